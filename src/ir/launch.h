@@ -1,0 +1,93 @@
+/* The words that the prover, the emulator and the reports share: rules, launches, inputs and faults. */
+#pragma once
+
+#include "ir/ir.h"
+
+#define RULES(X) \
+    X(RACE, "race") \
+    X(DIVERGENCE, "divergence") \
+    X(BOUNDS, "bounds") \
+    X(ASSERTION, "assertion") \
+    X(NULL, "null") \
+    X(CONSTANT, "constant") \
+    X(UNINIT, "uninit")
+
+typedef enum {
+#define X(id, name) RULE_##id,
+    RULES(X)
+#undef X
+    RULE_COUNT
+} Rule;
+
+#define RULE_BIT(rule) (1U << (rule))
+
+/* What counts as a fault. */
+typedef struct {
+    unsigned rules;    /* RULE_BITs */
+    uint32_t lockstep; /* threads that run in lock-step (--warp-sync), or 0 */
+    bool only_intra_group;
+    bool no_benign_tolerance;
+} Semantics;
+
+/* A launch with every size known. */
+typedef struct {
+    uint64_t local_size[3], num_groups[3], global_offset[3];
+    uint32_t work_dim, warp_size;
+} Launch;
+
+typedef struct {
+    uint64_t group[3], local[3];
+} Thread;
+
+#define SIZE_UNKNOWN UINT64_MAX
+
+/* The contents of memory that nothing has written: zeroes, each element's own index, small or any seeded values. */
+typedef enum { FILL_ZERO, FILL_COUNTING, FILL_SMALL, FILL_RANDOM } Fill;
+
+/* Up to 8 bytes of an object's first contents, little-endian. A shared object has them in every group. */
+typedef struct {
+    ObjectId object;
+    int64_t offset;
+    uint32_t bytes;
+    uint64_t bits;
+} Patch;
+
+/* Every result of one ANY or UNDEF instruction. */
+typedef struct {
+    ValueId inst;
+    uint64_t bits;
+} Choice;
+
+/* One concrete input: all that is needed to repeat a run. */
+typedef struct {
+    Launch launch;
+    uint64_t *params;       /* the bits of each Param; for a pointer, 0 if it is null and else 1 */
+    uint64_t *object_bytes; /* the size of each Object, or SIZE_UNKNOWN */
+    Fill fill;
+    uint64_t seed;
+    VEC(Patch) patches;
+    VEC(Choice) choices;
+    VEC(Thread) groups; /* the groups to run, in this order (`local` is unused); none means all */
+} Input;
+
+typedef enum { TOUCH_NONE, TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC } Touch;
+
+/* One thread at one instruction. For a thread that misses a barrier: where it is instead, or 0 if it has returned. */
+typedef struct {
+    ValueId inst;
+    Thread thread;
+    Touch touch;
+    uint64_t barriers_passed;
+} Party;
+
+/* parties[0] commits the fault. In a race or a divergence, parties[1] is the other thread. */
+typedef struct {
+    Rule rule;
+    Party parties[2];
+    uint32_t party_count;
+    bool has_object;
+    ObjectId object;
+    int64_t offset; /* the first byte at fault */
+    uint32_t bytes;
+    const uint8_t *arrived; /* in a divergence, whether each thread of the group came, by linear id; may be NULL */
+} Fault;
