@@ -1,0 +1,83 @@
+cmake_minimum_required(VERSION 3.20)
+project(gridproof VERSION 0.1.0 LANGUAGES C CXX) # C++ only to link LLVM
+
+option(GRIDPROOF_SHARED_LLVM "Link the shared libLLVM, which adds about 10 ms to every run" OFF)
+option(GRIDPROOF_WERROR "Treat warnings as errors" OFF)
+option(GRIDPROOF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUILD_TESTING "Build the unit tests" ON)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE) # optimised, and with assertions
+  add_compile_options(-O2 -g)
+endif()
+add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections -fno-pie)
+add_link_options(-no-pie LINKER:--gc-sections LINKER:--as-needed)
+if(GRIDPROOF_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GRIDPROOF_SANITIZE)
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld HAVE_LLD)
+if(HAVE_LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
+
+# The programs find their data relative to themselves, both here and once installed: see src/base/paths.c.
+file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gridproof)
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/share)
+set(data_folders headers web examples)
+foreach(folder ${data_folders})
+  file(CREATE_LINK ${CMAKE_SOURCE_DIR}/${folder} ${CMAKE_BINARY_DIR}/share/${folder} SYMBOLIC)
+endforeach()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.c|serve/[^/]*)$")
+add_library(core STATIC ${sources})
+target_include_directories(core PUBLIC src)
+target_include_directories(core SYSTEM PUBLIC ${llvm_include_dir} ${Z3_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
+target_compile_definitions(core PUBLIC
+  _GNU_SOURCE
+  GRIDPROOF_VERSION="${PROJECT_VERSION}"
+  GRIDPROOF_DATA_FROM_BIN="${data_from_bin}"
+  GRIDPROOF_LLVM_MAJOR=${llvm_major}
+  GRIDPROOF_LLVM_LIBDIR="${llvm_library_dir}"
+  GRIDPROOF_CLANG="${llvm_binary_dir}/clang"
+  GRIDPROOF_Z3_LIBRARY="${z3_runtime_library}")
+target_link_libraries(core PUBLIC ${llvm_libraries} ${JANSSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+function(gridproof_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE core)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
+gridproof_program(gridproof src/cli/main.c)
+install(TARGETS gridproof)
+foreach(folder ${data_folders})
+  install(DIRECTORY ${folder} DESTINATION ${CMAKE_INSTALL_DATADIR}/gridproof OPTIONAL)
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+  file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*_test.c)
+  file(GLOB test_support CONFIGURE_DEPENDS tests/unit/*.c)
+  list(FILTER test_support EXCLUDE REGEX "_test\\.c$")
+  add_custom_target(unit-tests)
+  foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    gridproof_program(${name} EXCLUDE_FROM_ALL ${source} ${test_support})
+    target_link_libraries(${name} PRIVATE ${CMOCKA_LIBRARY})
+    add_dependencies(unit-tests ${name})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+  endforeach()
+endif()
