@@ -45,7 +45,7 @@ void *vec_grown(Arena *arena, void *items, uint32_t count, uint32_t *capacity, s
 
 /* `item` points at each element in turn. The body must not push to the vector. */
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec).items) item = (vec).items; item && item < (vec).items + (vec).count; item++)
+    for (__typeof__(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; item++)
 
 typedef VEC(const char *) Strings;
 

@@ -1,0 +1,119 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { REPLACEMENT = 0xFFFD, FIRST_READ = 16 << 10 };
+static const char replacement_utf8[] = "\xEF\xBF\xBD";
+
+bool text_read(Arena *arena, int descriptor, size_t limit, Text *text)
+{
+    size_t capacity = FIRST_READ, length = 0;
+    char *bytes = arena_alloc(arena, capacity + 1);
+    for (ssize_t got; (got = read(descriptor, bytes + length, capacity - length)) != 0;) {
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return false;
+        length += (size_t)got;
+        if (length > limit) {
+            errno = EFBIG;
+            return false;
+        }
+        if (length == capacity) {
+            capacity *= 2;
+            bytes = memcpy(arena_alloc(arena, capacity + 1), bytes, length);
+        }
+    }
+    *text = (Text){bytes, length};
+    return true;
+}
+
+bool text_read_file(Arena *arena, const char *path, size_t limit, Text *text)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool complete = text_read(arena, descriptor, limit, text);
+    int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return complete;
+}
+
+uint32_t text_next(const char **cursor, const char *end)
+{
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)(*cursor)++;
+    if (bytes[0] < 0x80)
+        return bytes[0];
+    int extra = (bytes[0] >= 0xC0) + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    if (!extra || bytes[0] > 0xF4 || extra > end - *cursor)
+        return REPLACEMENT;
+    uint32_t code = bytes[0] & (0x3FU >> extra);
+    for (int i = 1; i <= extra; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return REPLACEMENT;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    if (code < least[extra] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
+        return REPLACEMENT;
+    *cursor += extra;
+    return code;
+}
+
+size_t text_count(const char *bytes, size_t length)
+{
+    size_t count = 0;
+    for (const char *end = bytes + length; bytes < end; count++)
+        text_next(&bytes, end);
+    return count;
+}
+
+char *text_to_utf8(Arena *arena, const char *bytes, size_t length)
+{
+    char *valid = arena_alloc(arena, 3 * length + 1), *next = valid;
+    for (const char *end = bytes + length; bytes < end;) {
+        const char *start = bytes;
+        uint32_t code = text_next(&bytes, end);
+        if (code == REPLACEMENT || code == 0)
+            next = stpcpy(next, replacement_utf8);
+        else
+            next = mempcpy(next, start, (size_t)(bytes - start));
+    }
+    return valid;
+}
+
+bool text_is_control(uint32_t code)
+{
+    bool bidirectional = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || bidirectional;
+}
+
+void text_print(FILE *out, const char *text)
+{
+    for (const char *end = text + strlen(text); text < end;) {
+        const char *start = text;
+        uint32_t code = text_next(&text, end);
+        if (code == '\t')
+            fputc(' ', out);
+        else if (code == REPLACEMENT || text_is_control(code))
+            fputs(replacement_utf8, out);
+        else
+            fwrite(start, 1, (size_t)(text - start), out);
+    }
+}
+
+const char *text_join(Arena *arena, const char *list, const char *separator, const char *item)
+{
+    return list ? arena_printf(arena, "%s%s%s", list, separator, item) : item;
+}
+
+const char *text_plural(Arena *arena, uint64_t count, const char *noun)
+{
+    const char *ending = noun[strlen(noun) - 1] == 's' ? "es" : "s";
+    return arena_printf(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : ending);
+}

@@ -1,0 +1,7 @@
+/* The commands of command_table. Each prints its own errors. */
+#pragma once
+
+#include "cli/options.h"
+
+Status command_verify(const Options *options);
+Status command_serve(const Options *options);

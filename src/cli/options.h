@@ -1,0 +1,109 @@
+/* The command line: one table of options and one of commands, which the parser, the help and the manual all read. */
+#pragma once
+
+#include "frontend/frontend.h"
+#include "ir/problem.h"
+#include "report/words.h"
+
+/* Exit statuses, which are GPUVerify's. */
+typedef enum {
+    STATUS_OK = 0,
+    STATUS_USAGE = 1,
+    STATUS_COMPILE = 2,
+    STATUS_DEFECT = 6,
+    STATUS_UNDECIDED = 7,
+    STATUS_LAUNCH_FILE = 10,
+    STATUS_INTERNAL = 11,
+} Status;
+
+/* A bit for each command, so that an option can name those that take it. */
+enum {
+    FOR_VERIFY = 1,
+    FOR_RUN = 2,
+    FOR_REPLAY = 4,
+    FOR_ADVISE = 8,
+    FOR_SERVE = 16,
+    FOR_SOURCES = FOR_VERIFY | FOR_RUN | FOR_ADVISE,
+    FOR_ALL = 255,
+};
+
+enum { FORMAT_TEXT, FORMAT_JSON };
+enum { DUMP_LLVM = 8, DUMP_IR = 16 }; /* beside the prover's DUMP_ bits */
+enum { FIXES_IN_TEXT, FIXES_ALWAYS, FIXES_NEVER };
+
+/* One --kernel-args or --kernel-arrays. An item is VALUE, NAME=VALUE or `*`. */
+typedef struct {
+    const char *kernel;
+    Strings items;
+} Statement;
+typedef VEC(Statement) Statements;
+
+typedef struct Command Command;
+
+typedef struct {
+    Arena *arena;
+    const Command *command;
+    Strings files;
+    Strings notes; /* about flags that have no effect */
+    bool help, version;
+
+    Source source;         /* less the path, the text and the language */
+    const Words *language; /* or NULL, to go by each file */
+    const char *stdin_name;
+    Strings kernels; /* the patterns of --kernel */
+
+    Problem problem; /* less the stated values and sizes, which are bound to each kernel */
+    Extent global_offset;
+    Statements arguments, arrays;
+    bool only_divergence, check_array_bounds, only_verify;
+
+    bool launch_file, list_launches, all_launches;
+    uint32_t chosen_launch; /* or NO_LAUNCH */
+
+    unsigned format, fixes, dumps;
+    uint32_t jobs, memory_mb, error_limit;
+    bool silent, time;
+
+    uint32_t port;
+    const char *listen;
+    Strings hosts;
+} Options;
+
+#define NO_LAUNCH UINT32_MAX
+
+typedef struct Option Option;
+/* Stores an option's value. Returns NULL, or what is wrong with the value. */
+typedef const char *Setter(Options *options, const Option *option, const char *value);
+
+struct Option {
+    const char *name;  /* with its dashes */
+    const char *value; /* how the help names its value; NULL for a switch */
+    const char *help;  /* NULL to leave it out of the help */
+    unsigned commands; /* FOR_ bits */
+    Setter *set;
+    size_t field;               /* the offset in Options of what a general setter fills */
+    uint32_t least, most;       /* of a number; for set_constant, `least` is the constant */
+    const char *const *choices; /* for set_choice and set_bits: the name of each value or bit, then NULL */
+    const char *heading;        /* starts a section of the help */
+};
+
+struct Command {
+    const char *name, *operands, *summary;
+    unsigned bit;
+    Status (*run)(const Options *options);
+};
+
+extern const Option option_table[];
+extern const size_t option_count;
+/* GPUVerify's flags that only tuned its internals. One that ends in `=` takes a value. */
+extern const char *const ignored_options[];
+extern const size_t ignored_option_count;
+/* The first is the default. */
+extern const Command command_table[];
+extern const size_t command_count;
+
+/* Returns NULL, or one message that says what is wrong. */
+const char *options_parse(Arena *arena, int count, char **words, Options *options);
+/* NULL if the sizes can describe a launch, else why not. */
+const char *options_check_launch(Arena *arena, const Problem *problem, uint32_t offset_count);
+void options_print_help(FILE *out, const Command *command);

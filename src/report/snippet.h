@@ -1,0 +1,20 @@
+/* The pieces of a text report: coloured words, source lines with marks under them, and the remarks below. */
+#pragma once
+
+#include "report/report.h"
+
+typedef enum { INK_PLAIN, INK_BOLD, INK_RED, INK_YELLOW, INK_GREEN, INK_BLUE } Ink;
+
+/* Prints text that may hold anything: no control character gets through. */
+void snippet_ink(Printer *printer, Ink ink, const char *text);
+/* "error[race]: message" */
+void snippet_headline(Printer *printer, Ink ink, const char *level, const char *message);
+/* The width of the margin that holds the line numbers of these locations or edits. */
+int snippet_margin(const json_t *places);
+/* The first location is the one that the `-->` line names, and is marked in `ink`. */
+void snippet_locations(Printer *printer, int margin, Ink ink, const json_t *locations);
+/* "   = key: text" */
+void snippet_remark(Printer *printer, int margin, const char *key, const char *text);
+void snippet_edits(Printer *printer, const json_t *edits);
+/* "file:line:column" */
+const char *snippet_place(Arena *arena, const json_t *location);

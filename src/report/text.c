@@ -1,0 +1,307 @@
+/* The text report, drawn from the JSON one. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "report/snippet.h"
+#include "report/words.h"
+
+enum { MOST_LISTED = 6 };
+
+Printer report_printer(FILE *out)
+{
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    bool refused = (no_colour && *no_colour) || (terminal && strcmp(terminal, "dumb") == 0);
+    return (Printer){.out = out, .colour = !refused && isatty(fileno(out))};
+}
+
+void report_print_message(Printer *printer, const char *level, const char *message)
+{
+    Ink ink = strcmp(level, "warning") == 0 ? INK_YELLOW : INK_BLUE;
+    snippet_headline(printer, strcmp(level, "error") == 0 ? INK_RED : ink, level, message);
+}
+
+void report_print_error(Printer *printer, const json_t *error)
+{
+    Arena scratch = {0};
+    char *rest = arena_strdup(&scratch, json_get_text(error, "diagnostics"));
+    for (const char *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
+        snippet_ink(printer, strstr(line, "error: ") ? INK_BOLD : INK_PLAIN, line);
+        fputc('\n', printer->out);
+    }
+    report_print_message(printer, "error", json_get_text(error, "message"));
+    arena_free(&scratch);
+}
+
+static void print_calls(Printer *printer, Arena *arena, int margin, const json_t *locations)
+{
+    JSON_EACH (location, locations) {
+        const json_t *calls = json_object_get(location, "calls");
+        const json_t *first = json_array_get(locations, 0);
+        if (json_array_size(calls) == 0 || (location != first && json_equal(calls, json_object_get(first, "calls"))))
+            continue;
+        const char *text = arena_printf(arena, "line %" PRId64 " is in `%s`", json_get_integer(location, "line"),
+                                        json_get_text(location, "function"));
+        JSON_EACH (call, calls)
+            text = arena_printf(arena, "%s, called from `%s` at %s", text, json_get_text(call, "function"),
+                                snippet_place(arena, call));
+        snippet_remark(printer, margin, "note", text);
+    }
+}
+
+/* `also` lists the other places where the same fault shows, or is NULL. */
+static void print_finding(Printer *printer, const json_t *finding, bool is_error, const char *also)
+{
+    if (printer->error_limit && printer->findings_shown >= printer->error_limit) {
+        printer->findings_hidden++;
+        return;
+    }
+    printer->findings_shown++;
+    Arena scratch = {0};
+    const json_t *locations = json_object_get(finding, "locations");
+    Ink ink = is_error ? INK_RED : INK_YELLOW;
+    int margin = snippet_margin(locations);
+    snippet_headline(printer, ink,
+                     arena_printf(&scratch, "%s[%s]", is_error ? "error" : "warning", json_get_text(finding, "rule")),
+                     json_get_text(finding, "message"));
+    snippet_locations(printer, margin, ink, locations);
+    json_t *details = json_object_get(finding, "details");
+    for (void *item = json_object_iter(details); item; item = json_object_iter_next(details, item))
+        snippet_remark(printer, margin, json_object_iter_key(item), json_string_value(json_object_iter_value(item)));
+    print_calls(printer, &scratch, margin, locations);
+    if (also)
+        snippet_remark(printer, margin, "also at", also);
+    fputc('\n', printer->out);
+    arena_free(&scratch);
+}
+
+void report_print_finding(Printer *printer, const json_t *finding, bool is_error)
+{
+    print_finding(printer, finding, is_error, NULL);
+}
+
+static bool same_line(const json_t *a, const json_t *b)
+{
+    return json_get_integer(a, "line") == json_get_integer(b, "line") &&
+           json_has_text(a, "file", json_get_text(b, "file"));
+}
+
+static bool names_line(const json_t *finding, const json_t *place)
+{
+    JSON_EACH (location, json_object_get(finding, "locations"))
+        if (same_line(location, place))
+            return true;
+    return false;
+}
+
+/* Faults of one kind on one object that have a line in common are taken to have one cause. */
+static bool same_cause(const json_t *a, const json_t *b)
+{
+    if (!json_has_text(a, "rule", json_get_text(b, "rule")) ||
+        !json_has_text(a, "object", json_get_text(b, "object")) ||
+        !json_equal(json_object_get(a, "confirmed"), json_object_get(b, "confirmed")))
+        return false;
+    JSON_EACH (location, json_object_get(a, "locations"))
+        if (names_line(b, location))
+            return true;
+    return false;
+}
+
+static const char *listed(Arena *arena, const Strings *items)
+{
+    const char *text = NULL;
+    for (uint32_t i = 0; i < items->count && i < MOST_LISTED; i++)
+        text = text_join(arena, text, ", ", items->items[i]);
+    return items->count > MOST_LISTED ? arena_printf(arena, "%s and %u more", text, items->count - MOST_LISTED) : text;
+}
+
+static void print_findings(Printer *printer, Arena *arena, const json_t *kernel)
+{
+    const json_t *findings = json_object_get(kernel, "findings");
+    bool *folded = ARENA_ARRAY(arena, bool, json_array_size(findings));
+    JSON_EACH (finding, findings) {
+        if (folded[finding_index])
+            continue;
+        Strings also = {0};
+        for (size_t i = finding_index + 1; i < json_array_size(findings); i++) {
+            if (folded[i] || !same_cause(finding, json_array_get(findings, i)))
+                continue;
+            folded[i] = true;
+            JSON_EACH (location, json_object_get(json_array_get(findings, i), "locations"))
+                if (!names_line(finding, location))
+                    strings_add_once(arena, &also, snippet_place(arena, location));
+        }
+        bool is_error =
+            json_has_text(kernel, "verdict", "defect") && json_is_true(json_object_get(finding, "confirmed"));
+        print_finding(printer, finding, is_error, listed(arena, &also));
+    }
+}
+
+static void print_remarks(Printer *printer, int margin, const char *key, const json_t *texts)
+{
+    JSON_EACH (text, texts)
+        snippet_remark(printer, margin, key, json_string_value(text));
+}
+
+static const char *rules_text(Arena *arena, const json_t *proof)
+{
+    static const char *const absent[RULE_COUNT] = {
+        [RULE_RACE] = "data race",
+        [RULE_DIVERGENCE] = "barrier divergence",
+        [RULE_BOUNDS] = "out-of-bounds access",
+        [RULE_ASSERTION] = "failed assertion",
+        [RULE_NULL] = "null access",
+        [RULE_CONSTANT] = "write to constant memory",
+    };
+    const json_t *rules = json_object_get(proof, "rules");
+    const char *text = NULL;
+    JSON_EACH (name, rules) {
+        Rule rule = words_find_rule(json_string_value(name));
+        bool narrowed = rule == RULE_RACE && json_is_true(json_object_get(proof, "only_intra_group"));
+        text = text_join(arena, text, name_index + 1 == json_array_size(rules) ? " or " : ", ",
+                         narrowed ? "data race within a group" : absent[rule]);
+    }
+    return text ? arena_printf(arena, "no %s", text) : "nothing, as no rule that can be proved is on";
+}
+
+static void print_proof(Printer *printer, Arena *arena, int margin, const json_t *kernel)
+{
+    const json_t *proof = json_object_get(kernel, "proof");
+    snippet_remark(printer, margin, "proved", rules_text(arena, proof));
+    snippet_remark(printer, margin, "covered",
+                   arena_printf(arena, "%s and %s", text_plural(arena, json_get_integer(proof, "accesses"), "access"),
+                                text_plural(arena, json_get_integer(proof, "barriers"), "barrier")));
+    print_remarks(printer, margin, "assuming", json_object_get(kernel, "assumptions"));
+    if (json_is_true(json_object_get(proof, "uninit_searched")))
+        snippet_remark(printer, margin, "note",
+                       arena_printf(arena, "reads of uninitialised %s memory are searched for, but not ruled out",
+                                    words_by_name(json_get_text(kernel, "language"))->shared));
+}
+
+static void print_work(Printer *printer, Arena *arena, int margin, const json_t *work)
+{
+    snippet_remark(printer, margin, "work",
+                   arena_printf(arena, "%s (%" PRId64 " by algebra, %" PRId64 " by Z3), %s%s",
+                                text_plural(arena, json_get_integer(work, "obligations"), "obligation"),
+                                json_get_integer(work, "by_algebra"), json_get_integer(work, "by_z3"),
+                                text_plural(arena, json_get_integer(work, "replays"), "replay"),
+                                json_is_true(json_object_get(work, "by_exhaustion")) ? ", an exhaustive run" : ""));
+}
+
+static void print_verdict_line(Printer *printer, Arena *arena, const json_t *kernel)
+{
+    const char *verdict = json_get_text(kernel, "verdict");
+    const char *text = arena_printf(arena, "`%s` (%s:%" PRId64 ")", json_get_text(kernel, "instance"),
+                                    json_get_text(kernel, "file"), json_get_integer(kernel, "line"));
+    Ink ink = strcmp(verdict, "defect") == 0 ? INK_RED : INK_YELLOW;
+    if (strcmp(verdict, "verified") == 0)
+        ink = INK_GREEN;
+    else if (strcmp(verdict, "conditional") == 0)
+        text = arena_printf(arena, "%s is safe only for some inputs", text);
+    else if (*json_get_text(kernel, "reason"))
+        text = arena_printf(arena, "%s: %s", text, json_get_text(kernel, "reason"));
+    snippet_headline(printer, ink, verdict, text);
+}
+
+/* `alike` names the other instantiations that have this report, or is NULL. */
+static void print_kernel(Printer *printer, const json_t *kernel, const char *alike)
+{
+    Arena scratch = {0};
+    print_findings(printer, &scratch, kernel);
+    const json_t *fix = json_object_get(kernel, "fix");
+    if (fix) {
+        snippet_headline(
+            printer, INK_GREEN, "help",
+            arena_printf(&scratch, "%s; with this change the kernel is verified", json_get_text(fix, "message")));
+        snippet_edits(printer, json_object_get(fix, "edits"));
+        fputc('\n', printer->out);
+    }
+    print_verdict_line(printer, &scratch, kernel);
+    json_t *places = json_pack("[O*]", json_object_get(kernel, "reason_location"));
+    int margin = snippet_margin(places);
+    if (json_array_size(places)) {
+        snippet_locations(printer, margin, INK_YELLOW, places);
+        print_calls(printer, &scratch, margin, places);
+    }
+    print_remarks(printer, margin, "safe if", json_object_get(kernel, "safe_if"));
+    if (json_object_get(kernel, "proof"))
+        print_proof(printer, &scratch, margin, kernel);
+    print_remarks(printer, margin, "note", json_object_get(kernel, "notes"));
+    if (json_object_get(kernel, "help"))
+        snippet_remark(printer, margin, "help", json_get_text(kernel, "help"));
+    if (alike)
+        snippet_remark(printer, margin, "likewise", alike);
+    if (printer->verbose)
+        print_work(printer, &scratch, margin, json_object_get(kernel, "work"));
+    if (json_object_get(kernel, "seconds"))
+        snippet_remark(printer, margin, "time",
+                       arena_printf(&scratch, "%.3f s", json_real_value(json_object_get(kernel, "seconds"))));
+    json_decref(places);
+    arena_free(&scratch);
+}
+
+static bool same_findings(const json_t *a, const json_t *b)
+{
+    if (json_array_size(a) != json_array_size(b))
+        return false;
+    JSON_EACH (finding, a)
+        if (!same_cause(finding, json_array_get(b, finding_index)))
+            return false;
+    return true;
+}
+
+static bool same_report(const json_t *a, const json_t *b)
+{
+    static const char *const keys[] = {"line", "name", "file", "verdict", "reason", "assumptions", "safe_if", "notes"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
+            return false;
+    return same_findings(json_object_get(a, "findings"), json_object_get(b, "findings"));
+}
+
+void report_print_kernels(Printer *printer, const json_t *kernels)
+{
+    Arena scratch = {0};
+    bool *folded = ARENA_ARRAY(&scratch, bool, json_array_size(kernels));
+    JSON_EACH (kernel, kernels) {
+        if (folded[kernel_index] || (printer->silent && json_has_text(kernel, "verdict", "verified")))
+            continue;
+        bool is_template = !json_has_text(kernel, "instance", json_get_text(kernel, "name"));
+        Strings alike = {0};
+        for (size_t i = kernel_index + 1; is_template && i < json_array_size(kernels); i++) {
+            const json_t *other = json_array_get(kernels, i);
+            if (folded[i] || !same_report(kernel, other))
+                continue;
+            folded[i] = true;
+            VEC_PUSH(&scratch, alike, arena_printf(&scratch, "`%s`", json_get_text(other, "instance")));
+        }
+        if (printer->kernels_shown++)
+            fputc('\n', printer->out);
+        print_kernel(printer, kernel, listed(&scratch, &alike));
+    }
+    arena_free(&scratch);
+}
+
+void report_print_summary(Printer *printer, const json_t *kernels)
+{
+    static const char *const verdicts[] = {"verified", "conditional", "unknown", "defect"};
+    Arena scratch = {0};
+    if (printer->findings_hidden)
+        report_print_message(
+            printer, "note",
+            arena_printf(&scratch, "--error-limit hid %s", text_plural(&scratch, printer->findings_hidden, "finding")));
+    const char *counts = NULL;
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
+        size_t count = 0;
+        JSON_EACH (kernel, kernels)
+            count += json_has_text(kernel, "verdict", verdicts[i]);
+        if (count)
+            counts = text_join(&scratch, counts, ", ", arena_printf(&scratch, "%zu %s", count, verdicts[i]));
+    }
+    if (json_array_size(kernels) > 1 && printer->kernels_shown) {
+        fputc('\n', printer->out);
+        snippet_headline(printer, INK_BOLD, text_plural(&scratch, json_array_size(kernels), "kernel"), counts);
+    }
+    arena_free(&scratch);
+}
