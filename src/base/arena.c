@@ -89,3 +89,11 @@ void strings_add_once(Arena *arena, Strings *strings, const char *text)
             return;
     VEC_PUSH(arena, *strings, text);
 }
+
+const char *strings_join(Arena *arena, Strings strings, const char *separator)
+{
+    const char *joined = "";
+    for (uint32_t i = 0; i < strings.count; i++)
+        joined = arena_printf(arena, "%s%s%s", joined, i ? separator : "", strings.items[i]);
+    return joined;
+}

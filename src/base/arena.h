@@ -51,3 +51,4 @@ typedef VEC(const char *) Strings;
 
 /* Appends `text` unless an equal string is there. */
 void strings_add_once(Arena *arena, Strings *strings, const char *text);
+const char *strings_join(Arena *arena, Strings strings, const char *separator);

@@ -1,0 +1,219 @@
+#include "prove/search.h"
+
+#include <stdlib.h>
+
+enum { MOST_DEPTH = 400, MOST_GUESSES = 72, NODE_COST = 100 };
+
+static uint32_t number_of(const Search *search, Term monomial)
+{
+    const uint32_t *number = term_map_get(&search->numbers, monomial);
+    bool present = number && *number < search->monomials.count && search->monomials.items[*number] == monomial;
+    return present ? *number : UINT32_MAX;
+}
+
+bool search_has(const Search *search, Term monomial)
+{
+    return number_of(search, monomial) != UINT32_MAX;
+}
+
+static uint32_t enter(Search *search, Term monomial);
+
+static void add_factoring(Search *search, Term product, Term factor)
+{
+    Term cofactor = term_divide(search->terms, product, factor).quotient;
+    enter(search, factor);
+    enter(search, cofactor);
+    VEC_PUSH(&search->arena, search->factorings, (Factoring){product, factor, cofactor});
+}
+
+static void enter_factors(Search *search, Term product)
+{
+    Term uniform = search->terms->one;
+    for (uint32_t i = 0; i < product->count; i++) {
+        if (!i || product->args[i] != product->args[i - 1])
+            add_factoring(search, product, product->args[i]);
+        if (!(product->args[i]->traits & TRAITS_VARYING))
+            uniform = term_mul(search->terms, uniform, product->args[i]);
+    }
+    if (uniform->kind == TERM_PRODUCT && uniform != product)
+        add_factoring(search, product, uniform);
+}
+
+static uint32_t enter(Search *search, Term monomial)
+{
+    uint32_t number = number_of(search, monomial);
+    if (number != UINT32_MAX)
+        return number;
+    number = search->monomials.count;
+    term_map_put(&search->arena, &search->numbers, monomial, arena_copy(&search->arena, &number, sizeof number));
+    VEC_PUSH(&search->arena, search->monomials, monomial);
+    VEC_PUSH(&search->arena, search->ranges, monomial->range);
+    if (monomial->kind == TERM_PRODUCT)
+        enter_factors(search, monomial);
+    return number;
+}
+
+static int by_variable(const void *a, const void *b)
+{
+    return (int)((const Cell *)a)->variable - (int)((const Cell *)b)->variable;
+}
+
+static void add_row(Search *search, Term comparison, Reasons reasons)
+{
+    Term sum = comparison->kind == TERM_FALSE ? term_const(search->terms, -1) : comparison->args[0];
+    Row row = {ARENA_ARRAY(&search->arena, Cell, term_size(sum)), term_size(sum), comparison->kind == TERM_EQ,
+               term_constant(sum), reasons};
+    for (uint32_t i = 0; i < row.count; i++)
+        row.cells[i] = (Cell){term_coef(sum, i), enter(search, term_monomial(sum, i))};
+    qsort(row.cells, row.count, sizeof(Cell), by_variable);
+    VEC_PUSH(&search->arena, search->rows, row);
+    VEC_PUSH(&search->arena, search->comparisons, comparison);
+}
+
+static void assert_formula(Search *search, Term formula, Reasons reasons)
+{
+    for (uint32_t i = 0; i < term_conjunct_count(formula); i++) {
+        Term part = term_conjunct(formula, i);
+        if (part->kind == TERM_OR || part->kind == TERM_NE)
+            VEC_PUSH(&search->arena, search->disjunctions, (Claim){part, reasons});
+        else
+            add_row(search, part, reasons);
+    }
+}
+
+static void assume(Search *search, Term formula, Reasons reasons)
+{
+    uint32_t defined = search->monomials.count;
+    assert_formula(search, formula, reasons);
+    for (; defined < search->monomials.count; defined++) {
+        Term definition = lemma_definition(search, search->monomials.items[defined]);
+        if (definition)
+            assert_formula(search, definition, 0);
+    }
+}
+
+static Answer explore(Search *search);
+
+static Answer explore_with(Search *search, Term formula, Reasons reasons)
+{
+    uint32_t monomials = search->monomials.count, rows = search->rows.count;
+    uint32_t disjunctions = search->disjunctions.count, factorings = search->factorings.count;
+    search->depth++;
+    assume(search, formula, reasons);
+    Answer answer = explore(search);
+    search->depth--;
+    search->monomials.count = search->ranges.count = monomials;
+    search->rows.count = search->comparisons.count = rows;
+    search->disjunctions.count = disjunctions;
+    search->factorings.count = factorings;
+    return answer;
+}
+
+/* Tries each case of the claim. A conflict that does not rest on the case closes them all. */
+static Answer split(Search *search, Claim claim)
+{
+    Terms *terms = search->terms;
+    Term formula = claim.formula, signs[2];
+    if (formula->kind != TERM_OR && formula->kind != TERM_NE)
+        return explore_with(search, formula, claim.reasons);
+    const Term *cases = formula->args;
+    uint32_t count = formula->count;
+    if (formula->kind == TERM_NE) {
+        signs[0] = term_lt(terms, formula->args[0], terms->zero);
+        signs[1] = term_lt(terms, terms->zero, formula->args[0]);
+        cases = signs;
+        count = 2;
+    }
+    bool has_own_bit = search->depth < 63;
+    Reasons decision = (Reasons)1 << (has_own_bit ? search->depth : 63), conflict = claim.reasons;
+    Answer result = ANSWER_IMPOSSIBLE;
+    /* Conjunctions come first, since a lemma's case of equality is the likeliest to have a model. */
+    for (uint32_t turn = 0; turn < 2 * count; turn++) {
+        if ((cases[turn % count]->kind == TERM_AND) != (turn < count))
+            continue;
+        Answer answer = explore_with(search, cases[turn % count], decision);
+        if (answer == ANSWER_POSSIBLE || (answer == ANSWER_IMPOSSIBLE && !(search->conflict & decision)))
+            return answer;
+        if (answer == ANSWER_UNKNOWN && (!search->wants_model || *search->budget < 0))
+            return answer;
+        if (answer == ANSWER_UNKNOWN)
+            result = answer;
+        conflict |= search->conflict & ~(has_own_bit ? decision : 0);
+    }
+    search->conflict = conflict;
+    return result;
+}
+
+static Claim broken_claim(Search *search, Model *model)
+{
+    Term lemma = lemma_for_functions(search, model);
+    Term digits = lemma_for_digits(search, model, TERM_EQ);
+    if (digits)
+        return (Claim){digits, 0};
+    VEC_EACH (claim, search->disjunctions)
+        if (!model_value(model, claim->formula))
+            return *claim;
+    if (!lemma)
+        lemma = lemma_for_products(search, model);
+    if (!lemma)
+        lemma = lemma_for_digits(search, model, TERM_GE);
+    return (Claim){lemma, 0};
+}
+
+static Answer accept(Search *search, const Model *model)
+{
+    if (model->overflowed)
+        return ANSWER_UNKNOWN;
+    for (uint32_t i = 0; search->found && i < model->bindings.count; i++)
+        model_bind(search->found, model->bindings.items[i].point, model->bindings.items[i].value);
+    return ANSWER_POSSIBLE;
+}
+
+static Answer explore(Search *search)
+{
+    *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count;
+    if (*search->budget < 0 || search->depth > MOST_DEPTH)
+        return ANSWER_UNKNOWN;
+    Arena scratch = {0};
+    Wide *values = ARENA_ARRAY(&scratch, Wide, search->monomials.count);
+    LinearSystem system = {search->rows.items, search->rows.count, search->ranges.items, search->monomials.count};
+    Answer answer = linear_solve(system, search->budget, values, &search->conflict);
+    Claim claim = {0};
+    bool guessed = false;
+    if (answer == ANSWER_POSSIBLE) {
+        Model model = {.terms = search->terms, .arena = &scratch};
+        for (uint32_t i = 0; i < search->monomials.count; i++) {
+            Term monomial = search->monomials.items[i];
+            if (monomial->count)
+                model_set(&model, monomial, values[i]);
+            else
+                model_bind(&model, monomial, values[i]);
+        }
+        claim = broken_claim(search, &model);
+        guessed = !claim.formula;
+        if (guessed)
+            claim.formula = lemma_by_guess(search, &model);
+        if (!claim.formula)
+            answer = accept(search, &model);
+    }
+    arena_free(&scratch);
+    if (!claim.formula)
+        return answer;
+    if (guessed && (!search->wants_model || search->guesses >= MOST_GUESSES))
+        return ANSWER_UNKNOWN;
+    search->guesses += guessed;
+    answer = split(search, claim);
+    search->guesses -= guessed;
+    return answer;
+}
+
+Answer algebra_solve(const Query *query, int64_t *budget)
+{
+    Search search = {.terms = query->terms, .wants_model = query->model, .found = query->model};
+    search.budget = budget;
+    VEC_EACH (formula, query->formulas)
+        assume(&search, *formula, 0);
+    Answer answer = explore(&search);
+    arena_free(&search.arena);
+    return query->terms->overflowed ? ANSWER_UNKNOWN : answer;
+}

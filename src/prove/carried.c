@@ -1,0 +1,347 @@
+#include "prove/carried.h"
+
+static Term as_integer(Terms *terms, const Carried *carried, Term value)
+{
+    return carried->is_formula ? term_ite(terms, value, terms->one, terms->zero)
+                               : term_sub(terms, value, carried->base);
+}
+
+static Term as_slot(Terms *terms, const Carried *carried, Term value)
+{
+    return carried->is_formula ? term_eq(terms, term_mod_by(terms, value, 2), terms->one)
+                               : term_add(terms, carried->base, value);
+}
+
+static Range range_of(const Carried *carried)
+{
+    return range_of_bits(carried->bits, carried->is_unsigned);
+}
+
+static Term *copy_slots(const Recurrence *recurrence)
+{
+    uint32_t count = walker_slot_count(recurrence->walker, recurrence->entry.target);
+    return (Term *)arena_copy(recurrence->walker->arena, (const void *)recurrence->entry.slots, count * sizeof(Term));
+}
+
+static Carried carried_for(const Recurrence *recurrence, uint32_t slot)
+{
+    Walker *walker = recurrence->walker;
+    Term start = recurrence->entry.slots[slot];
+    Carried carried = {.slot = slot, .bits = 64, .base = walker->terms->zero, .is_formula = term_is_formula(start)};
+    if (slot >= STATE_COUNT) {
+        carried.phi = walker->kernel->blocks.items[recurrence->entry.target].first + slot - STATE_COUNT;
+        Type type = walker->kernel->insts.items[carried.phi].type;
+        ObjectSet targets = walker->slice.targets[carried.phi];
+        carried.bits = type_bits(type);
+        carried.is_unsigned = type != TYPE_PTR && walker_range(walker, carried.phi).lo == 0;
+        if (type == TYPE_PTR && walker_base(start) && !(targets & (targets - 1)) && walker->kernel->objects.count <= 62)
+            carried.base = walker_base(start);
+    }
+    carried.start = as_integer(walker->terms, &carried, start);
+    Symbol symbol = {.range = range_of(&carried), .traits = TRAIT_LOOP | TRAIT_PLACEHOLDER | TRAIT_UNKNOWN};
+    carried.placeholder = term_apply(walker->terms, walker_symbol(walker, symbol), NULL, 0);
+    return carried;
+}
+
+Term *recurrence_start(Recurrence *recurrence, Walker *walker, LoopId loop, Edge entry)
+{
+    *recurrence = (Recurrence){.walker = walker, .loop = loop, .entry = entry, .outside = walker->births};
+    Term *slots = copy_slots(recurrence);
+    uint32_t first = walker->slice.loops[loop].copies_async ? CLOCK_COUNT : STATE_COUNT;
+    for (uint32_t slot = first, count = walker_slot_count(walker, entry.target); slot < count; slot++) {
+        if (!slots[slot])
+            continue;
+        Carried carried = carried_for(recurrence, slot);
+        slots[slot] = as_slot(walker->terms, &carried, carried.placeholder);
+        VEC_PUSH(walker->arena, recurrence->values, carried);
+    }
+    recurrence->named = walker->births;
+    return slots;
+}
+
+/* What an iteration adds, taken into the sides of a choice so that the old value cancels there. */
+static Term increase(Terms *terms, const Carried *carried, Term next, unsigned depth)
+{
+    Term gap = term_congruent(terms, term_sub(terms, next, carried->placeholder), WIDE_BIT(carried->bits));
+    for (uint32_t i = 0; depth < 8 && i < term_size(gap); i++) {
+        Term choice = term_monomial(gap, i);
+        if (choice->kind != TERM_ITE || term_coef(gap, i) != 1 ||
+            !term_mentions(choice->args[1], carried->placeholder) ||
+            !term_mentions(choice->args[2], carried->placeholder))
+            continue;
+        Term rest = term_add(terms, term_sub(terms, gap, choice), carried->placeholder);
+        return term_ite(terms, choice->args[0],
+                        increase(terms, carried, term_add(terms, rest, choice->args[1]), depth + 1),
+                        increase(terms, carried, term_add(terms, rest, choice->args[2]), depth + 1));
+    }
+    return gap;
+}
+
+static Wide common_unit(Term term)
+{
+    Wide unit = term_constant(term);
+    for (uint32_t i = 0; i < term_size(term); i++) {
+        Term part = term_monomial(term, i);
+        Wide inner = part->kind == TERM_ITE ? wide_gcd(common_unit(part->args[1]), common_unit(part->args[2])) : 1;
+        unit = wide_gcd(unit, wide_is_huge(wide_mul(inner, term_coef(term, i))) ? 1 : inner * term_coef(term, i));
+    }
+    return wide_abs(unit);
+}
+
+static void find_own_form(const Recurrence *recurrence, Carried *carried)
+{
+    Terms *terms = recurrence->walker->terms;
+    Term old = carried->placeholder, next = term_congruent(terms, carried->next, WIDE_BIT(carried->bits));
+    carried->step = increase(terms, carried, carried->next, 0);
+    if (carried->step->youngest <= recurrence->outside) {
+        carried->form = FORM_AFFINE;
+    } else if (term_size(next) == 1 && !next->value && term_monomial(next, 0) == old &&
+               wide_is_power_of_two(term_coef(next, 0))) {
+        carried->form = FORM_DOUBLING;
+        carried->shift = wide_bits(term_coef(next, 0)) - 1;
+    } else if (next->kind == TERM_DIV && next->args[0] == old && term_is_const(next->args[1]) &&
+               wide_is_power_of_two(next->args[1]->value)) {
+        carried->form = FORM_HALVING;
+        carried->shift = wide_bits(next->args[1]->value) - 1;
+    }
+}
+
+/* Marks the values that the marked ones depend on. */
+static void mark_sources(const Recurrence *recurrence, bool *marked)
+{
+    const Carried *values = recurrence->values.items;
+    uint32_t count = recurrence->values.count, queue[count + 1], queued = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (marked[i])
+            queue[queued++] = i;
+    while (queued) {
+        Term next = values[queue[--queued]].next;
+        for (uint32_t i = 0; i < count; i++) {
+            if (!marked[i] && term_mentions(next, values[i].placeholder)) {
+                marked[i] = true;
+                queue[queued++] = i;
+            }
+        }
+    }
+}
+
+static bool is_simple(const Recurrence *recurrence, Term next)
+{
+    return next->youngest <= recurrence->named && !(next->traits & (TRAIT_NONLINEAR | TRAIT_BITWISE));
+}
+
+/* Follows the value, and those it depends on, until they are all back at their start. */
+static void find_cycle(const Recurrence *recurrence, uint32_t index)
+{
+    Terms *terms = recurrence->walker->terms;
+    Carried *values = recurrence->values.items;
+    uint32_t count = recurrence->values.count;
+    bool involved[count];
+    Term now[count], starts[count];
+    for (uint32_t i = 0; i < count; i++)
+        involved[i] = i == index;
+    mark_sources(recurrence, involved);
+    for (uint32_t i = 0; i < count; i++) {
+        if (involved[i] && (!is_simple(recurrence, values[i].next) || term_content(values[i].next) > 64))
+            return;
+        /* A whole pointer is taken to fit its 64 bits, so that swapped buffers stay what they are. */
+        starts[i] = now[i] = !involved[i] || (values[i].start->traits & TRAIT_ADDRESS)
+                                 ? values[i].start
+                                 : term_wrap(terms, values[i].start, range_of(&values[i]));
+    }
+    for (unsigned period = 1; period <= MOST_PERIOD; period++) {
+        Substitution step = {0};
+        bool is_back = true;
+        values[index].cycle[period - 1] = now[index];
+        for (uint32_t i = 0; i < count; i++)
+            if (involved[i])
+                substitution_add(terms, &step, values[i].placeholder, now[i]);
+        for (uint32_t i = 0; i < count; i++) {
+            if (!involved[i])
+                continue;
+            now[i] = term_substitute(terms, &step, values[i].next);
+            if (!(now[i]->traits & TRAIT_ADDRESS))
+                now[i] = term_wrap(terms, now[i], range_of(&values[i]));
+            else if (values[i].next->kind != TERM_APPLY)
+                return;
+            is_back &= now[i] == starts[i];
+        }
+        if (is_back) {
+            values[index].form = FORM_PERIODIC;
+            values[index].period = period;
+            return;
+        }
+    }
+}
+
+static bool trails(const Recurrence *recurrence, const Carried *carried)
+{
+    if (carried->next->youngest > recurrence->named)
+        return false;
+    VEC_EACH (other, recurrence->values)
+        if (!other->form && term_mentions(carried->next, other->placeholder))
+            return false;
+    return true;
+}
+
+/* A value may differ between threads if its start does, or anything that its next value depends on. */
+static void spread_traits(Recurrence *recurrence)
+{
+    VEC_EACH (carried, recurrence->values)
+        carried->traits = (carried->start->traits | carried->next->traits) & (TRAIT_THREAD | TRAIT_GROUP);
+    for (bool changed = true; changed;) {
+        changed = false;
+        VEC_EACH (carried, recurrence->values) {
+            VEC_EACH (source, recurrence->values) {
+                if (!(carried->traits & TRAIT_THREAD) && (source->traits & ~carried->traits) &&
+                    term_mentions(carried->next, source->placeholder)) {
+                    carried->traits |= source->traits;
+                    changed = true;
+                }
+            }
+        }
+    }
+}
+
+static void name_unknown(Recurrence *recurrence, Carried *carried)
+{
+    Symbol symbol = {.range = range_of(carried), .traits = TRAIT_UNKNOWN};
+    Range pace = carried->step->range;
+    bool is_integer =
+        carried->phi && carried->bits > 1 && !type_is_float(recurrence->walker->kernel->insts.items[carried->phi].type);
+    carried->unit = common_unit(carried->step);
+    bool is_slow = range_within(pace, (Range){-WIDE_BIT(24), WIDE_BIT(24)}) && carried->bits > 24;
+    if (is_integer && carried->unit && (is_slow || carried->unit > 1)) {
+        carried->form = FORM_DRIFTING;
+        if (is_slow) {
+            carried->pace = (Range){wide_div_up(pace.lo, carried->unit), wide_div(pace.hi, carried->unit)};
+            symbol.range = range_mul(carried->pace, (Range){0, MOST_ITERATIONS});
+        } else {
+            carried->pace = (Range){1, 0};
+        }
+    }
+    carried->unknown = walker_symbol(recurrence->walker, symbol);
+}
+
+void recurrence_solve(Recurrence *recurrence, Edge back, Term proceeds)
+{
+    Terms *terms = recurrence->walker->terms;
+    uint32_t count = recurrence->values.count;
+    bool controls[count + 1];
+    recurrence->proceeds = proceeds;
+    for (uint32_t i = 0; i < count; i++) {
+        Carried *carried = &recurrence->values.items[i];
+        carried->next = back.slots ? as_integer(terms, carried, back.slots[carried->slot]) : carried->placeholder;
+        controls[i] = term_mentions(proceeds, carried->placeholder);
+        find_own_form(recurrence, carried);
+    }
+    mark_sources(recurrence, controls);
+    for (uint32_t i = 0; i < count; i++) {
+        recurrence->values.items[i].controls = controls[i];
+        if (!recurrence->values.items[i].form && is_simple(recurrence, recurrence->values.items[i].next))
+            find_cycle(recurrence, i);
+    }
+    for (int round = 0; round < 3; round++)
+        VEC_EACH (carried, recurrence->values)
+            if (!carried->form && trails(recurrence, carried))
+                carried->form = FORM_TRAILING;
+    spread_traits(recurrence);
+    VEC_EACH (carried, recurrence->values)
+        if (!carried->form)
+            name_unknown(recurrence, carried);
+}
+
+static Term trailing_at(Recurrence *recurrence, Carried *carried, Term counter)
+{
+    Terms *terms = recurrence->walker->terms;
+    Substitution earlier = {0};
+    VEC_EACH (other, recurrence->values) {
+        if (!term_mentions(carried->next, other->placeholder))
+            continue;
+        Term value = carried_at(recurrence, other, term_plus(terms, counter, -1));
+        substitution_add(terms, &earlier, other->placeholder,
+                         other->phi ? term_wrap(terms, value, range_of(other)) : value);
+    }
+    return term_ite(terms, term_le(terms, counter, terms->zero), carried->start,
+                    term_substitute(terms, &earlier, carried->next));
+}
+
+static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term counter)
+{
+    Walker *walker = recurrence->walker;
+    Terms *terms = walker->terms;
+    Term value = walker_apply(walker, carried->unknown, NULL, walker->nest, carried->traits);
+    if (carried->form == FORM_UNKNOWN)
+        return value;
+    if (carried->pace.lo <= carried->pace.hi)
+        walker_define(walker, value, terms->truth,
+                      term_and(terms, term_le(terms, term_scale(terms, counter, carried->pace.lo), value),
+                               term_le(terms, value, term_scale(terms, counter, carried->pace.hi))));
+    return term_add_scaled(terms, carried->start, carried->unit, value);
+}
+
+Term carried_at(Recurrence *recurrence, Carried *carried, Term counter)
+{
+    Terms *terms = recurrence->walker->terms;
+    Term shift = term_scale(terms, counter, carried->shift), value = carried->start;
+    Term is_short = term_lt(terms, shift, term_const(terms, 64));
+    switch (carried->form) {
+    case FORM_AFFINE: return term_add(terms, value, term_mul(terms, counter, carried->step));
+    case FORM_DOUBLING: return term_ite(terms, is_short, term_mul(terms, value, term_pow2(terms, shift)), terms->zero);
+    case FORM_HALVING:
+        value = term_wrap(terms, value, range_of(carried));
+        return term_ite(terms, is_short, term_div(terms, value, term_pow2(terms, shift)),
+                        term_div_by(terms, value, WIDE_BIT(64)));
+    case FORM_PERIODIC:
+        value = carried->cycle[0];
+        for (unsigned i = 1; i < carried->period; i++)
+            value = term_ite(terms, term_eq(terms, term_mod_by(terms, counter, carried->period), term_const(terms, i)),
+                             carried->cycle[i], value);
+        return value;
+    case FORM_TRAILING: return trailing_at(recurrence, carried, counter);
+    default: return unknown_at(recurrence, carried, counter);
+    }
+}
+
+Term *recurrence_slots(Recurrence *recurrence, Term counter)
+{
+    Term *slots = copy_slots(recurrence);
+    VEC_EACH (carried, recurrence->values)
+        slots[carried->slot] = as_slot(recurrence->walker->terms, carried, carried_at(recurrence, carried, counter));
+    return slots;
+}
+
+/* Only the range of a value without a linear form is followed, so that terms do not grow. */
+static Term roughly(Terms *terms, const Carried *carried, Term value)
+{
+    if (carried->form == FORM_AFFINE || term_is_const(value))
+        return term_is_const(value) ? term_wrap(terms, value, range_of(carried)) : value;
+    Range range = range_within(value->range, range_of(carried)) ? value->range : range_of(carried);
+    return term_variable(terms, (Symbol){.name = "some", .range = range});
+}
+
+uint32_t recurrence_trips(const Recurrence *recurrence, uint32_t most)
+{
+    Terms *terms = recurrence->walker->terms;
+    const Carried *values = recurrence->values.items;
+    uint32_t count = recurrence->values.count, trips = 1;
+    bool overflowed = terms->overflowed, ends = false;
+    Term now[count + 1];
+    for (uint32_t i = 0; i < count; i++)
+        now[i] = values[i].controls ? roughly(terms, &values[i], values[i].start) : NULL;
+    for (; trips <= most && !ends; trips++) {
+        Substitution step = {0};
+        for (uint32_t i = 0; i < count; i++)
+            if (now[i])
+                substitution_add(terms, &step, values[i].placeholder, now[i]);
+        ends = term_substitute(terms, &step, recurrence->proceeds) == terms->falsity;
+        for (uint32_t i = 0; i < count; i++) {
+            /* A size limit ends a loop whose counter has doubled this far. */
+            ends |= now[i] && values[i].form == FORM_DOUBLING && now[i]->range.lo >= WIDE_BIT(30);
+            if (now[i])
+                now[i] = roughly(terms, &values[i], term_substitute(terms, &step, values[i].next));
+        }
+    }
+    terms->overflowed = overflowed;
+    return ends ? trips - 1 : 0;
+}

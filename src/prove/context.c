@@ -1,0 +1,90 @@
+/* What may be taken as known in a question about a summary. */
+#include "prove/summary.h"
+
+void summary_context(const Summary *summary, Term guard, const Term *terms, uint32_t count, TermList *facts)
+{
+    Arena *arena = summary->terms->arena, scratch = {0};
+    uint32_t first = facts->count;
+    VEC_PUSH(arena, *facts, guard);
+    VEC_EACH (fact, summary->launch_facts)
+        VEC_PUSH(arena, *facts, *fact);
+    VEC_EACH (fact, summary->assumptions)
+        VEC_PUSH(arena, *facts, *fact);
+    if (!summary->meanings.count)
+        return;
+    Applications mentioned = {0};
+    term_find_applications(&scratch, &mentioned, facts->items[first]);
+    for (uint32_t i = 0; i < count; i++)
+        term_find_applications(&scratch, &mentioned, terms[i]);
+    for (uint32_t i = 0; i < mentioned.found.count; i++) {
+        const Meaning *meaning = term_map_get(&summary->meanings, mentioned.found.items[i]);
+        if (!meaning)
+            continue;
+        Term when = term_conjuncts_beyond(summary->terms, meaning->when, guard);
+        VEC_PUSH(arena, *facts, term_implies(summary->terms, when, meaning->fact));
+        term_find_applications(&scratch, &mentioned, meaning->fact);
+    }
+    arena_free(&scratch);
+}
+
+bool summary_implies(const Summary *summary, Term guard, Term claim)
+{
+    claim = term_conjuncts_beyond(summary->terms, claim, guard);
+    if (claim == summary->terms->truth)
+        return true;
+    if (claim == summary->terms->falsity || (claim->traits & TRAIT_PLACEHOLDER))
+        return false;
+    Query query = {.terms = summary->terms};
+    VEC_PUSH(summary->terms->arena, query.formulas, term_not(summary->terms, claim));
+    summary_context(summary, guard, &claim, 1, &query.formulas);
+    return decide(summary->deciders, &query, EFFORT_GLANCE) == ANSWER_IMPOSSIBLE;
+}
+
+Term summary_linear_id(const Summary *summary)
+{
+    Term id = summary->local_id[2];
+    for (int d = 1; d >= 0; d--)
+        id =
+            term_add(summary->terms, term_mul(summary->terms, id, summary->inputs.local_size[d]), summary->local_id[d]);
+    return id;
+}
+
+Term summary_warp(const Summary *summary)
+{
+    return term_div_by(summary->terms, summary_linear_id(summary), summary->inputs.warp_size);
+}
+
+Term summary_lane(const Summary *summary)
+{
+    return term_mod_by(summary->terms, summary_linear_id(summary), summary->inputs.warp_size);
+}
+
+static void print_event(FILE *out, const Summary *summary, const Event *event, const char *what)
+{
+    const Loc *loc = &summary->kernel->locs.items[summary->kernel->insts.items[event->inst].loc];
+    fprintf(out, "line %u: %s\n    when %s\n", loc->line, what, term_text(summary->terms->arena, event->guard));
+}
+
+void summary_print(FILE *out, const Summary *summary)
+{
+    Arena *arena = summary->terms->arena;
+    fprintf(out, "summary of %s\n", summary->kernel->instance);
+    VEC_EACH (fact, summary->assumptions)
+        fprintf(out, "assume %s\n", term_text(arena, *fact));
+    VEC_EACH (limit, summary->limits)
+        fprintf(out, "limit %s < 2^%u\n", term_text(arena, limit->magnitude), limit->bits);
+    VEC_EACH (access, summary->accesses) {
+        const Object *object = &summary->kernel->objects.items[access->object];
+        const char *verb = access->touch == TOUCH_ATOMIC ? "atomic" : (const char *[]){"read", "write"}[access->writes];
+        print_event(out, summary, &access->event,
+                    arena_printf(arena, "%s %s bytes of %s at %s", verb, term_text(arena, access->bytes), object->name,
+                                 term_text(arena, access->offset)));
+        if (object->space >= SPACE_SHARED && object->space <= SPACE_IMAGE)
+            fprintf(out, "    phase %s\n", term_text(arena, access->state[CLOCK_GROUP + object->space - SPACE_SHARED]));
+    }
+    VEC_EACH (meeting, summary->meetings)
+        print_event(out, summary, &meeting->event, op_name(summary->kernel->insts.items[meeting->event.inst].op));
+    VEC_EACH (check, summary->checks)
+        print_event(out, summary, &check->event,
+                    check->gap ? check->gap : arena_printf(arena, "check %s", term_text(arena, check->holds)));
+}

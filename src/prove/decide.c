@@ -1,0 +1,110 @@
+#include "prove/decide.h"
+
+#include <time.h>
+
+enum {
+    GLANCE_ALLOWANCE = 40 * 1000,
+    ALGEBRA_ALLOWANCE = 1500 * 1000,
+    ALGEBRA_BUDGET = 100 * 1000 * 1000,
+    Z3_ALLOWANCE = 2 * 1000 * 1000,
+    Z3_BUDGET = 8 * 1000 * 1000,
+    SAMPLES = 200,
+};
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void deciders_init(Deciders *deciders, const Problem *problem)
+{
+    *deciders = (Deciders){.problem = problem, .algebra_budget = ALGEBRA_BUDGET, .z3_budget = Z3_BUDGET};
+    deciders->deadline = problem->timeout_s > 0 ? now() + problem->timeout_s : 0;
+    deciders->smt.dump = problem->dumps & DUMP_SMT ? stderr : NULL;
+}
+
+void deciders_free(Deciders *deciders)
+{
+    smt_close(&deciders->smt);
+}
+
+bool deciders_timed_out(const Deciders *deciders)
+{
+    return deciders->deadline > 0 && now() > deciders->deadline;
+}
+
+static bool holds_in(Model *model, const Query *query)
+{
+    VEC_EACH (formula, query->formulas)
+        if (!model_value(model, *formula))
+            return false;
+    return !model->overflowed;
+}
+
+/* Brute force: whether some seeded assignment of small or extreme values meets the query. */
+static bool has_sampled_model(const Query *query)
+{
+    Arena arena = {0};
+    Applications all = {0};
+    VEC_EACH (formula, query->formulas)
+        term_find_applications(&arena, &all, *formula);
+    bool found = false;
+    uint64_t state = 1;
+    for (unsigned sample = 0; sample < SAMPLES && !found; sample++) {
+        Model model = {.terms = query->terms, .arena = &arena};
+        VEC_EACH (application, all.found) {
+            state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+            Range range = (*application)->range;
+            Wide step = (Wide)(state >> 40) % (2 + sample % 7);
+            Wide value = (state >> 33) % 16 ? range_nearest_zero(range) + step : range.hi - step;
+            model_bind(&model, model_point(&model, *application), wide_wrap(value, range));
+        }
+        found = holds_in(&model, query);
+    }
+    arena_free(&arena);
+    return found;
+}
+
+static void cross_check(Deciders *deciders, const Query *query, Answer answer)
+{
+    int64_t budget = Z3_ALLOWANCE / 8;
+    Query again = {query->terms, query->formulas, NULL};
+    if (answer == ANSWER_POSSIBLE && query->model && !holds_in(query->model, query))
+        deciders->disagreement = "the index algebra gave a model that is none";
+    else if (answer == ANSWER_IMPOSSIBLE && has_sampled_model(query))
+        deciders->disagreement = "brute force found what the index algebra ruled out";
+    else if (answer == ANSWER_IMPOSSIBLE && smt_solve(&deciders->smt, &again, budget, &budget) == ANSWER_POSSIBLE)
+        deciders->disagreement = "Z3 found what the index algebra ruled out";
+}
+
+static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowance)
+{
+    int64_t left = allowance;
+    Answer answer = deciders->algebra_budget > 0 ? algebra_solve(query, &left) : ANSWER_UNKNOWN;
+    deciders->algebra_budget -= allowance - left;
+    deciders->by_algebra += answer != ANSWER_UNKNOWN;
+    if (deciders->problem->cross_check)
+        cross_check(deciders, query, answer);
+    return answer;
+}
+
+Answer decide(Deciders *deciders, const Query *query, Effort effort)
+{
+    if (query->terms->overflowed || deciders_timed_out(deciders))
+        return ANSWER_UNKNOWN;
+    VEC_EACH (formula, query->formulas)
+        if (*formula == query->terms->falsity)
+            return ANSWER_IMPOSSIBLE;
+    unsigned off = deciders->problem->deciders_off;
+    Answer answer = ANSWER_UNKNOWN;
+    if (effort != EFFORT_Z3 && !(off & DECIDER_ALGEBRA))
+        answer = ask_algebra(deciders, query, effort == EFFORT_GLANCE ? GLANCE_ALLOWANCE : ALGEBRA_ALLOWANCE);
+    if (answer == ANSWER_UNKNOWN && (effort >= EFFORT_Z3 || off & DECIDER_ALGEBRA) && !(off & DECIDER_Z3)) {
+        answer = smt_solve(&deciders->smt, query, effort == EFFORT_GLANCE ? Z3_ALLOWANCE / 32 : Z3_ALLOWANCE,
+                           &deciders->z3_budget);
+        deciders->by_z3 += answer != ANSWER_UNKNOWN;
+    }
+    return answer;
+}

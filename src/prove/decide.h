@@ -1,0 +1,26 @@
+/* The deciders, cheapest first, under budgets that are counted in work so that verdicts repeat. */
+#pragma once
+
+#include "ir/problem.h"
+#include "prove/smt.h"
+
+typedef enum {
+    EFFORT_GLANCE, /* the algebra, briefly: for simplifications, and for claims that can be broken up instead */
+    EFFORT_ALGEBRA,
+    EFFORT_Z3,
+    EFFORT_ALL,
+} Effort;
+
+typedef struct {
+    const Problem *problem;
+    Smt smt;
+    int64_t algebra_budget, z3_budget;
+    double deadline;
+    uint32_t by_algebra, by_z3;
+    const char *disagreement; /* found by cross-checking */
+} Deciders;
+
+void deciders_init(Deciders *deciders, const Problem *problem);
+void deciders_free(Deciders *deciders);
+bool deciders_timed_out(const Deciders *deciders);
+Answer decide(Deciders *deciders, const Query *query, Effort effort);

@@ -1,0 +1,299 @@
+#include "prove/inputs.h"
+
+enum { MOST_ROUNDS = 4, CUDA_MOST_THREADS = 1024, ADDRESS_BITS = 56 };
+
+uint32_t inputs_count(const Kernel *kernel)
+{
+    return INPUT_FIRST_PARAM + kernel->params.count;
+}
+
+static Term *place_of(Inputs *inputs, uint32_t i)
+{
+    if (i >= INPUT_FIRST_PARAM)
+        return &inputs->params[i - INPUT_FIRST_PARAM];
+    return i < INPUT_NUM_GROUPS ? &inputs->local_size[i] : &inputs->num_groups[i - INPUT_NUM_GROUPS];
+}
+
+Term inputs_get(const Inputs *inputs, uint32_t i)
+{
+    return *place_of((Inputs *)inputs, i);
+}
+
+bool term_is_free_input(Term term)
+{
+    Role role = term->kind == TERM_APPLY ? term->symbol->role : ROLE_OTHER;
+    return role == ROLE_PARAM || role == ROLE_LOCAL_SIZE || role == ROLE_NUM_GROUPS;
+}
+
+static const char *size_name(Arena *arena, Language language, bool of_grid, uint32_t d)
+{
+    static const char *const SHADER[2][2] = {{"gl_WorkGroupSize", "gl_NumWorkGroups"}, {"numthreads", "groups"}};
+    if (language == LANGUAGE_OPENCL)
+        return arena_printf(arena, of_grid ? "get_num_groups(%u)" : "get_local_size(%u)", d);
+    if (language == LANGUAGE_CUDA)
+        return arena_printf(arena, "%s.%c", of_grid ? "gridDim" : "blockDim", "xyz"[d]);
+    return arena_printf(arena, "%s.%c", SHADER[language == LANGUAGE_HLSL][of_grid], "xyz"[d]);
+}
+
+/* CUDA's limits. Other languages leave them to the device, and sizes are taken to fit 32 bits. */
+static Wide largest_size(const Kernel *kernel, bool of_grid, uint32_t d)
+{
+    if (kernel->language != LANGUAGE_CUDA)
+        return UINT32_MAX;
+    if (of_grid)
+        return d ? UINT16_MAX : INT32_MAX;
+    return wide_min(d == 2 ? 64 : CUDA_MOST_THREADS, kernel->max_threads ? kernel->max_threads : CUDA_MOST_THREADS);
+}
+
+static bool reads_dimension(const Kernel *kernel, bool of_grid, uint32_t d)
+{
+    Special id = of_grid ? SPECIAL_GROUP_ID : SPECIAL_LOCAL_ID,
+            size = of_grid ? SPECIAL_NUM_GROUPS : SPECIAL_LOCAL_SIZE;
+    VEC_EACH (inst, kernel->insts)
+        if (inst->op == OP_SPECIAL && inst->imm == d && (inst->sub == id || inst->sub == size))
+            return true;
+    return false;
+}
+
+/* 0 if it is free. */
+static uint64_t stated_size(Extent extent, uint32_t d)
+{
+    return d < extent.count ? extent.size[d] : extent.count > 0;
+}
+
+static Term declare_size(Subject subject, bool of_grid, uint32_t d, uint64_t size, Strings *unread)
+{
+    const Problem *problem = subject.problem;
+    Arena *arena = subject.terms->arena;
+    const char *name = size_name(arena, subject.kernel->language, of_grid, d);
+    bool is_given = (of_grid ? problem->num_groups : problem->local_size).count || d < problem->global_size.count;
+    if (!size && d && !is_given && !reads_dimension(subject.kernel, of_grid, d)) {
+        VEC_PUSH(arena, *unread, name);
+        size = 1;
+    }
+    if (size)
+        return term_const(subject.terms, size);
+    return term_variable(subject.terms, (Symbol){.name = name,
+                                                 .range = {1, largest_size(subject.kernel, of_grid, d)},
+                                                 .role = of_grid ? ROLE_NUM_GROUPS : ROLE_LOCAL_SIZE,
+                                                 .index = d});
+}
+
+static void add_fact(Terms *terms, Inputs *inputs, Term fact)
+{
+    if (fact != terms->truth)
+        VEC_PUSH(terms->arena, inputs->facts, fact);
+}
+
+static void declare_launch(Subject subject, Inputs *inputs, Strings *assumptions)
+{
+    Terms *terms = subject.terms;
+    const Problem *problem = subject.problem;
+    const Kernel *kernel = subject.kernel;
+    Strings unread = {0};
+    Term threads = terms->one;
+    bool has_free = false;
+    for (uint32_t d = 0; d < 3; d++) {
+        uint64_t local = stated_size(problem->local_size, d), global = stated_size(problem->global_size, d);
+        uint64_t required = kernel->required_local_size[d];
+        local = local ? local : required + (!required && global == 1);
+        uint64_t groups = global && local ? (global + local - 1) / local : stated_size(problem->num_groups, d);
+        inputs->local_size[d] = declare_size(subject, false, d, local, &unread);
+        inputs->num_groups[d] = declare_size(subject, true, d, groups, &unread);
+        if (required)
+            add_fact(terms, inputs, term_eq(terms, inputs->local_size[d], term_const(terms, required)));
+        if (global)
+            add_fact(terms, inputs,
+                     term_eq(terms, term_mul(terms, inputs->local_size[d], inputs->num_groups[d]),
+                             term_const(terms, global)));
+        if (global && !local)
+            add_fact(terms, inputs,
+                     term_and(terms, term_le(terms, inputs->local_size[d], term_const(terms, global)),
+                              term_le(terms, inputs->num_groups[d], term_const(terms, global))));
+        threads = term_mul(terms, threads, inputs->local_size[d]);
+        has_free |= !term_is_const(inputs->local_size[d]) || !term_is_const(inputs->num_groups[d]);
+        if (inputs->local_size[d] != terms->one || inputs->num_groups[d] != terms->one)
+            inputs->work_dim = d + 1;
+    }
+    inputs->work_dim = (uint32_t)wide_max(wide_max(inputs->work_dim, problem->local_size.count),
+                                          wide_max(wide_max(problem->num_groups.count, problem->global_size.count), 1));
+    if (kernel->language == LANGUAGE_CUDA && !term_is_const(threads))
+        add_fact(terms, inputs, term_le(terms, threads, term_const(terms, largest_size(kernel, false, 0))));
+    if (has_free && kernel->language != LANGUAGE_CUDA)
+        VEC_PUSH(terms->arena, *assumptions, "each launch size that is not given is below 2^32");
+    if (unread.count)
+        VEC_PUSH(terms->arena, *assumptions,
+                 arena_printf(terms->arena, "%s %s 1, as neither given nor read",
+                              strings_join(terms->arena, unread, ", "), unread.count > 1 ? "are" : "is"));
+}
+
+static void declare_objects(Subject subject, Inputs *inputs)
+{
+    const Kernel *kernel = subject.kernel;
+    Arena *arena = subject.terms->arena;
+    const bool *tested = find_nullable_params(arena, kernel);
+    inputs->addresses = ARENA_ARRAY(arena, Term, kernel->objects.count);
+    inputs->object_bytes = ARENA_ARRAY(arena, uint64_t, kernel->objects.count);
+    for (ObjectId id = 0; id < kernel->objects.count; id++) {
+        const Object *object = &kernel->objects.items[id];
+        bool nullable = false;
+        for (uint32_t i = 0; i < kernel->params.count; i++)
+            nullable |= tested[i] && kernel->params.items[i].object == id;
+        inputs->addresses[id] = term_variable(subject.terms, (Symbol){.name = object->name,
+                                                                      .range = {!nullable, WIDE_BIT(ADDRESS_BITS)},
+                                                                      .traits = TRAIT_ADDRESS,
+                                                                      .role = ROLE_ADDRESS,
+                                                                      .index = id});
+        inputs->object_bytes[id] = object->sized ? object->bytes : SIZE_UNKNOWN;
+    }
+    VEC_EACH (size, subject.problem->sizes)
+        inputs->object_bytes[size->object] = size->bytes;
+}
+
+Inputs inputs_declare(Subject subject, uint32_t warp_size, Strings *assumptions)
+{
+    Terms *terms = subject.terms;
+    const Kernel *kernel = subject.kernel;
+    Inputs inputs = {.warp_size = warp_size, .params = ARENA_ARRAY(terms->arena, Term, kernel->params.count)};
+    declare_launch(subject, &inputs, assumptions);
+    declare_objects(subject, &inputs);
+    for (uint32_t i = 0; i < kernel->params.count; i++) {
+        const Param *param = &kernel->params.items[i];
+        unsigned bits = type_bits(param->type);
+        Symbol symbol = {.name = param->name,
+                         .range = range_of_bits(bits, param->is_unsigned || bits == 1),
+                         .traits = type_is_float(param->type) ? TRAIT_DATA : 0,
+                         .role = ROLE_PARAM,
+                         .index = i,
+                         .bytes = (bits + 7) / 8};
+        inputs.params[i] = param->type == TYPE_PTR ? inputs.addresses[param->object] : term_variable(terms, symbol);
+        VEC_EACH (stated, subject.problem->values)
+            if (stated->param == i && param->type != TYPE_PTR)
+                inputs.params[i] = term_const(terms, wide_wrap(stated->bits, symbol.range));
+    }
+    return inputs;
+}
+
+Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Term term)
+{
+    Substitution substitution = {0};
+    for (uint32_t i = 0; i < inputs_count(subject.kernel); i++)
+        if (inputs_get(from, i)->kind == TERM_APPLY)
+            substitution_add(subject.terms, &substitution, inputs_get(from, i), inputs_get(to, i));
+    return term_substitute(subject.terms, &substitution, term);
+}
+
+/* The values of `variable` that the formula allows; may be too many. */
+static Range allowed_by(Terms *terms, Term formula, Term variable)
+{
+    Range range = variable->range;
+    if (formula->kind == TERM_AND || formula->kind == TERM_OR) {
+        range = formula->kind == TERM_OR ? (Range){range.hi, range.lo} : range;
+        for (uint32_t i = 0; i < formula->count; i++) {
+            Range part = allowed_by(terms, formula->args[i], variable);
+            if (formula->kind == TERM_AND)
+                range = (Range){wide_max(range.lo, part.lo), wide_min(range.hi, part.hi)};
+            else if (part.lo <= part.hi)
+                range = range_union(range, part);
+        }
+        return range;
+    }
+    Term sum = formula->count ? formula->args[0] : terms->zero;
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        if (term_monomial(sum, i) != variable)
+            continue;
+        for (int sign = 1; formula->kind != TERM_NE && sign >= (formula->kind == TERM_EQ ? -1 : 1); sign -= 2) {
+            Wide coef = sign * term_coef(sum, i);
+            Wide most = range_scale(term_add_scaled(terms, sum, -term_coef(sum, i), variable)->range, sign).hi;
+            if (coef > 0 && !wide_is_huge(most))
+                range.lo = wide_max(range.lo, wide_div_up(-most, coef));
+            else if (!wide_is_huge(most))
+                range.hi = wide_min(range.hi, wide_div(most, -coef));
+        }
+    }
+    return range;
+}
+
+/* Gives a param as a polynomial in other inputs, if `fact` says that it is one. */
+static bool solve_for_input(Terms *terms, Term fact, Term *variable, Term *value)
+{
+    uint32_t excluded = TRAITS_VARYING | TRAIT_ADDRESS | TRAIT_DATA | TRAIT_UNKNOWN;
+    Term sum = fact->kind == TERM_EQ && !(fact->traits & excluded) ? fact->args[0] : terms->zero;
+    for (uint32_t i = 0; i < term_size(sum); i++)
+        for (uint32_t j = 0; j < term_degree(term_monomial(sum, i)); j++)
+            if (!term_is_free_input(term_factor(term_monomial(sum, i), j)))
+                return false;
+    for (uint32_t i = term_size(sum); i-- > 0;) {
+        *variable = term_monomial(sum, i);
+        if (wide_abs(term_coef(sum, i)) != 1 || (*variable)->kind != TERM_APPLY ||
+            (*variable)->symbol->role != ROLE_PARAM)
+            continue;
+        *value = term_add_scaled(terms, *variable, -term_coef(sum, i), sum);
+        if (!term_mentions(*value, *variable))
+            return true;
+    }
+    return false;
+}
+
+static void substitute_inputs(Subject subject, Inputs *inputs, Substitution *substitution)
+{
+    Terms *terms = subject.terms;
+    TermList facts = inputs->facts;
+    inputs->params =
+        (Term *)arena_copy(terms->arena, (const void *)inputs->params, subject.kernel->params.count * sizeof(Term));
+    inputs->addresses =
+        (Term *)arena_copy(terms->arena, (const void *)inputs->addresses, subject.kernel->objects.count * sizeof(Term));
+    for (uint32_t i = 0; i < inputs_count(subject.kernel); i++)
+        *place_of(inputs, i) = term_substitute(terms, substitution, inputs_get(inputs, i));
+    for (ObjectId id = 0; id < subject.kernel->objects.count; id++)
+        inputs->addresses[id] = term_substitute(terms, substitution, inputs->addresses[id]);
+    inputs->facts = (TermList){0};
+    VEC_EACH (fact, facts)
+        add_fact(terms, inputs, term_substitute(terms, substitution, *fact));
+}
+
+/* False if `stated` narrows nothing. */
+static bool narrow_once(Subject subject, Inputs *inputs, Term stated)
+{
+    Terms *terms = subject.terms;
+    Substitution narrower = {0};
+    for (uint32_t i = 0; i < inputs_count(subject.kernel); i++) {
+        Term input = inputs_get(inputs, i);
+        if (input->kind != TERM_APPLY)
+            continue;
+        Symbol symbol = *input->symbol;
+        symbol.range = allowed_by(terms, stated, input);
+        bool is_usable = symbol.role == ROLE_ADDRESS ? symbol.range.lo == 1 && symbol.range.hi == input->range.hi
+                                                     : symbol.range.lo <= symbol.range.hi;
+        if (is_usable && !range_within(input->range, symbol.range))
+            substitution_add(terms, &narrower, input, term_variable(terms, symbol));
+    }
+    for (uint32_t i = 0; !narrower.started && i < term_conjunct_count(stated); i++) {
+        Term variable, value;
+        if (solve_for_input(terms, term_conjunct(stated, i), &variable, &value)) {
+            add_fact(terms, inputs, term_in(terms, value, variable->range));
+            substitution_add(terms, &narrower, variable, value);
+        }
+    }
+    if (narrower.started)
+        substitute_inputs(subject, inputs, &narrower);
+    return narrower.started;
+}
+
+Inputs inputs_narrow(Subject subject, const Inputs *declared, TermList conditions)
+{
+    Terms *terms = subject.terms;
+    Inputs inputs = *declared;
+    bool assumes = false;
+    inputs.facts.capacity = inputs.facts.count;
+    VEC_EACH (condition, conditions)
+        add_fact(terms, &inputs, *condition);
+    VEC_EACH (inst, subject.kernel->insts)
+        assumes |= inst->op == OP_ASSUME;
+    for (uint32_t round = 0; round < MOST_ROUNDS + conditions.count; round++) {
+        TermList stated = assumes ? summarise(subject, &inputs, SLICE_ASSUMPTIONS, false)->assumptions : inputs.facts;
+        if (terms->overflowed || !narrow_once(subject, &inputs, term_all(terms, stated.items, stated.count)))
+            break;
+    }
+    return inputs;
+}

@@ -1,0 +1,18 @@
+/* The inputs of a kernel as terms, narrowed by what is stated of them. */
+#pragma once
+
+#include "prove/summary.h"
+
+/* What the flags and the kernel's attributes leave free. Assumptions that this makes go to `assumptions`. */
+Inputs inputs_declare(Subject subject, uint32_t warp_size, Strings *assumptions);
+/* Narrows them by the kernel's own assumptions, and by `conditions` on them. */
+Inputs inputs_narrow(Subject subject, const Inputs *declared, TermList conditions);
+/* Rewrites a term over `from` as one over `to`. */
+Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Term term);
+
+/* Inputs by number: the three local sizes, the three group counts, and the params. */
+enum { INPUT_LOCAL_SIZE = 0, INPUT_NUM_GROUPS = 3, INPUT_FIRST_PARAM = 6 };
+
+uint32_t inputs_count(const Kernel *kernel);
+Term inputs_get(const Inputs *inputs, uint32_t i);
+bool term_is_free_input(Term term);

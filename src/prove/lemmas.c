@@ -1,0 +1,437 @@
+/* What the linear system does not know: division, choice, products, functions and bits. */
+#include "prove/search.h"
+
+#include <stdlib.h>
+
+static Term quotient_definition(Terms *terms, Term quotient)
+{
+    Term a = quotient->args[0], b = quotient->args[1], positive = term_lt(terms, terms->zero, b);
+    Term rest = term_sub(terms, a, term_mul(terms, b, quotient));
+    Term divides = term_and(terms, term_nonnegative(terms, rest), term_lt(terms, rest, b));
+    if (!term_is_const(b) && a->range.lo >= 0)
+        divides = term_and(terms, divides, term_le(terms, quotient, a));
+    return term_ite(terms, positive, divides, term_is_zero(terms, quotient));
+}
+
+static Term bitwise_bounds(Terms *terms, Term atom)
+{
+    Term a = atom->args[0], b = atom->args[1], nonnegative = term_nonnegative(terms, atom);
+    if (atom->kind == TERM_BITXOR)
+        return term_implies(terms, term_and(terms, term_nonnegative(terms, a), term_nonnegative(terms, b)),
+                            term_and(terms, nonnegative, term_le(terms, atom, term_add(terms, a, b))));
+    return term_and(
+        terms, term_implies(terms, term_nonnegative(terms, a), term_and(terms, nonnegative, term_le(terms, atom, a))),
+        term_implies(terms, term_nonnegative(terms, b), term_and(terms, nonnegative, term_le(terms, atom, b))));
+}
+
+/* Where the choice is a minimum or a maximum, the bounds that hold on both sides. */
+static Term extremum_bounds(Terms *terms, Term choice)
+{
+    Term condition = choice->args[0], a = choice->args[1], b = choice->args[2];
+    if (condition->kind != TERM_GE)
+        return terms->truth;
+    Term gap = term_sub(terms, a, b);
+    if (condition == term_nonnegative(terms, gap) || condition == term_lt(terms, terms->zero, gap))
+        return term_and(terms, term_le(terms, a, choice), term_le(terms, b, choice));
+    if (condition == term_le(terms, gap, terms->zero) || condition == term_lt(terms, gap, terms->zero))
+        return term_and(terms, term_le(terms, choice, a), term_le(terms, choice, b));
+    return terms->truth;
+}
+
+/* term_eq would open the choice, and so say nothing of its variable. */
+static Term choice_is(Terms *terms, Term choice, Term side)
+{
+    return term_is_zero_as_written(terms, term_sub(terms, choice, side));
+}
+
+static Term choice_definition(Terms *terms, Term choice)
+{
+    Term condition = choice->args[0];
+    Term cases[] = {term_and(terms, condition, choice_is(terms, choice, choice->args[1])),
+                    term_and(terms, term_not(terms, condition), choice_is(terms, choice, choice->args[2]))};
+    return term_and(terms, term_any(terms, cases, 2), extremum_bounds(terms, choice));
+}
+
+Term lemma_definition(Search *search, Term monomial)
+{
+    Terms *terms = search->terms;
+    const Term *args = monomial->args;
+    switch (monomial->kind) {
+    case TERM_DIV: return quotient_definition(terms, monomial);
+    case TERM_MOD:
+        return term_eq(terms, args[0],
+                       term_add(terms, monomial, term_mul(terms, args[1], term_div(terms, args[0], args[1]))));
+    case TERM_ITE: return choice_definition(terms, monomial);
+    case TERM_BITAND:
+    case TERM_BITXOR: return bitwise_bounds(terms, monomial);
+    default: return NULL;
+    }
+}
+
+/* Digits. A sum is stride * digit + rest; the digit is 0, or else the first part is at least a stride from 0. */
+
+typedef struct {
+    Term stride, digit, product;
+} Stride;
+
+typedef VEC(Stride) Strides;
+
+static Term varying_part(Terms *terms, Term monomial)
+{
+    Term part = terms->one;
+    for (uint32_t i = 0; i < term_degree(monomial); i++)
+        if (term_factor(monomial, i)->traits & TRAITS_VARYING)
+            part = term_mul(terms, part, term_factor(monomial, i));
+    return part;
+}
+
+/* The uniform polynomial by which `sum` multiplies `part`. */
+static Term coefficient_of(Terms *terms, Term sum, Term part)
+{
+    Term coefficient = terms->zero;
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        Term monomial = term_monomial(sum, i);
+        if (varying_part(terms, monomial) == part)
+            coefficient = term_add_scaled(terms, coefficient, term_coef(sum, i),
+                                          part == terms->one ? monomial : term_divide(terms, monomial, part).quotient);
+    }
+    return coefficient;
+}
+
+static Term primitive_part(Terms *terms, Term sum)
+{
+    sum = term_shrink(terms, sum, wide_gcd(term_content(sum), term_constant(sum)));
+    return term_coef(sum, term_size(sum) - 1) < 0 ? term_scale(terms, sum, -1) : sum;
+}
+
+static void add_stride(Search *search, Strides *strides, Term sum, Term stride)
+{
+    Terms *terms = search->terms;
+    VEC_EACH (known, *strides)
+        if (known->stride == stride)
+            return;
+    Term digit = term_divide(terms, sum, stride).quotient;
+    if (term_is_const(digit))
+        return;
+    digit = primitive_part(terms, digit);
+    VEC_PUSH(&search->arena, *strides, (Stride){stride, digit, term_mul(terms, stride, digit)});
+}
+
+/* The innermost stride, which leaves the least in the rest, comes first. */
+static int by_coverage(const void *left, const void *right)
+{
+    const Stride *a = left, *b = right;
+    if (term_size(a->product) != term_size(b->product))
+        return term_size(a->product) > term_size(b->product) ? -1 : 1;
+    if (term_degree(a->stride) != term_degree(b->stride))
+        return term_degree(a->stride) > term_degree(b->stride) ? -1 : 1;
+    return a->stride->id < b->stride->id ? -1 : 1;
+}
+
+static const Strides *strides_of(Search *search, Term sum)
+{
+    const Strides *cached = term_map_get(&search->strides, sum);
+    if (cached)
+        return cached;
+    Terms *terms = search->terms;
+    Strides *strides = ARENA_NEW(&search->arena, Strides);
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        Term monomial = term_monomial(sum, i);
+        if (monomial->kind != TERM_PRODUCT)
+            continue;
+        *search->budget -= term_size(sum);
+        Term part = varying_part(terms, monomial), coefficient = coefficient_of(terms, sum, part);
+        if (part != terms->one && !term_is_const(coefficient))
+            add_stride(search, strides, sum, primitive_part(terms, coefficient));
+        for (uint32_t j = 0; j < monomial->count; j++)
+            if (!(monomial->args[j]->traits & TRAITS_VARYING) || part == monomial)
+                add_stride(search, strides, sum, monomial->args[j]);
+    }
+    if (strides->count)
+        qsort(strides->items, strides->count, sizeof(Stride), by_coverage);
+    term_map_put(&search->arena, &search->strides, sum, strides);
+    return strides;
+}
+
+static int sign_of(Wide value)
+{
+    return (value > 0) - (value < 0);
+}
+
+/* Whether `product` is a value that a * b could not have, by signs and by being at least `a` in size. */
+static bool is_too_small(Wide a, Wide b, Wide product)
+{
+    if (!a || !b)
+        return product != 0;
+    return product * sign_of(a) * sign_of(b) < wide_abs(a);
+}
+
+/* The cases of `digit` by sign, each with what follows for stride * digit where the stride has this sign. */
+static Term digit_cases(Terms *terms, Term stride, int sign, Term digit)
+{
+    Term product = term_mul(terms, stride, digit), signed_stride = term_scale(terms, stride, sign);
+    if (!sign)
+        return term_or(terms, term_ne(terms, stride, terms->zero), term_is_zero(terms, product));
+    Term cases[4] = {term_le(terms, signed_stride, terms->zero),
+                     term_and(terms, term_is_zero(terms, digit), term_is_zero(terms, product))};
+    for (int side = 0; side < 2; side++) {
+        Term excess = term_plus(terms, term_scale(terms, digit, side ? -1 : 1), -1);
+        excess = term_shrink(terms, excess, term_content(excess));
+        cases[2 + side] = term_and(terms, term_nonnegative(terms, excess),
+                                   term_nonnegative(terms, term_mul(terms, signed_stride, excess)));
+    }
+    return term_any(terms, cases, 4);
+}
+
+static Term if_broken(Model *model, Term lemma)
+{
+    return model_value(model, lemma) ? NULL : lemma;
+}
+
+static Term digit_lemma(Search *search, Model *model, Stride stride)
+{
+    Wide size = model_value(model, stride.stride), digit = model_value(model, stride.digit);
+    Wide content = term_content(stride.digit), product = model_value(model, stride.product);
+    if (content == 1 && !is_too_small(size, digit, product))
+        return NULL;
+    return if_broken(model, digit_cases(search->terms, stride.stride, sign_of(size), stride.digit));
+}
+
+Term lemma_for_digits(Search *search, Model *model, TermKind relation)
+{
+    for (uint32_t i = 0; search->factorings.count && i < search->comparisons.count; i++) {
+        Term comparison = search->comparisons.items[i];
+        if (comparison->kind != relation || !(comparison->traits & TRAIT_NONLINEAR))
+            continue;
+        const Strides *strides = strides_of(search, comparison->args[0]);
+        VEC_EACH (stride, *strides) {
+            /* A lone product in an equality is a quotient's definition: it can wait. */
+            if (relation == TERM_EQ && term_size(stride->digit) == 1 && !term_constant(stride->digit))
+                continue;
+            Term lemma = digit_lemma(search, model, *stride);
+            if (lemma)
+                return lemma;
+        }
+    }
+    return NULL;
+}
+
+/* Products */
+
+/* The value of factor * sum, if each of its products is a variable. */
+static bool scaled_value(const Search *search, Model *model, Term factor, Term sum, Wide *value)
+{
+    *value = wide_mul(model_value(model, factor), term_constant(sum));
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        const Factoring *match = NULL;
+        VEC_EACH (factoring, search->factorings)
+            if (factoring->cofactor == term_monomial(sum, i) && factoring->factor == factor)
+                match = factoring;
+        if (!match)
+            return false;
+        *value = wide_clamp(*value + wide_mul(term_coef(sum, i), model_value(model, match->product)));
+    }
+    return true;
+}
+
+/* A comparison that is known stays true when it is multiplied by a factor. */
+static Term scaled_comparison(Search *search, Model *model, Term comparison)
+{
+    Terms *terms = search->terms;
+    Term sum = comparison->args[0];
+    VEC_EACH (factoring, search->factorings) {
+        Wide value;
+        if (factoring->cofactor != term_monomial(sum, 0) ||
+            !scaled_value(search, model, factoring->factor, sum, &value))
+            continue;
+        int sign =
+            model_value(model, factoring->factor) < 0 || (value > 0 && !model_value(model, factoring->factor)) ? -1 : 1;
+        if (comparison->kind == TERM_EQ ? !value : value * sign >= 0)
+            continue;
+        Term factor = term_scale(terms, factoring->factor, sign), product = term_mul(terms, factor, sum);
+        if (comparison->kind == TERM_EQ)
+            return term_implies(terms, comparison, term_is_zero(terms, product));
+        return term_implies(terms, term_and(terms, comparison, term_nonnegative(terms, factor)),
+                            term_nonnegative(terms, product));
+    }
+    return NULL;
+}
+
+static bool is_consistent(Model *model, Term monomial)
+{
+    return model_value(model, monomial) == model_derive(model, monomial);
+}
+
+static bool products_are_consistent(const Search *search, Model *model)
+{
+    VEC_EACH (factoring, search->factorings)
+        if (!is_consistent(model, factoring->product))
+            return false;
+    return true;
+}
+
+/* Two products with one factor are in the order of their cofactors. */
+static Term ordered_products(Search *search, Model *model)
+{
+    Terms *terms = search->terms;
+    VEC_EACH (a, search->factorings) {
+        *search->budget -= search->factorings.count / 8;
+        for (const Factoring *b = search->factorings.items; b < a && !(a->factor->traits & TRAITS_VARYING); b++) {
+            if (a->factor != b->factor || a->cofactor->traits != b->cofactor->traits ||
+                a->cofactor->kind != b->cofactor->kind || !(a->cofactor->traits & TRAITS_VARYING))
+                continue;
+            Wide size = model_value(model, a->factor);
+            if (is_too_small(size, model_value(model, a->cofactor) - model_value(model, b->cofactor),
+                             model_value(model, a->product) - model_value(model, b->product))) {
+                Term lemma = digit_cases(terms, a->factor, sign_of(size), term_sub(terms, a->cofactor, b->cofactor));
+                if (if_broken(model, lemma))
+                    return lemma;
+            }
+        }
+    }
+    return NULL;
+}
+
+Term lemma_for_products(Search *search, Model *model)
+{
+    if (products_are_consistent(search, model))
+        return NULL;
+    VEC_EACH (comparison, search->comparisons) {
+        *search->budget -= search->factorings.count / 8;
+        Term lemma = (*comparison)->count ? scaled_comparison(search, model, *comparison) : NULL;
+        if (lemma && if_broken(model, lemma))
+            return lemma;
+    }
+    VEC_EACH (factoring, search->factorings) {
+        Wide size = model_value(model, factoring->factor);
+        if (!is_too_small(size, model_value(model, factoring->cofactor), model_value(model, factoring->product)))
+            continue;
+        Term lemma = digit_cases(search->terms, factoring->factor, sign_of(size), factoring->cofactor);
+        if (if_broken(model, lemma))
+            return lemma;
+    }
+    return ordered_products(search, model);
+}
+
+/* Functions */
+
+static Term congruence(Terms *terms, Term a, Term b)
+{
+    Term cases[a->count + 1];
+    for (uint32_t i = 0; i < a->count; i++)
+        cases[i] = term_ne(terms, a->args[i], b->args[i]);
+    cases[a->count] = term_eq(terms, a, b);
+    return term_any(terms, cases, a->count + 1);
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return (int)(*(const Term *)a)->id - (int)(*(const Term *)b)->id;
+}
+
+/* An application of the same symbol as `application`, with the same point in the model but another value. */
+static Term rival_of(Search *search, Model *model, Term application, Term point)
+{
+    Applications all = {0};
+    VEC_EACH (monomial, search->monomials)
+        term_find_applications(model->arena, &all, *monomial);
+    VEC_EACH (other, all.found)
+        if ((*other)->symbol == application->symbol && model_point(model, *other) == point &&
+            model_value(model, *other) != model_value(model, application))
+            return *other;
+    return point;
+}
+
+/* Exclusive or is one to one in each operand, and like the other bitwise atoms it is a function. */
+static Term bitwise_pairs(Search *search, Model *model, Term a)
+{
+    Terms *terms = search->terms;
+    for (const Term *b = search->monomials.items; *b != a; b++) {
+        if ((*b)->kind != a->kind)
+            continue;
+        for (uint32_t flip = 0; flip < a->count; flip++) {
+            Term same[] = {term_eq(terms, a, *b), term_eq(terms, a->args[0], (*b)->args[flip]),
+                           a->count == 2 ? term_eq(terms, a->args[1], (*b)->args[1 - flip]) : terms->truth};
+            for (uint32_t goal = 0; goal < (a->kind == TERM_BITXOR ? 3 : 1); goal++) {
+                Term lemma =
+                    term_implies(terms, term_and(terms, same[(goal + 1) % 3], same[(goal + 2) % 3]), same[goal]);
+                if (if_broken(model, lemma))
+                    return lemma;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* This also binds the points of the applications that are variables, so it comes before any other evaluation. */
+Term lemma_for_functions(Search *search, Model *model)
+{
+    Term applications[search->monomials.count + 1], lemma = NULL;
+    uint32_t count = 0;
+    VEC_EACH (monomial, search->monomials)
+        if ((*monomial)->kind == TERM_APPLY && (*monomial)->count)
+            applications[count++] = *monomial;
+    qsort((void *)applications, count, sizeof(Term), by_id);
+    for (uint32_t i = 0; i < count; i++) {
+        Term point = model_point(model, applications[i]);
+        Wide value = model_value(model, applications[i]);
+        if (point == applications[i])
+            VEC_PUSH(model->arena, model->bindings, (Binding){point, value});
+        model_bind(model, point, value);
+        if (!lemma && model_value(model, point) != value)
+            lemma = congruence(search->terms, applications[i], rival_of(search, model, applications[i], point));
+    }
+    for (uint32_t i = 0; !lemma && i < search->monomials.count; i++)
+        if (search->monomials.items[i]->kind >= TERM_POW2)
+            lemma = bitwise_pairs(search, model, search->monomials.items[i]);
+    return lemma;
+}
+
+/* Guesses */
+
+/* Uniform operands with few values make the best guesses. */
+static bool is_better_guess(Term a, Term b)
+{
+    if (!b || term_is_const(a) || term_is_const(b))
+        return !term_is_const(a);
+    if (!(a->traits & TRAITS_VARYING) != !(b->traits & TRAITS_VARYING))
+        return !(a->traits & TRAITS_VARYING);
+    return a->range.hi - a->range.lo < b->range.hi - b->range.lo;
+}
+
+/* What `monomial` is where one of its operands is `value`. */
+static Term with_operand(Terms *terms, Term monomial, Term operand, Term value)
+{
+    if (monomial->kind == TERM_PRODUCT)
+        return term_mul(terms, value, term_divide(terms, monomial, operand).quotient);
+    if (monomial->kind == TERM_POW2)
+        return term_pow2(terms, value);
+    Term other = monomial->args[monomial->args[0] == operand];
+    return (monomial->kind == TERM_BITAND ? term_bitand : term_bitxor)(terms, other, value);
+}
+
+static bool is_guessed_at(Term monomial)
+{
+    return monomial->kind == TERM_PRODUCT || monomial->kind >= TERM_POW2;
+}
+
+Term lemma_by_guess(Search *search, Model *model)
+{
+    Terms *terms = search->terms;
+    Term operand = NULL;
+    VEC_EACH (monomial, search->monomials)
+        if (is_guessed_at(*monomial) && !is_consistent(model, *monomial))
+            for (uint32_t i = 0; i < (*monomial)->count; i++)
+                if (is_better_guess((*monomial)->args[i], operand))
+                    operand = (*monomial)->args[i];
+    if (!operand)
+        return NULL;
+    Term value = term_const(terms, model_value(model, operand) % WIDE_BIT(64));
+    Term pinned = term_eq(terms, operand, value);
+    VEC_EACH (monomial, search->monomials)
+        for (uint32_t i = 0; is_guessed_at(*monomial) && i < (*monomial)->count; i++)
+            if ((*monomial)->args[i] == operand)
+                pinned =
+                    term_and(terms, pinned, term_eq(terms, *monomial, with_operand(terms, *monomial, operand, value)));
+    return term_any(terms, (Term[]){pinned, term_lt(terms, operand, value), term_lt(terms, value, operand)}, 3);
+}

@@ -1,0 +1,624 @@
+#include "prove/linear.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ROWS = 1500, MOST_SPLINTERS = 128, PROPAGATION_ROUNDS = 4, MOST_DEPTH = 200 };
+
+typedef struct {
+    Range range;
+    Reasons lo_reasons, hi_reasons;
+} Bounds;
+
+typedef VEC(Row) Rows;
+
+/* How to find a variable once the later ones are known: as the value of `definition`, or within `limits`. */
+typedef struct {
+    uint32_t variable;
+    bool defined;
+    Row definition;
+    Rows limits;
+} Step;
+
+typedef struct {
+    Arena arena;
+    int64_t *budget;
+    uint32_t variable_count, depth;
+    Wide *values;
+    Reasons conflict;
+    bool overflowed;
+} Solver;
+
+/* Rows are never changed in place, since systems share their cells. */
+typedef struct {
+    Solver *solver;
+    Rows rows;
+    Bounds *bounds;
+    VEC(Step) steps;
+    bool impossible, changed;
+} System;
+
+static Answer solve(System *system);
+
+static void refute(System *system, Reasons reasons)
+{
+    if (!system->impossible)
+        system->solver->conflict = reasons;
+    system->impossible = true;
+}
+
+static Wide checked(Solver *solver, Wide value)
+{
+    solver->overflowed |= wide_is_huge(value);
+    return wide_clamp(value);
+}
+
+static Wide times(Solver *solver, Wide a, Wide b)
+{
+    return checked(solver, wide_mul(a, b));
+}
+
+static Row empty_like(Solver *solver, const Row *row, uint32_t room)
+{
+    *solver->budget -= room;
+    return (Row){ARENA_ARRAY(&solver->arena, Cell, room), 0, row->equality, 0, row->reasons};
+}
+
+static void append(Row *row, uint32_t variable, Wide coef)
+{
+    if (coef)
+        row->cells[row->count++] = (Cell){coef, variable};
+}
+
+/* x * a + y * b, with the relation of `a`. */
+static Row combined(Solver *solver, Wide x, const Row *a, Wide y, const Row *b)
+{
+    Row sum = empty_like(solver, a, a->count + b->count);
+    sum.reasons |= b->reasons;
+    sum.constant = checked(solver, times(solver, x, a->constant) + times(solver, y, b->constant));
+    for (uint32_t i = 0, j = 0; i < a->count || j < b->count;) {
+        bool from_a = i < a->count && (j == b->count || a->cells[i].variable <= b->cells[j].variable);
+        uint32_t variable = from_a ? a->cells[i].variable : b->cells[j].variable;
+        Wide coef = from_a ? times(solver, x, a->cells[i++].coef) : 0;
+        if (j < b->count && b->cells[j].variable == variable)
+            coef += times(solver, y, b->cells[j++].coef);
+        append(&sum, variable, checked(solver, coef));
+    }
+    return sum;
+}
+
+static Wide coef_in(const Row *row, uint32_t variable)
+{
+    for (uint32_t i = 0; i < row->count && row->cells[i].variable <= variable; i++)
+        if (row->cells[i].variable == variable)
+            return row->cells[i].coef;
+    return 0;
+}
+
+/* Bounds on the constant plus the cells whose coefficient `unit` does not divide; all cells if `unit` is 0. */
+static Bounds bounds_of(const System *system, const Row *row, Wide unit)
+{
+    Bounds sum = {{row->constant, row->constant}, 0, 0};
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        if (unit && wide_mod(cell->coef, unit) == 0)
+            continue;
+        const Bounds *bounds = &system->bounds[cell->variable];
+        sum.range = range_add(sum.range, range_scale(bounds->range, cell->coef));
+        sum.lo_reasons |= cell->coef > 0 ? bounds->lo_reasons : bounds->hi_reasons;
+        sum.hi_reasons |= cell->coef > 0 ? bounds->hi_reasons : bounds->lo_reasons;
+    }
+    return sum;
+}
+
+/* Records that coef * variable >= least. */
+static void tighten(System *system, uint32_t variable, Wide coef, Wide least, Reasons reasons)
+{
+    Bounds *bounds = &system->bounds[variable];
+    Wide bound = wide_div_up(least, wide_abs(coef));
+    if (wide_is_huge(least))
+        return;
+    if (coef > 0 && bound > bounds->range.lo) {
+        bounds->range.lo = bound;
+        bounds->lo_reasons = reasons;
+    } else if (coef < 0 && -bound < bounds->range.hi) {
+        bounds->range.hi = -bound;
+        bounds->hi_reasons = reasons;
+    } else {
+        return;
+    }
+    system->changed = true;
+    if (bounds->range.lo > bounds->range.hi)
+        refute(system, bounds->lo_reasons | bounds->hi_reasons);
+}
+
+/* Bounds each variable of sign * row >= 0, whose left side is at most `most`, by the others. */
+static void propagate(System *system, const Row *row, int sign, Wide most, Reasons reasons)
+{
+    if (wide_is_huge(most))
+        return;
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        Wide coef = sign * cell->coef;
+        Range own = range_scale(system->bounds[cell->variable].range, coef);
+        if (!wide_is_huge(own.hi) && own.hi - most > own.lo)
+            tighten(system, cell->variable, coef, own.hi - most, reasons | row->reasons);
+    }
+}
+
+/* Folds in the variables that have one value, and divides by the common factor. */
+static void reduce(System *system, Row *row)
+{
+    Wide divisor = 0;
+    bool has_fixed = false;
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        Range range = system->bounds[cell->variable].range;
+        has_fixed |= range.lo == range.hi;
+        if (range.lo != range.hi && divisor != 1)
+            divisor = wide_gcd(cell->coef, divisor);
+    }
+    if (!has_fixed && divisor <= 1)
+        return;
+    divisor = wide_max(divisor, 1);
+    Row reduced = empty_like(system->solver, row, row->count);
+    Wide constant = row->constant;
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+        const Bounds *bounds = &system->bounds[cell->variable];
+        if (bounds->range.lo == bounds->range.hi) {
+            constant = checked(system->solver, constant + times(system->solver, cell->coef, bounds->range.lo));
+            reduced.reasons |= bounds->lo_reasons | bounds->hi_reasons;
+        } else {
+            append(&reduced, cell->variable, wide_div(cell->coef, divisor));
+        }
+    }
+    if (row->equality && wide_mod(constant, divisor))
+        refute(system, reduced.reasons);
+    reduced.constant = wide_div(constant, divisor);
+    *row = reduced;
+}
+
+/* The cells whose coefficient `unit` divides, divided; or the others. */
+static Row digit_of(Solver *solver, const Row *row, Wide unit, bool high, Wide constant, Reasons reasons)
+{
+    Row digit = empty_like(solver, row, row->count);
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        if ((wide_mod(cell->coef, unit) == 0) == high)
+            append(&digit, cell->variable, high ? wide_div(cell->coef, unit) : cell->coef);
+    digit.constant = constant;
+    digit.reasons |= reasons;
+    return digit;
+}
+
+/* With row = unit * high + low, a narrow `low` leaves one possible carry into `high`. True if that replaced the row. */
+static bool split_digits_at(System *system, Row *row, Wide unit, Rows *added)
+{
+    Solver *solver = system->solver;
+    Bounds low = bounds_of(system, row, unit);
+    if (!range_is_finite(low.range))
+        return false;
+    Reasons reasons = low.lo_reasons | low.hi_reasons;
+    Wide least = row->equality ? wide_div_up(low.range.lo, unit) : wide_div(low.range.lo, unit);
+    Wide carry = wide_div(low.range.hi, unit);
+    if (least > carry)
+        refute(system, reasons | row->reasons);
+    if (least != carry)
+        return false;
+    if (row->equality)
+        VEC_PUSH(&solver->arena, *added, digit_of(solver, row, unit, false, row->constant - carry * unit, reasons));
+    *row = digit_of(solver, row, unit, true, carry, reasons);
+    return true;
+}
+
+/* Tries as the unit the common factor of the largest coefficient, of the two largest, and so on. */
+static bool split_digits(System *system, Row *row, Rows *added)
+{
+    for (Wide unit = 0; !system->impossible;) {
+        Wide largest = 0;
+        for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+            if (wide_abs(cell->coef) > largest && (!unit || wide_mod(cell->coef, unit)))
+                largest = wide_abs(cell->coef);
+        unit = wide_gcd(largest, unit);
+        if (unit <= 1 || !largest)
+            return false;
+        if (split_digits_at(system, row, unit, added))
+            return true;
+    }
+    return false;
+}
+
+/* False if the bounds now say all that the row does. */
+static bool simplify_row(System *system, Row *row, Rows *added)
+{
+    *system->solver->budget -= row->count + 1;
+    do
+        reduce(system, row);
+    while (row->count > 1 && split_digits(system, row, added));
+    if (row->count == 1) {
+        tighten(system, row->cells[0].variable, row->cells[0].coef, -row->constant, row->reasons);
+        if (row->equality)
+            tighten(system, row->cells[0].variable, -row->cells[0].coef, row->constant, row->reasons);
+        return false;
+    }
+    Bounds sum = bounds_of(system, row, 0);
+    if (sum.range.hi < 0)
+        refute(system, sum.hi_reasons | row->reasons);
+    else if (row->equality && sum.range.lo > 0)
+        refute(system, sum.lo_reasons | row->reasons);
+    if (system->impossible || !row->count || (!row->equality && sum.range.lo >= 0))
+        return false;
+    propagate(system, row, 1, sum.range.hi, sum.hi_reasons);
+    if (row->equality) {
+        sum = bounds_of(system, row, 0);
+        propagate(system, row, -1, -sum.range.lo, sum.lo_reasons);
+    }
+    return true;
+}
+
+static int direction(const Row *row)
+{
+    return row->cells[0].coef > 0 ? 1 : -1;
+}
+
+/* Orders rows so that parallel ones are equal. */
+static int by_slope(const void *left, const void *right)
+{
+    const Row *a = left, *b = right;
+    if (a->count != b->count)
+        return a->count < b->count ? -1 : 1;
+    for (uint32_t i = 0; i < a->count; i++) {
+        if (a->cells[i].variable != b->cells[i].variable)
+            return a->cells[i].variable < b->cells[i].variable ? -1 : 1;
+        Wide x = a->cells[i].coef * direction(a), y = b->cells[i].coef * direction(b);
+        if (x != y)
+            return x < y ? -1 : 1;
+    }
+    return 0;
+}
+
+/* Keeps the tightest inequality in each direction, and joins two that touch. Equalities are left to substitution. */
+static void merge_parallel_rows(System *system)
+{
+    Row *rows = system->rows.items;
+    uint32_t kept = 0, count = system->rows.count;
+    if (count > 1)
+        qsort(rows, count, sizeof(Row), by_slope);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        Row slope = rows[first], tightest[2] = {{0}, {0}};
+        for (; end < count && by_slope(&slope, &rows[end]) == 0; end++) {
+            Row *side = &tightest[direction(&rows[end]) > 0];
+            if (rows[end].equality)
+                rows[kept++] = rows[end];
+            else if (!side->count || rows[end].constant < side->constant)
+                *side = rows[end];
+        }
+        Wide width = tightest[0].count && tightest[1].count ? tightest[0].constant + tightest[1].constant : 1;
+        if (width <= 0) {
+            tightest[0].equality = true;
+            tightest[0].reasons |= tightest[1].reasons;
+            tightest[1].count = 0;
+        }
+        if (width < 0)
+            refute(system, tightest[0].reasons);
+        for (int side = 0; side < 2; side++)
+            if (tightest[side].count)
+                rows[kept++] = tightest[side];
+    }
+    system->rows.count = kept;
+}
+
+static void simplify(System *system)
+{
+    system->changed = true;
+    for (int round = 0; system->changed && round < PROPAGATION_ROUNDS && !system->impossible; round++) {
+        system->changed = false;
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < system->rows.count && !system->impossible; i++) {
+            Row row = system->rows.items[i];
+            if (simplify_row(system, &row, &system->rows))
+                system->rows.items[kept++] = row;
+        }
+        system->rows.count = kept;
+    }
+    if (!system->impossible)
+        merge_parallel_rows(system);
+}
+
+static Row bound_row(Solver *solver, uint32_t variable, Wide coef, Wide constant, Reasons reasons)
+{
+    Cell cell = {coef, variable};
+    return (Row){arena_copy(&solver->arena, &cell, sizeof cell), 1, false, constant, reasons};
+}
+
+/* Moves the variable's bounds into `rows`. */
+static void release_bounds(System *system, uint32_t variable, Rows *rows)
+{
+    Solver *solver = system->solver;
+    Bounds bounds = system->bounds[variable];
+    if (!wide_is_huge(bounds.range.lo))
+        VEC_PUSH(&solver->arena, *rows, bound_row(solver, variable, 1, -bounds.range.lo, bounds.lo_reasons));
+    if (!wide_is_huge(bounds.range.hi))
+        VEC_PUSH(&solver->arena, *rows, bound_row(solver, variable, -1, bounds.range.hi, bounds.hi_reasons));
+    system->bounds[variable] = (Bounds){{-WIDE_LIMIT, WIDE_LIMIT}, 0, 0};
+}
+
+/* Replaces the variable by itself plus `change`. If that still mentions it, its number now names a new variable. */
+static void substitute(System *system, uint32_t variable, const Row *change)
+{
+    Solver *solver = system->solver;
+    release_bounds(system, variable, &system->rows);
+    VEC_EACH (row, system->rows) {
+        Wide coef = coef_in(row, variable);
+        if (coef)
+            *row = combined(solver, 1, row, coef, change);
+    }
+    VEC_PUSH(&solver->arena, system->steps, (Step){.variable = variable, .defined = true, .definition = *change});
+}
+
+static Wide width_of(const System *system, uint32_t variable)
+{
+    return system->bounds[variable].range.hi - system->bounds[variable].range.lo;
+}
+
+/* Solves an equality for a variable, or takes one step of Euclid's algorithm toward that. False if there is none. */
+static bool use_equality(System *system)
+{
+    const Row *chosen = NULL;
+    Cell pivot = {0};
+    VEC_EACH (row, system->rows) {
+        for (const Cell *cell = row->cells; row->equality && cell < row->cells + row->count; cell++) {
+            Wide gain = chosen ? wide_abs(pivot.coef) - wide_abs(cell->coef) : 1;
+            if (gain > 0 || (!gain && width_of(system, cell->variable) > width_of(system, pivot.variable))) {
+                chosen = row;
+                pivot = *cell;
+            }
+        }
+    }
+    if (!chosen)
+        return false;
+    Wide size = wide_abs(pivot.coef), sign = pivot.coef > 0 ? -1 : 1;
+    Row change = empty_like(system->solver, chosen, chosen->count);
+    for (const Cell *cell = chosen->cells; cell < chosen->cells + chosen->count; cell++)
+        if (size == 1 || cell->variable != pivot.variable)
+            append(&change, cell->variable, sign * wide_div(cell->coef + size / 2, size));
+    change.constant = sign * wide_div(chosen->constant + size / 2, size);
+    if (size > 1)
+        change.reasons = 0;
+    substitute(system, pivot.variable, &change);
+    return true;
+}
+
+typedef struct {
+    uint32_t count[2]; /* of upper and of lower limits */
+    Wide largest[2];
+} Usage;
+
+/* The variable whose elimination is exact if any is, and adds the fewest rows. */
+static uint32_t choose_variable(System *system, bool *exact)
+{
+    uint32_t count = system->solver->variable_count, best = 0;
+    Usage usage[count];
+    memset(usage, 0, sizeof usage);
+    VEC_EACH (row, system->rows) {
+        for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+            Usage *use = &usage[cell->variable];
+            use->count[cell->coef > 0]++;
+            use->largest[cell->coef > 0] = wide_max(use->largest[cell->coef > 0], wide_abs(cell->coef));
+        }
+    }
+    Wide best_cost = WIDE_LIMIT;
+    for (uint32_t variable = 0; variable < count; variable++) {
+        const Usage *use = &usage[variable];
+        if (!use->count[0] && !use->count[1])
+            continue;
+        Wide coarseness = wide_min(use->largest[0], use->largest[1]);
+        Wide cost = (Wide)use->count[0] * use->count[1];
+        if (coarseness > 1)
+            cost += (Wide)(1 + wide_bits(coarseness)) << 32;
+        if (cost < best_cost) {
+            best = variable;
+            best_cost = cost;
+            *exact = coarseness <= 1;
+        }
+    }
+    *system->solver->budget -= count / 4;
+    return best;
+}
+
+/* Projects the variable away. The real shadow keeps every solution; in the dark one, every point has a solution. */
+static void project(System *system, uint32_t variable, bool dark)
+{
+    Solver *solver = system->solver;
+    Step step = {.variable = variable};
+    uint32_t kept = 0;
+    VEC_EACH (row, system->rows) {
+        if (coef_in(row, variable))
+            VEC_PUSH(&solver->arena, step.limits, *row);
+        else
+            system->rows.items[kept++] = *row;
+    }
+    system->rows.count = kept;
+    release_bounds(system, variable, &step.limits);
+    VEC_EACH (lower, step.limits) {
+        Wide a = coef_in(lower, variable);
+        for (uint32_t i = 0; a > 0 && i < step.limits.count && system->rows.count <= MOST_ROWS; i++) {
+            Wide b = -coef_in(&step.limits.items[i], variable);
+            if (b < 0)
+                continue;
+            Row row = combined(solver, b, lower, a, &step.limits.items[i]);
+            if (dark)
+                row.constant = checked(solver, row.constant - times(solver, a - 1, b - 1));
+            VEC_PUSH(&solver->arena, system->rows, row);
+        }
+    }
+    solver->overflowed |= system->rows.count > MOST_ROWS;
+    VEC_PUSH(&solver->arena, system->steps, step);
+}
+
+static Wide value_of(Solver *solver, const Row *row)
+{
+    Wide sum = row->constant;
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        sum = checked(solver, sum + times(solver, cell->coef, solver->values[cell->variable]));
+    return sum;
+}
+
+/* Undoes the steps on the values. False if a variable has no integer between its limits. */
+static bool undo_steps(const System *system)
+{
+    Solver *solver = system->solver;
+    for (uint32_t i = system->steps.count; i-- > 0;) {
+        const Step *step = &system->steps.items[i];
+        Wide *value = &solver->values[step->variable];
+        if (step->defined) {
+            *value = checked(solver, *value + value_of(solver, &step->definition));
+            continue;
+        }
+        Range range = {-WIDE_LIMIT, WIDE_LIMIT};
+        *value = 0;
+        VEC_EACH (row, step->limits) {
+            Wide coef = coef_in(row, step->variable), rest = value_of(solver, row);
+            if (coef > 0)
+                range.lo = wide_max(range.lo, wide_div_up(-rest, coef));
+            else
+                range.hi = wide_min(range.hi, wide_div(rest, -coef));
+        }
+        if (range.lo > range.hi)
+            return false;
+        *value = range_nearest_zero(range);
+    }
+    return true;
+}
+
+static System copy_of(const System *system)
+{
+    Solver *solver = system->solver;
+    System copy = {.solver = solver};
+    copy.rows.items = arena_copy(&solver->arena, system->rows.items, system->rows.count * sizeof(Row));
+    copy.rows.count = copy.rows.capacity = system->rows.count;
+    copy.bounds = arena_copy(&solver->arena, system->bounds, solver->variable_count * sizeof(Bounds));
+    *solver->budget -= system->rows.count + solver->variable_count;
+    return copy;
+}
+
+/* Solves the system with one more row, and adds to `conflict` if that is impossible. */
+static Answer solve_with(const System *system, Row row, Reasons *conflict)
+{
+    System branch = copy_of(system);
+    VEC_PUSH(&system->solver->arena, branch.rows, row);
+    Answer answer = solve(&branch);
+    *conflict |= answer == ANSWER_IMPOSSIBLE ? system->solver->conflict : 0;
+    return answer;
+}
+
+/* A solution outside the dark shadow lies this close to `lower`, or to another lower limit of the variable. */
+static Wide splinter_count(const System *system, const Row *lower, uint32_t variable)
+{
+    Wide a = coef_in(lower, variable), b = 1;
+    if (a <= 1)
+        return 0;
+    VEC_EACH (row, system->rows)
+        b = wide_max(b, -coef_in(row, variable));
+    Wide product = wide_mul(a, b);
+    return wide_is_huge(product) ? MOST_SPLINTERS + 1 : wide_div(product - a - b, b) + 1;
+}
+
+static Answer solve_splinters(const System *system, uint32_t variable, Reasons conflict)
+{
+    conflict |= system->bounds[variable].lo_reasons | system->bounds[variable].hi_reasons;
+    VEC_EACH (row, system->rows) {
+        conflict |= coef_in(row, variable) ? row->reasons : 0;
+        for (Wide i = 0, count = splinter_count(system, row, variable); i < count; i++) {
+            Answer answer = solve_with(system, (Row){row->cells, row->count, true, row->constant - i, 0}, &conflict);
+            if (answer != ANSWER_IMPOSSIBLE)
+                return answer;
+        }
+    }
+    system->solver->conflict = conflict;
+    return ANSWER_IMPOSSIBLE;
+}
+
+static Answer solve_halves(const System *system, uint32_t variable)
+{
+    Solver *solver = system->solver;
+    Range range = system->bounds[variable].range;
+    Wide middle = wide_div(range.lo + range.hi, 2);
+    Reasons conflict = 0;
+    Answer answer = solve_with(system, bound_row(solver, variable, -1, middle, 0), &conflict);
+    if (answer == ANSWER_IMPOSSIBLE)
+        answer = solve_with(system, bound_row(solver, variable, 1, -middle - 1, 0), &conflict);
+    solver->conflict = conflict;
+    return answer;
+}
+
+static Answer solve_inexactly(const System *system, uint32_t variable)
+{
+    System shadow = copy_of(system);
+    project(&shadow, variable, false);
+    System last_step = shadow;
+    shadow.steps = (__typeof__(shadow.steps)){0};
+    Answer answer = solve(&shadow);
+    if (answer != ANSWER_POSSIBLE || undo_steps(&last_step))
+        return answer;
+    shadow = copy_of(system);
+    project(&shadow, variable, true);
+    answer = solve(&shadow);
+    if (answer != ANSWER_IMPOSSIBLE)
+        return answer;
+    Wide splinters = 0;
+    uint32_t narrowest = variable;
+    VEC_EACH (row, system->rows) {
+        splinters += wide_min(splinter_count(system, row, variable), MOST_SPLINTERS + 1);
+        for (const Cell *cell = row->cells; coef_in(row, variable) && cell < row->cells + row->count; cell++)
+            if (width_of(system, cell->variable) < width_of(system, narrowest) && width_of(system, cell->variable))
+                narrowest = cell->variable;
+    }
+    if (splinters <= MOST_SPLINTERS && splinters <= width_of(system, narrowest))
+        return solve_splinters(system, variable, system->solver->conflict);
+    return range_is_finite(system->bounds[narrowest].range) ? solve_halves(system, narrowest) : ANSWER_UNKNOWN;
+}
+
+static Answer eliminate_all(System *system)
+{
+    Solver *solver = system->solver;
+    for (;;) {
+        simplify(system);
+        if (solver->overflowed || *solver->budget < 0 || solver->depth > MOST_DEPTH)
+            return ANSWER_UNKNOWN;
+        if (system->impossible)
+            return ANSWER_IMPOSSIBLE;
+        if (!system->rows.count) {
+            for (uint32_t i = 0; i < solver->variable_count; i++)
+                solver->values[i] = range_nearest_zero(system->bounds[i].range);
+            return ANSWER_POSSIBLE;
+        }
+        if (use_equality(system))
+            continue;
+        bool exact = false;
+        uint32_t variable = choose_variable(system, &exact);
+        if (!exact)
+            return solve_inexactly(system, variable);
+        project(system, variable, false);
+    }
+}
+
+static Answer solve(System *system)
+{
+    system->solver->depth++;
+    Answer answer = eliminate_all(system);
+    system->solver->depth--;
+    return answer == ANSWER_POSSIBLE && !undo_steps(system) ? ANSWER_UNKNOWN : answer;
+}
+
+Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *conflict)
+{
+    Solver solver = {.variable_count = given.variable_count};
+    solver.budget = budget;
+    solver.values = values;
+    System system = {.solver = &solver, .bounds = ARENA_ARRAY(&solver.arena, Bounds, given.variable_count)};
+    for (uint32_t i = 0; i < given.variable_count; i++)
+        system.bounds[i].range = given.ranges[i];
+    system.rows.items = arena_copy(&solver.arena, given.rows, given.row_count * sizeof(Row));
+    system.rows.count = system.rows.capacity = given.row_count;
+    Answer answer = solve(&system);
+    *conflict = solver.conflict;
+    arena_free(&solver.arena);
+    return solver.overflowed ? ANSWER_UNKNOWN : answer;
+}

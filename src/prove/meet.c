@@ -1,0 +1,165 @@
+/* Barriers, warp operations, fences and the waits for asynchronous copies. */
+#include "prove/walker.h"
+
+void walker_synchronise(Walker *walker)
+{
+    Term since = walker->unordered_since;
+    walker->unordered_since = since ? term_common_conjuncts(walker->terms, since, walker->guard) : walker->guard;
+    walker_forget(walker, OBJECTS_ANY, false);
+}
+
+void walker_record_meeting(Walker *walker, Meeting meeting)
+{
+    if (walker->probing)
+        return;
+    meeting.event = walker_event(walker);
+    if (meeting.clocks) {
+        uint32_t index = walker->summary->meetings.count;
+        Symbol symbol = {.name = arena_printf(walker->arena, "meeting%u", index),
+                         .range = {1, INT64_MAX},
+                         .role = ROLE_PHASE,
+                         .index = index};
+        Term phase = walker_apply(walker, walker_symbol(walker, symbol), NULL, walker->nest, 0);
+        for (int clock = 0; clock < CLOCK_COUNT; clock++)
+            if (meeting.clocks & (1U << clock))
+                walker->state[clock] = phase;
+    }
+    VEC_PUSH(walker->arena, walker->summary->meetings, meeting);
+}
+
+enum { ALL_SPACES = SPACE_BIT(SPACE_SHARED) | SPACE_BIT(SPACE_GLOBAL) | SPACE_BIT(SPACE_IMAGE) };
+
+static unsigned clocks_of(Scope scope, unsigned spaces)
+{
+    unsigned ordered = (spaces & ALL_SPACES) >> SPACE_SHARED, clocks = ordered << CLOCK_WARP;
+    if (scope >= SCOPE_GROUP)
+        clocks |= ordered << CLOCK_GROUP;
+    return scope == SCOPE_DEVICE && (spaces & SPACE_BIT(SPACE_GLOBAL)) ? clocks | 1U << CLOCK_GRID : clocks;
+}
+
+static void barrier(Walker *walker, Scope scope, unsigned spaces)
+{
+    walker_record_meeting(walker, (Meeting){.scope = scope, .clocks = clocks_of(scope, spaces)});
+    if (scope < SCOPE_GROUP) {
+        walker_synchronise(walker);
+        return;
+    }
+    bool orders_all = (spaces & SPACE_BIT(SPACE_SHARED)) && (spaces & SPACE_BIT(SPACE_GLOBAL));
+    if (walker->unordered_since && orders_all && term_includes(walker->unordered_since, walker->guard))
+        walker->unordered_since = NULL;
+    if (orders_all)
+        walker->state[BATCHES_PUBLISHED] = walker->state[BATCHES_COMPLETE];
+    if (spaces)
+        walker_forget(walker, OBJECTS_ANY, false);
+}
+
+/* The mask that the operation names, or NULL if it takes whichever lanes are there. */
+static Term named_mask(Walker *walker)
+{
+    const Inst *inst = walker_inst(walker), *mask = &walker->kernel->insts.items[inst->args[0]];
+    if ((inst->flags & INST_UNMASKED) || (mask->op == OP_ACTIVE_MASK && mask->block == inst->block))
+        return NULL;
+    return term_wrap(walker->terms, walker_bits(walker, inst->args[0]), range_of_bits(32, true));
+}
+
+static bool is_full(const Walker *walker, Term mask)
+{
+    return mask && term_is_const(mask) && mask->value == UINT32_MAX && walker->summary->inputs.warp_size <= 32;
+}
+
+/* An unknown value that the threads with equal `key` share. */
+static Term shared_unknown(Walker *walker, Term key)
+{
+    Symbol symbol = {.range = walker_range(walker, walker->at), .traits = TRAIT_UNKNOWN};
+    return walker_apply(walker, walker_symbol(walker, symbol), key, walker->nest, TRAIT_GROUP);
+}
+
+static Term shuffled(Walker *walker, Term source)
+{
+    Terms *terms = walker->terms;
+    const Summary *summary = walker->summary;
+    Term value = walker_bits(walker, walker_inst(walker)->args[1]);
+    Term thread = term_add_scaled(terms, source, summary->inputs.warp_size, summary_warp(summary));
+    if (!(value->traits & TRAIT_THREAD))
+        return value;
+    /* That the source exists, and gets here, is an obligation. */
+    if (summary_linear_id(summary) == summary->local_id[0] &&
+        (summary->problem->semantics.rules & RULE_BIT(RULE_DIVERGENCE)))
+        return term_replace(terms, value, summary->local_id[0], thread);
+    return shared_unknown(walker, thread);
+}
+
+static Term warp_operation(Walker *walker)
+{
+    const Inst *inst = walker_inst(walker);
+    Meeting meeting = {.scope = SCOPE_WARP, .mask = named_mask(walker)};
+    if (inst->op == OP_SHUFFLE)
+        meeting.source = term_wrap(walker->terms, walker_bits(walker, inst->args[2]), range_of_bits(32, true));
+    if (inst->op == OP_WARP_SYNC && is_full(walker, meeting.mask))
+        meeting.clocks = clocks_of(SCOPE_WARP, ALL_SPACES);
+    /* Before masks, reading a lane that was not there gave an unspecified value, and was no fault. */
+    bool is_checked = meeting.mask;
+    if (is_checked)
+        walker_record_meeting(walker, meeting);
+    if (inst->op == OP_WARP_SYNC)
+        walker_synchronise(walker);
+    if (inst->op == OP_WARP_SYNC || !walker->slice.used[walker->at])
+        return NULL;
+    if (inst->op == OP_SHUFFLE && is_checked)
+        return shuffled(walker, meeting.source);
+    if (inst->op != OP_SHUFFLE && inst->op != OP_MATCH && is_full(walker, meeting.mask))
+        return shared_unknown(walker, summary_warp(walker->summary));
+    return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);
+}
+
+static Term collect(Walker *walker)
+{
+    const Inst *inst = walker_inst(walker);
+    walker_record_meeting(walker, (Meeting){.scope = inst->scope});
+    bool is_shared = inst->imm == COLLECT_REDUCE;
+    if (inst->imm == COLLECT_BROADCAST && walker->slice.used[walker->at])
+        is_shared = !(walker_bits(walker, inst->args[1])->traits & TRAIT_THREAD);
+    if (!is_shared)
+        return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);
+    return shared_unknown(walker, inst->scope == SCOPE_WARP ? summary_warp(walker->summary) : NULL);
+}
+
+static void named_barrier(Walker *walker)
+{
+    Terms *terms = walker->terms;
+    const Term *size = walker->summary->inputs.local_size;
+    Term threads = term_mul(terms, size[0], term_mul(terms, size[1], size[2]));
+    Term is_plain = term_eq(terms, walker_operand(walker, 1, true), threads);
+    if (walker_inst(walker)->sub || (walker_operand(walker, 0, true)->traits & TRAIT_THREAD))
+        is_plain = terms->falsity;
+    walker_gap(walker, term_not(terms, is_plain),
+               "a barrier for part of the block is proved only where the launch and the addresses are fixed");
+    barrier(walker, SCOPE_GROUP, ALL_SPACES);
+}
+
+Term walker_meet(Walker *walker)
+{
+    Terms *terms = walker->terms;
+    const Inst *inst = walker_inst(walker);
+    Term *state = walker->state;
+    switch (inst->op) {
+    case OP_BARRIER: barrier(walker, inst->scope, inst->spaces); return NULL;
+    case OP_NAMED_BARRIER: named_barrier(walker); return NULL;
+    case OP_COLLECT: return walker_typed(walker, collect(walker));
+    case OP_FENCE: break;
+    case OP_ASYNC_COMMIT: state[BATCHES_CLOSED] = term_plus(terms, state[BATCHES_CLOSED], 1); return NULL;
+    case OP_ASYNC_WAIT: state[BATCHES_COMPLETE] = term_plus(terms, state[BATCHES_CLOSED], -(Wide)inst->imm); break;
+    case OP_GROUP_WAIT: {
+        Term event = walker_operand(walker, 0, true), next = term_plus(terms, state[BATCHES_COMPLETE], 1);
+        walker_record_meeting(walker, (Meeting){.scope = SCOPE_GROUP});
+        state[BATCHES_COMPLETE] = term_ite(terms, term_eq(terms, event, next), next, state[BATCHES_COMPLETE]);
+        break;
+    }
+    default: {
+        Term value = warp_operation(walker);
+        return value ? walker_typed(walker, value) : NULL;
+    }
+    }
+    walker_synchronise(walker);
+    return NULL;
+}

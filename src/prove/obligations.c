@@ -1,0 +1,205 @@
+/* Asks questions, and raises those about one thread. */
+#include "prove/obligations.h"
+
+static const char IMPOSSIBLE, BEYOND_ALGEBRA;
+
+static Term copy_of(Terms *terms, Term variable)
+{
+    if (term_is_const(variable))
+        return variable;
+    Symbol symbol = *variable->symbol;
+    symbol.name = arena_printf(terms->arena, "%s'", symbol.name);
+    return term_variable(terms, symbol);
+}
+
+void obligations_init(Obligations *obligations, Summary *summary)
+{
+    Terms *terms = summary->terms;
+    *obligations = (Obligations){.summary = summary, .terms = terms};
+    for (int d = 0; d < 3; d++) {
+        Term local = copy_of(terms, summary->local_id[d]), group = copy_of(terms, summary->group_id[d]);
+        for (int kind = 0; kind < TWIN_COUNT; kind++) {
+            Twin *twin = &obligations->twins[kind];
+            twin->local_id[d] = local;
+            twin->group_id[d] = kind & TWIN_OWN_GROUP ? group : summary->group_id[d];
+            substitution_add(terms, &twin->names, summary->local_id[d], local);
+            substitution_add(terms, &twin->names, summary->group_id[d], twin->group_id[d]);
+        }
+    }
+    VEC_EACH (counter, summary->counters) {
+        Term copy = copy_of(terms, *counter);
+        substitution_add(terms, &obligations->twins[TWIN_OWN_COUNTERS].names, *counter, copy);
+        substitution_add(terms, &obligations->twins[TWIN_OWN_COUNTERS | TWIN_OWN_GROUP].names, *counter, copy);
+    }
+    obligations->is_partial = ARENA_ARRAY(terms->arena, bool, summary->meetings.count);
+}
+
+Term twin_term(Obligations *obligations, TwinKind kind, Term term)
+{
+    return term->traits & TRAITS_VARYING ? term_substitute(obligations->terms, &obligations->twins[kind].names, term)
+                                         : term;
+}
+
+static Term differ(Terms *terms, const Term a[3], const Term b[3])
+{
+    return term_any(terms, (Term[]){term_ne(terms, a[0], b[0]), term_ne(terms, a[1], b[1]), term_ne(terms, a[2], b[2])},
+                    3);
+}
+
+Term twin_is_other_thread(Obligations *obligations, TwinKind kind)
+{
+    return differ(obligations->terms, obligations->summary->local_id, obligations->twins[kind].local_id);
+}
+
+Term twin_is_in_other_group(Obligations *obligations, TwinKind kind)
+{
+    return differ(obligations->terms, obligations->summary->group_id, obligations->twins[kind].group_id);
+}
+
+Term twin_is_in_same_warp(Obligations *obligations, TwinKind kind)
+{
+    Term warp = summary_warp(obligations->summary);
+    return term_eq(obligations->terms, warp, twin_term(obligations, kind, warp));
+}
+
+Term twin_comes_later(Obligations *obligations, TwinKind kind, const Event *first, const Event *second)
+{
+    Terms *terms = obligations->terms;
+    const Nest *a = first->nest, *b = second->nest;
+    while (a != b) {
+        if (a && (!b || a->depth >= b->depth))
+            a = a->outer;
+        else
+            b = b->outer;
+    }
+    Term later = term_bool(terms, first->order < second->order);
+    for (; a; a = a->outer) {
+        Term other = twin_term(obligations, kind, a->counter);
+        later = term_or(terms, term_lt(terms, a->counter, other),
+                        term_and(terms, term_eq(terms, a->counter, other), later));
+    }
+    return later;
+}
+
+void doubt_require(Obligations *obligations, Doubt *doubt, Term formula)
+{
+    VEC_EACH (present, doubt->formulas)
+        if (*present == formula)
+            return;
+    if (formula != obligations->terms->truth)
+        VEC_PUSH(obligations->terms->arena, doubt->formulas, formula);
+}
+
+void doubt_require_of_twin(Obligations *obligations, Doubt *doubt, TwinKind kind, Term guard, const Term *terms,
+                           uint32_t count)
+{
+    TermList facts = {0};
+    summary_context(obligations->summary, guard, terms, count, &facts);
+    VEC_EACH (fact, facts)
+        doubt_require(obligations, doubt, twin_term(obligations, kind, *fact));
+    for (int d = 0; d < 3; d++)
+        doubt->other_group[d] = obligations->twins[kind].group_id[d];
+}
+
+static void print_question(const Obligations *obligations, const Doubt *doubt, Answer answer, Effort effort)
+{
+    static const char *const RULE_NAMES[] = {
+#define X(id, name) name,
+        RULES(X)
+#undef X
+    };
+    const Kernel *kernel = obligations->summary->kernel;
+    fprintf(stderr, "%s%s at lines %u and %u: %s\n", doubt->gap ? "no model" : RULE_NAMES[doubt->rule],
+            effort == EFFORT_GLANCE ? " (at a glance)" : "",
+            kernel->locs.items[kernel->insts.items[doubt->insts[0]].loc].line,
+            kernel->locs.items[kernel->insts.items[doubt->insts[1]].loc].line,
+            (const char *[]){"undecided", "impossible", "possible"}[answer]);
+    VEC_EACH (formula, doubt->formulas)
+        fprintf(stderr, "    %s\n", term_text(obligations->terms->arena, *formula));
+}
+
+static Answer answer_question(Obligations *obligations, const Doubt *doubt, Effort effort, Model *model)
+{
+    Terms *terms = obligations->terms;
+    Term key = term_all(terms, doubt->formulas.items, doubt->formulas.count);
+    const void *settled = term_map_get(&obligations->settled, key);
+    if (key == terms->falsity || settled == &IMPOSSIBLE)
+        return terms->overflowed ? ANSWER_UNKNOWN : ANSWER_IMPOSSIBLE;
+    if (settled == &BEYOND_ALGEBRA && effort != EFFORT_ALL)
+        return ANSWER_UNKNOWN;
+    obligations->count++;
+    Answer answer =
+        decide(obligations->summary->deciders, &(Query){terms, doubt->formulas, model}, settled ? EFFORT_Z3 : effort);
+    if (answer == ANSWER_IMPOSSIBLE || (answer == ANSWER_UNKNOWN && effort != EFFORT_GLANCE))
+        term_map_put(terms->arena, &obligations->settled, key,
+                     answer == ANSWER_IMPOSSIBLE ? &IMPOSSIBLE : &BEYOND_ALGEBRA);
+    if (obligations->summary->problem->dumps & DUMP_OBLIGATIONS)
+        print_question(obligations, doubt, answer, effort);
+    return answer;
+}
+
+bool obligations_glance(Obligations *obligations, const Doubt *doubt)
+{
+    return answer_question(obligations, doubt, EFFORT_GLANCE, NULL) == ANSWER_IMPOSSIBLE;
+}
+
+bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
+{
+    Terms *terms = obligations->terms;
+    Model model = {.terms = terms, .arena = terms->arena};
+    Answer answer =
+        obligations->stopped ? ANSWER_UNKNOWN : answer_question(obligations, &doubt, obligations->effort, &model);
+    if (answer == ANSWER_IMPOSSIBLE || !record || obligations->stopped)
+        return answer == ANSWER_IMPOSSIBLE;
+    doubt.model = answer == ANSWER_POSSIBLE ? arena_copy(terms->arena, &model, sizeof model) : NULL;
+    VEC_PUSH(terms->arena, obligations->doubts, doubt);
+    obligations->stopped = obligations->doubts.count >= obligations->most_doubts;
+    return false;
+}
+
+void obligations_check(Obligations *obligations, Doubt doubt, Term guard, Term holds)
+{
+    if (holds == obligations->terms->truth)
+        return;
+    doubt_require(obligations, &doubt, term_not(obligations->terms, holds));
+    summary_context(obligations->summary, guard, &holds, 1, &doubt.formulas);
+    for (int d = 0; d < 3; d++)
+        doubt.other_group[d] = obligations->summary->group_id[d];
+    obligations_ask(obligations, doubt, true);
+}
+
+static void check_access(Obligations *obligations, const Access *access)
+{
+    Terms *terms = obligations->terms;
+    const Summary *summary = obligations->summary;
+    const Object *object = &summary->kernel->objects.items[access->object];
+    unsigned rules = summary->problem->semantics.rules;
+    uint64_t size = summary->inputs.object_bytes[access->object];
+    Doubt doubt = {.rule = RULE_CONSTANT, .accesses = {access}, .insts = {access->event.inst}};
+    if ((rules & RULE_BIT(RULE_CONSTANT)) && (access->writes ? object->read_only : object->write_only))
+        obligations_check(obligations, doubt, access->event.guard, terms->falsity);
+    doubt.rule = RULE_BOUNDS;
+    if ((rules & RULE_BIT(RULE_BOUNDS)) && size != SIZE_UNKNOWN)
+        obligations_check(
+            obligations, doubt, access->event.guard,
+            term_and(terms, term_nonnegative(terms, access->offset),
+                     term_le(terms, term_add(terms, access->offset, access->bytes), term_const(terms, size))));
+}
+
+bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t most_doubts)
+{
+    const Summary *summary = obligations->summary;
+    obligations->effort = effort;
+    obligations->most_doubts = most_doubts;
+    obligations->doubts = (__typeof__(obligations->doubts)){0};
+    obligations->stopped = summary->too_large;
+    VEC_EACH (check, summary->checks)
+        obligations_check(obligations, (Doubt){.rule = check->rule, .gap = check->gap, .insts = {check->event.inst}},
+                          check->event.guard, check->holds);
+    check_convergence(obligations);
+    if (summary->problem->semantics.rules & RULE_BIT(RULE_RACE))
+        check_races(obligations);
+    for (uint32_t i = 0; i < summary->accesses.count && !obligations->stopped; i++)
+        check_access(obligations, &summary->accesses.items[i]);
+    return !obligations->doubts.count && !obligations->stopped && !obligations->terms->overflowed;
+}

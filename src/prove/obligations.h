@@ -1,0 +1,63 @@
+/* The questions that a summary raises. If none can be answered with yes, the kernel is safe. */
+#pragma once
+
+#include "prove/summary.h"
+
+/* A question that was not answered with no. */
+typedef struct {
+    Rule rule;
+    const char *gap; /* if not NULL, what has no model; the rule is then meaningless */
+    const Access *accesses[2];
+    ValueId insts[2];
+    TermList formulas;
+    Model *model;        /* NULL if the deciders gave up */
+    Term other_group[3]; /* the ids of the second thread's group */
+} Doubt;
+
+typedef struct {
+    Substitution names;
+    Term local_id[3], group_id[3];
+} Twin;
+
+/* A second thread is a renaming of the first. */
+typedef enum { TWIN_LOCKED = 0, TWIN_OWN_COUNTERS = 1, TWIN_OWN_GROUP = 2, TWIN_COUNT = 4 } TwinKind;
+
+typedef struct {
+    Summary *summary;
+    Terms *terms;
+    Effort effort;
+    uint32_t most_doubts;
+    VEC(Doubt) doubts;
+    bool stopped; /* at `most_doubts`: there may be more */
+    uint32_t count;
+    TermMap settled; /* questions that are impossible, or beyond the algebra */
+    Twin twins[TWIN_COUNT];
+    bool *is_partial; /* for each meeting: threads that have left may miss it */
+} Obligations;
+
+void obligations_init(Obligations *obligations, Summary *summary);
+/* Asks every question anew, but for those that are settled. True if that leaves no doubt. */
+bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t most_doubts);
+
+/* For the files that raise them. */
+
+Term twin_term(Obligations *obligations, TwinKind kind, Term term);
+Term twin_is_other_thread(Obligations *obligations, TwinKind kind);
+Term twin_is_in_same_warp(Obligations *obligations, TwinKind kind);
+Term twin_is_in_other_group(Obligations *obligations, TwinKind kind);
+/* Whether `first`, by the first thread, comes before the twin's `second` in the order of the program. */
+Term twin_comes_later(Obligations *obligations, TwinKind kind, const Event *first, const Event *second);
+void doubt_require(Obligations *obligations, Doubt *doubt, Term formula);
+/* Requires `guard` of the twin, with what is known of a thread that has evaluated the terms. */
+void doubt_require_of_twin(Obligations *obligations, Doubt *doubt, TwinKind kind, Term guard, const Term *terms,
+                           uint32_t count);
+/* A quick try, which raises no doubt. */
+bool obligations_glance(Obligations *obligations, const Doubt *doubt);
+/* True if it is impossible. Else it is added to the doubts, if `record` is set. */
+bool obligations_ask(Obligations *obligations, Doubt doubt, bool record);
+
+/* Asks whether one thread can have `guard` true and `holds` false. */
+void obligations_check(Obligations *obligations, Doubt doubt, Term guard, Term holds);
+
+void check_convergence(Obligations *obligations);
+void check_races(Obligations *obligations);

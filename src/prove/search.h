@@ -1,0 +1,47 @@
+/* The state of the index algebra, shared by its search (algebra.c) and its lemmas (lemmas.c).
+ *
+ * Each monomial is one variable of a linear system. Whatever a solution of that system gets wrong about a
+ * disjunction, a product, a function or a bitwise operation is mended by splitting on a formula that the solution
+ * breaks. */
+#pragma once
+
+#include "prove/query.h"
+
+typedef struct {
+    Term formula;
+    Reasons reasons;
+} Claim;
+
+/* product = factor * cofactor, and the product is a variable. */
+typedef struct {
+    Term product, factor, cofactor;
+} Factoring;
+
+typedef struct {
+    Terms *terms;
+    Arena arena;
+    int64_t *budget;
+    bool wants_model;
+    TermMap numbers; /* a monomial's place in `monomials`, if it is still there */
+    TermList monomials;
+    VEC(Range) ranges;
+    VEC(Row) rows;
+    TermList comparisons; /* what each row says */
+    VEC(Claim) disjunctions;
+    VEC(Factoring) factorings;
+    TermMap strides; /* cached by lemmas.c */
+    uint32_t depth, guesses;
+    Reasons conflict;
+    Model *found;
+} Search;
+
+bool search_has(const Search *search, Term monomial);
+
+/* What a new monomial means, or NULL. */
+Term lemma_definition(Search *search, Term monomial);
+/* Each of these gives a valid formula that the model breaks, or NULL. */
+Term lemma_for_digits(Search *search, Model *model, TermKind relation);
+Term lemma_for_products(Search *search, Model *model);
+Term lemma_for_functions(Search *search, Model *model);
+/* Splits on the value of one operand. That finds models, and proofs only where the operand has few values. */
+Term lemma_by_guess(Search *search, Model *model);

@@ -1,0 +1,149 @@
+/* What one arbitrary thread does, as terms over its ids, the inputs and one counter for each enclosing loop. */
+#pragma once
+
+#include "prove/decide.h"
+#include "prove/slice.h"
+
+/* Symbol.role. Symbol.index is the dimension, param, object, instruction or meeting. */
+typedef enum {
+    ROLE_OTHER,
+    ROLE_PARAM,
+    ROLE_LOCAL_SIZE,
+    ROLE_NUM_GROUPS,
+    ROLE_LOCAL_ID,
+    ROLE_GROUP_ID,
+    ROLE_COUNTER,
+    ROLE_ADDRESS,
+    ROLE_CONTENT,   /* Symbol.bytes of an object's first contents, at the offset that is its first argument */
+    ROLE_TICKET,    /* what an atomic addition returns; the index is that of its access */
+    ROLE_CHOICE,    /* what an ANY or UNDEF gives */
+    ROLE_PHASE,     /* one meeting, applied to the counters of its loops */
+    ROLE_MAGNITUDE, /* in a size limit, the largest absolute value of an input */
+} Role;
+
+/* Each is a constant, a variable, or a polynomial in the others. A pointer param is its object's address. */
+typedef struct {
+    Term local_size[3], num_groups[3];
+    Term *params;
+    Term *addresses;        /* of each object */
+    uint64_t *object_bytes; /* or SIZE_UNKNOWN */
+    uint32_t work_dim, warp_size;
+    TermList facts; /* about them, beyond their ranges */
+} Inputs;
+
+/* A phase is the last meeting that ordered some memory among some threads. It is a tree of choices whose leaves
+ * are ROLE_PHASE applications, 0 for the start, and -1 for what cannot be. */
+typedef enum {
+    CLOCK_GROUP, /* plus the space less SPACE_SHARED */
+    CLOCK_WARP = CLOCK_GROUP + 3,
+    CLOCK_GRID = CLOCK_WARP + 3,
+    CLOCK_COUNT,
+    /* Batches of asynchronous copies: closed, known to be complete, and known so at the last barrier. */
+    BATCHES_CLOSED = CLOCK_COUNT,
+    BATCHES_COMPLETE,
+    BATCHES_PUBLISHED,
+    STATE_COUNT,
+} State;
+
+typedef struct Nest {
+    const struct Nest *outer;
+    Term counter;
+    uint32_t depth;
+} Nest;
+
+typedef struct {
+    ValueId inst;
+    uint32_t order; /* in the program, within one iteration of the loops that two events share */
+    const Nest *nest;
+    Term guard; /* true exactly when the thread gets here */
+} Event;
+
+typedef enum { DATA_UNKNOWN, DATA_SCALAR, DATA_FILL, DATA_COPY } DataKind;
+
+typedef struct {
+    Event event;
+    ObjectId object;
+    Touch touch;
+    bool writes;
+    Scope scope; /* of an atomic */
+    Term offset, bytes;
+    Term state[STATE_COUNT];
+    DataKind data_kind;
+    Term data;       /* equal for two accesses of one kind only if they agree on every byte that they share */
+    Term batch;      /* of an asynchronous copy, else NULL */
+    bool collective; /* made by the group as a whole */
+    Term increment;  /* of an atomic that adds something positive, else NULL */
+} Access;
+
+/* A barrier or a warp operation. */
+typedef struct {
+    Event event;
+    Scope scope;
+    unsigned clocks; /* a bit for each that it ticks */
+    Term mask;       /* of a warp operation that names one, else NULL */
+    Term source;     /* the lane that a shuffle reads, else NULL */
+} Meeting;
+
+/* Breaks the rule if a thread gets here and `holds` is false. */
+typedef struct {
+    Event event;
+    Rule rule;
+    Term holds;
+    const char *gap; /* if not NULL, there is no rule: this is what has no model */
+} Check;
+
+/* magnitude < 2^bits */
+typedef struct {
+    Term magnitude;
+    unsigned bits;
+} SizeLimit;
+
+typedef struct Meaning {
+    Term when, fact;
+} Meaning;
+
+typedef struct {
+    Terms *terms;
+    const Kernel *kernel;
+    const Problem *problem;
+    Deciders *deciders;
+    Inputs inputs;
+    Term local_id[3], group_id[3];
+    TermList counters;
+    TermList launch_facts; /* ids are below sizes */
+    TermList assumptions;  /* hold for every thread and iteration */
+    TermList stops;        /* guards under which the thread aborts */
+    TermMap meanings;      /* of some applications, in a thread that has evaluated them */
+    TermMap magnitudes;    /* cached by limits.c */
+    VEC(Access) accesses;
+    VEC(Meeting) meetings;
+    VEC(Check) checks;
+    VEC(SizeLimit) limits;
+    bool has_data; /* the accesses say what they read and write */
+    bool too_large;
+} Summary;
+
+typedef struct {
+    Terms *terms;
+    const Kernel *kernel;
+    const Problem *problem;
+    Deciders *deciders;
+} Subject;
+
+Summary *summarise(Subject subject, const Inputs *inputs, SliceGoal goal, bool with_size_limits);
+void summary_print(FILE *out, const Summary *summary);
+
+/* Appends what is known of any thread for which `guard` holds and that has evaluated the terms (context.c). */
+void summary_context(const Summary *summary, Term guard, const Term *terms, uint32_t count, TermList *facts);
+/* May say no where the answer is yes. */
+bool summary_implies(const Summary *summary, Term guard, Term claim);
+Term summary_linear_id(const Summary *summary);
+Term summary_warp(const Summary *summary);
+Term summary_lane(const Summary *summary);
+
+/* A polynomial in the magnitudes of inputs that is at least `term` wherever `guard` holds, or NULL (limits.c). */
+Term summary_upper_bound(Summary *summary, Term guard, Term term);
+/* A bound that is at least as large as two such. */
+Term bound_covering(Terms *terms, Term a, Term b);
+/* Shows that term < 2^bits wherever `guard` holds, adding a size limit if it must and may. */
+bool summary_limit(Summary *summary, Term guard, Term term, unsigned bits);

@@ -1,0 +1,94 @@
+/* Slots that an atomic counter hands out. Two additions get ranges that are apart, if only additions come between
+ * them and the counter does not wrap, which is a size limit. */
+#include "prove/phase.h"
+
+static const Nest *outermost(const Nest *nest)
+{
+    while (nest && nest->outer)
+        nest = nest->outer;
+    return nest;
+}
+
+static bool is_beside(const Event *other, const Event *a, const Event *b)
+{
+    const Nest *loop = outermost(other->nest);
+    return (other->order < a->order) == (other->order < b->order) &&
+           (!loop || (loop != outermost(a->nest) && loop != outermost(b->nest)));
+}
+
+/* When nothing else changes the counter between the two. A plain store in their phase would be a race. */
+static Term only_grows(Obligations *obligations, TwinKind kind, const Access *a, const Access *b)
+{
+    Terms *terms = obligations->terms;
+    const Summary *summary = obligations->summary;
+    bool is_shared = summary->kernel->objects.items[a->object].space == SPACE_SHARED;
+    State clock = CLOCK_GROUP + !is_shared;
+    bool only_barriers = !summary->problem->semantics.lockstep && !clock_has_partial_meetings(obligations, clock);
+    VEC_EACH (meeting, summary->meetings)
+        only_barriers &= meeting->scope == SCOPE_GROUP || !meeting->clocks;
+    Term grows = term_bool(terms, !(kind & TWIN_OWN_GROUP) || !is_shared);
+    VEC_EACH (other, summary->accesses) {
+        if (other->object != a->object || !other->writes || (other->increment && other->bytes == a->bytes))
+            continue;
+        Range own = a->offset->range, others = other->offset->range;
+        if (others.lo >= own.hi + a->bytes->value || own.lo >= others.hi + other->bytes->range.hi)
+            continue;
+        if (other->touch == TOUCH_ATOMIC || !only_barriers || (kind & TWIN_OWN_GROUP))
+            return terms->falsity;
+        if (!is_beside(&other->event, &a->event, &b->event))
+            grows = term_and(terms, grows, phase_unordered(obligations, kind, clock, a, b));
+    }
+    return grows;
+}
+
+/* The addition that gave this ticket, if its counters are still the ones in that addition's own terms. */
+static const Access *source_of(const Summary *summary, Term ticket)
+{
+    if (ticket->symbol->role != ROLE_TICKET)
+        return NULL;
+    const Access *source = &summary->accesses.items[ticket->symbol->index];
+    uint32_t i = 0;
+    for (const Nest *nest = source->event.nest; nest; nest = nest->outer)
+        if (ticket->args[i++] != nest->counter)
+            return NULL;
+    for (; i < ticket->count; i++)
+        if (ticket->args[i]->kind != TERM_APPLY || ticket->args[i]->count)
+            return NULL;
+    return source;
+}
+
+static Term pair_is_distinct(Obligations *obligations, TwinKind kind, Term x, Term y)
+{
+    Terms *terms = obligations->terms;
+    Summary *summary = obligations->summary;
+    const Access *a = source_of(summary, x), *b = source_of(summary, y);
+    if (!a || !b || a->object != b->object || a->bytes != b->bytes || x->range.lo != y->range.lo)
+        return terms->truth;
+    Term grows = only_grows(obligations, kind, a, b), x_end = term_add(terms, x, a->increment),
+         y_end = term_add(terms, y, b->increment);
+    unsigned bits = wide_bits(x->range.hi);
+    if (grows == terms->falsity || !summary_limit(summary, a->event.guard, x_end, bits) ||
+        !summary_limit(summary, b->event.guard, y_end, bits))
+        return terms->truth;
+    Term same_counter = term_eq(terms, a->offset, twin_term(obligations, kind, b->offset));
+    Term both =
+        term_all(terms, (Term[]){grows, same_counter, a->event.guard, twin_term(obligations, kind, b->event.guard)}, 4);
+    return term_implies(terms, both,
+                        term_or(terms, term_le(terms, x_end, twin_term(obligations, kind, y)),
+                                term_le(terms, twin_term(obligations, kind, y_end), x)));
+}
+
+Term tickets_are_distinct(Obligations *obligations, TwinKind kind, const Access *a, const Access *b)
+{
+    Terms *terms = obligations->terms;
+    Term all = terms->truth;
+    if (!(a->offset->traits & b->offset->traits & TRAIT_UNKNOWN) || a->collective || b->collective)
+        return all;
+    Applications own = {0}, others = {0};
+    term_find_applications(terms->arena, &own, a->offset);
+    term_find_applications(terms->arena, &others, b->offset);
+    VEC_EACH (x, own.found)
+        VEC_EACH (y, others.found)
+            all = term_and(terms, all, pair_is_distinct(obligations, kind, *x, *y));
+    return all;
+}

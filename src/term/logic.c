@@ -1,0 +1,259 @@
+/* Comparisons and connectives. The arguments of AND and OR are sorted by id, and are of another kind than it. */
+#include "term/node.h"
+
+#include <stdlib.h>
+
+Term term_bool(const Terms *terms, bool value)
+{
+    return value ? terms->truth : terms->falsity;
+}
+
+static Term comparison(Terms *terms, TermKind kind, Term a)
+{
+    return term_intern(terms, (struct Node){.kind = kind, .args = &a, .count = 1});
+}
+
+Term term_is_zero_as_written(Terms *terms, Term a)
+{
+    return comparison(terms, TERM_EQ, a);
+}
+
+typedef Term Test(Terms *terms, Term a);
+
+/* Moves the test into a lone choice, if that decides one of its sides. Else NULL. */
+static Term test_choice(Terms *terms, Test *test, Term a)
+{
+    Term choice = term_monomial(a, 0);
+    if (term_size(a) != 1 || choice->kind != TERM_ITE)
+        return NULL;
+    if (!term_is_const(choice->args[1]) && !term_is_const(choice->args[2]))
+        return NULL;
+    Term sides[2];
+    for (int i = 0; i < 2; i++)
+        sides[i] =
+            test(terms, term_add_scaled(terms, term_const(terms, a->value), term_coef(a, 0), choice->args[i + 1]));
+    return term_ite(terms, choice->args[0], sides[0], sides[1]);
+}
+
+Term term_nonnegative(Terms *terms, Term a)
+{
+    if (a->range.lo >= 0 || a->range.hi < 0)
+        return term_bool(terms, a->range.lo >= 0);
+    Term moved = test_choice(terms, term_nonnegative, a);
+    return moved ? moved : comparison(terms, TERM_GE, term_shrink(terms, a, term_content(a)));
+}
+
+/* x & (x - 1) is 0 just if x is 0 or a power of two. NULL if `a` has another form. */
+static Term power_of_two_test(Terms *terms, Term a)
+{
+    if (a->kind != TERM_BITAND)
+        return NULL;
+    Term gap = term_sub(terms, a->args[0], a->args[1]);
+    if (!term_is_const(gap) || wide_abs(gap->value) != 1)
+        return NULL;
+    Term x = a->args[gap->value < 0];
+    if (x->range.hi > UINT64_MAX)
+        return NULL;
+    Term test = term_is_zero(terms, x);
+    for (Wide power = 1; power <= x->range.hi; power *= 2)
+        test = term_or(terms, test, term_eq(terms, x, term_const(terms, power)));
+    return test;
+}
+
+Term term_is_zero(Terms *terms, Term a)
+{
+    if (term_is_const(a))
+        return term_bool(terms, !a->value);
+    Wide content = term_content(a);
+    if (a->range.lo > 0 || a->range.hi < 0 || a->value % content)
+        return terms->falsity;
+    a = term_shrink(terms, a, content);
+    if (term_coef(a, 0) < 0)
+        a = term_scale(terms, a, -1);
+    Term other = test_choice(terms, term_is_zero, a);
+    if (!other)
+        other = power_of_two_test(terms, a);
+    if (other)
+        return other;
+    if (term_size(a) == 1 && (!a->range.lo || !a->range.hi))
+        return term_nonnegative(terms, a->range.hi ? term_scale(terms, a, -1) : a);
+    return comparison(terms, TERM_EQ, a);
+}
+
+Term term_le(Terms *terms, Term a, Term b)
+{
+    return term_nonnegative(terms, term_sub(terms, b, a));
+}
+
+Term term_lt(Terms *terms, Term a, Term b)
+{
+    return term_le(terms, term_plus(terms, a, 1), b);
+}
+
+Term term_eq(Terms *terms, Term a, Term b)
+{
+    if (term_is_formula(a))
+        return term_ite(terms, a, b, term_not(terms, b));
+    return term_is_zero(terms, term_sub(terms, a, b));
+}
+
+Term term_ne(Terms *terms, Term a, Term b)
+{
+    return term_not(terms, term_eq(terms, a, b));
+}
+
+Term term_in(Terms *terms, Term a, Range range)
+{
+    return term_and(terms, term_le(terms, term_const(terms, range.lo), a),
+                    term_le(terms, a, term_const(terms, range.hi)));
+}
+
+static int by_id(const void *a, const void *b)
+{
+    uint32_t x = (*(const Term *)a)->id, y = (*(const Term *)b)->id;
+    return (x > y) - (x < y);
+}
+
+static bool sorted_has(const Term *sorted, uint32_t count, Term term)
+{
+    return count && bsearch((const void *)&term, (const void *)sorted, count, sizeof(Term), by_id);
+}
+
+static Term connective(Terms *terms, TermKind kind, const Term *formulas, uint32_t count)
+{
+    Term neutral = term_bool(terms, kind == TERM_AND), absorbing = term_bool(terms, kind != TERM_AND);
+    uint32_t total = 0, kept = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += formulas[i]->kind == kind ? formulas[i]->count : 1;
+    Term parts[total + 1];
+    total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (formulas[i] == absorbing)
+            return absorbing;
+        for (uint32_t j = 0; formulas[i]->kind == kind && j < formulas[i]->count; j++)
+            parts[total++] = formulas[i]->args[j];
+        if (formulas[i]->kind != kind && formulas[i] != neutral)
+            parts[total++] = formulas[i];
+    }
+    qsort((void *)parts, total, sizeof(Term), by_id);
+    for (uint32_t i = 0; i < total; i++)
+        if (!kept || parts[kept - 1] != parts[i])
+            parts[kept++] = parts[i];
+    for (uint32_t i = 0; i < kept; i++)
+        if (parts[i]->negation && sorted_has(parts, kept, parts[i]->negation))
+            return absorbing;
+    if (kept <= 1)
+        return kept ? parts[0] : neutral;
+    return term_intern(terms, (struct Node){.kind = kind, .args = parts, .count = kept});
+}
+
+Term term_all(Terms *terms, const Term *formulas, uint32_t count)
+{
+    return connective(terms, TERM_AND, formulas, count);
+}
+
+Term term_any(Terms *terms, const Term *formulas, uint32_t count)
+{
+    return connective(terms, TERM_OR, formulas, count);
+}
+
+static Term negation_of(Terms *terms, Term a)
+{
+    switch (a->kind) {
+    case TERM_GE: return term_lt(terms, a->args[0], terms->zero);
+    case TERM_EQ: return comparison(terms, TERM_NE, a->args[0]);
+    case TERM_NE: return comparison(terms, TERM_EQ, a->args[0]);
+    case TERM_AND:
+    case TERM_OR: {
+        Term parts[a->count];
+        for (uint32_t i = 0; i < a->count; i++)
+            parts[i] = term_not(terms, a->args[i]);
+        return connective(terms, a->kind == TERM_AND ? TERM_OR : TERM_AND, parts, a->count);
+    }
+    default: return term_bool(terms, a == terms->falsity);
+    }
+}
+
+Term term_not(Terms *terms, Term a)
+{
+    if (!a->negation) {
+        Term negation = negation_of(terms, a);
+        ((struct Node *)a)->negation = negation;
+        if (!negation->negation && negation != terms->truth && negation != terms->falsity)
+            ((struct Node *)negation)->negation = a;
+    }
+    return a->negation;
+}
+
+Term term_and(Terms *terms, Term a, Term b)
+{
+    if (a == terms->truth || a == b)
+        return b;
+    if (b == terms->truth)
+        return a;
+    return a->negation == b ? terms->falsity : term_all(terms, (Term[]){a, b}, 2);
+}
+
+Term term_or(Terms *terms, Term a, Term b)
+{
+    if (a == terms->falsity || a == b)
+        return b;
+    if (b == terms->falsity)
+        return a;
+    Term common = term_common_conjuncts(terms, a, b);
+    a = term_conjuncts_beyond(terms, a, common);
+    b = term_conjuncts_beyond(terms, b, common);
+    if (a == terms->truth || b == terms->truth)
+        return common;
+    b = term_conjuncts_beyond(terms, b, term_not(terms, a));
+    a = term_conjuncts_beyond(terms, a, term_not(terms, b));
+    return term_and(terms, common, term_any(terms, (Term[]){a, b}, 2));
+}
+
+Term term_implies(Terms *terms, Term a, Term b)
+{
+    return term_any(terms, (Term[]){term_not(terms, a), b}, 2);
+}
+
+uint32_t term_conjunct_count(Term formula)
+{
+    return formula->kind == TERM_AND ? formula->count : formula->kind != TERM_TRUE;
+}
+
+Term term_conjunct(Term formula, uint32_t i)
+{
+    return formula->kind == TERM_AND ? formula->args[i] : formula;
+}
+
+static bool has_conjunct(Term whole, Term conjunct)
+{
+    return whole->kind == TERM_AND ? sorted_has(whole->args, whole->count, conjunct) : whole == conjunct;
+}
+
+bool term_includes(Term whole, Term part)
+{
+    for (uint32_t i = 0; whole != part && i < term_conjunct_count(part); i++)
+        if (!has_conjunct(whole, term_conjunct(part, i)))
+            return false;
+    return true;
+}
+
+static Term filter_conjuncts(Terms *terms, Term a, Term other, bool shared)
+{
+    uint32_t count = term_conjunct_count(a), kept = 0;
+    Term parts[count + 1];
+    for (uint32_t i = 0; i < count; i++)
+        if (has_conjunct(other, term_conjunct(a, i)) == shared)
+            parts[kept++] = term_conjunct(a, i);
+    return kept == count ? a : term_all(terms, parts, kept);
+}
+
+Term term_common_conjuncts(Terms *terms, Term a, Term b)
+{
+    return filter_conjuncts(terms, a, b, true);
+}
+
+Term term_conjuncts_beyond(Terms *terms, Term a, Term known)
+{
+    return filter_conjuncts(terms, a, known, false);
+}

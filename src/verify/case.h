@@ -1,0 +1,54 @@
+/* One kernel under examination, for the files of this folder. */
+#pragma once
+
+#include "emulate/emulate.h"
+#include "prove/inputs.h"
+#include "prove/obligations.h"
+#include "verify/verify.h"
+
+typedef struct {
+    Arena *arena; /* outlives the case, unlike that of the terms */
+    Subject subject;
+    Inputs declared, inputs;
+    Outcome *outcome;
+    uint64_t run_budget; /* left for the emulator */
+    const char *run_failure;
+    Strings assumptions; /* about the launch */
+} Case;
+
+/* witness.c */
+
+/* The input that a model of the summary's terms stands for. */
+Input input_from_model(Case *subject, const Summary *summary, Model *model);
+/* A model of what is assumed and of `wanted`, near the wishes: a value for each input, by number, or NULL. */
+Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model);
+Run run_input(Case *subject, const Input *input, unsigned rules);
+/* Adds the run's faults to the findings. True if it has any. */
+bool record_faults(Case *subject, const Input *input, const Run *run);
+/* Tries to make the emulator see what the doubt suspects. */
+bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt);
+
+/* sample.c */
+
+enum { SAMPLE_COUNT = 10 };
+
+/* One of a fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */
+bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input);
+bool search_for_faults(Case *subject, const Summary *summary);
+void search_for_uninitialised_reads(Case *subject, const Summary *summary);
+/* Whether an ordinary input gets to the faulty instructions, and past them. */
+bool some_input_runs_clean(Case *subject, const Summary *summary);
+/* Whether nobody has said anything of this input. */
+bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input);
+
+/* assumptions.c */
+
+/* Whether what is stated can hold. If not, or if that is not known, the outcome says so. */
+bool assumptions_can_hold(Case *subject, const Summary *summary);
+/* Lists what a proof from this summary assumes, and what it covers. */
+void describe_proof(Case *subject, Summary *summary, bool needs_size_limits);
+
+/* condition.c */
+
+/* Fills `safe_if` and the assumptions, if it finds conditions under which there is a proof. */
+bool infer_conditions(Case *subject, const Obligations *failed);

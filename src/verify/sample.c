@@ -1,0 +1,166 @@
+/* Runs on small, ordinary inputs, where no model leads the way. */
+#include "verify/case.h"
+
+#include <string.h>
+
+enum { MOST_SAMPLED_GROUPS = 8 };
+
+bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input)
+{
+    Term term = inputs_get(&summary->inputs, input);
+    if (!term_is_free_input(term) || term != inputs_get(&subject->declared, input))
+        return false;
+    for (uint32_t i = summary->inputs.facts.count; i < summary->assumptions.count; i++)
+        if (term_mentions(summary->assumptions.items[i], term))
+            return false;
+    return true;
+}
+
+static void choose_groups(Case *subject, const Summary *summary, Input *input)
+{
+    const uint64_t *counts = input->launch.num_groups;
+    bool needs_all = counts[0] <= MOST_SAMPLED_GROUPS && counts[0] * counts[1] * counts[2] <= MOST_SAMPLED_GROUPS;
+    VEC_EACH (meeting, summary->meetings)
+        needs_all |= meeting->scope == SCOPE_DEVICE;
+    if (needs_all)
+        return;
+    VEC_PUSH(subject->arena, input->groups, (Thread){0});
+    for (int d = 0; d < 3; d++) {
+        Thread next = {0};
+        next.group[d] = 1;
+        if (counts[d] > 1)
+            VEC_PUSH(subject->arena, input->groups, next);
+    }
+    Thread last = {.group = {counts[0] - 1, counts[1] - 1, counts[2] - 1}};
+    if (last.group[0] + last.group[1] + last.group[2] > 1)
+        VEC_PUSH(subject->arena, input->groups, last);
+}
+
+bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input)
+{
+    static const struct {
+        uint16_t threads, side, groups, scalar;
+        Fill fill;
+    } SAMPLES[SAMPLE_COUNT] = {
+        {256, 16, 2, 512, FILL_COUNTING}, {64, 8, 2, 33, FILL_SMALL},     {128, 32, 2, 256, FILL_ZERO},
+        {32, 4, 3, 3, FILL_SMALL},        {64, 8, 2, 64, FILL_RANDOM},    {1024, 32, 1, 1024, FILL_SMALL},
+        {512, 16, 2, 1, FILL_COUNTING},   {128, 16, 4, 1000, FILL_SMALL}, {32, 8, 1, 32, FILL_COUNTING},
+        {256, 16, 2, 16, FILL_ZERO},
+    };
+    Terms *terms = subject->subject.terms;
+    uint32_t count = inputs_count(subject->subject.kernel);
+    Term *wishes = ARENA_ARRAY(terms->arena, Term, count);
+    bool is_flat = summary->inputs.local_size[1] == terms->one;
+    for (uint32_t i = 0; i < count; i++) {
+        Term term = inputs_get(&summary->inputs, i);
+        Wide wish = SAMPLES[number].scalar;
+        if (i < INPUT_NUM_GROUPS)
+            wish = i == 2 ? 1 : (Wide[]){SAMPLES[number].side, SAMPLES[number].threads}[is_flat];
+        else if (i < INPUT_FIRST_PARAM)
+            wish = SAMPLES[number].groups;
+        if (term_is_free_input(term) && !(term->traits & TRAIT_DATA))
+            wishes[i] = term_const(terms, wide_max(term->range.lo, wide_min(wish, term->range.hi)));
+    }
+    Model model;
+    if (find_model(subject, summary, terms->truth, wishes, &model) != ANSWER_POSSIBLE)
+        return false;
+    *input = input_from_model(subject, summary, &model);
+    input->fill = SAMPLES[number].fill;
+    input->seed = number;
+    choose_groups(subject, summary, input);
+    return true;
+}
+
+bool search_for_faults(Case *subject, const Summary *summary)
+{
+    unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    Input input;
+    for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++) {
+        Run run = run_input(subject, &input, rules);
+        if (record_faults(subject, &input, &run))
+            return true;
+    }
+    return false;
+}
+
+static bool has_unconstrained_input(const Case *subject, const Summary *summary)
+{
+    for (uint32_t i = 0; i < inputs_count(subject->subject.kernel); i++)
+        if (is_unconstrained(subject, summary, i) && !(inputs_get(&summary->inputs, i)->traits & TRAIT_DATA))
+            return true;
+    return false;
+}
+
+static bool gets_past(const Run *run, const Fault *fault)
+{
+    if (run->end != RUN_FINISHED)
+        return false;
+    for (uint32_t i = 0; i < fault->party_count; i++)
+        if (fault->parties[i].inst && !run->reached[fault->parties[i].inst])
+            return false;
+    VEC_EACH (seen, run->faults)
+        if (seen->rule == fault->rule)
+            return false;
+    return true;
+}
+
+/* Contents are not the caller's to choose, so the fault's own are kept. */
+static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Finding *finding)
+{
+    Input input;
+    for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++) {
+        input.fill = finding->input.fill;
+        input.seed = finding->input.seed;
+        input.patches = finding->input.patches;
+        const uint64_t *groups = input.launch.num_groups;
+        bool needs_groups =
+            finding->fault.party_count > 1 && memcmp(finding->fault.parties[0].thread.group,
+                                                     finding->fault.parties[1].thread.group, sizeof(uint64_t[3])) != 0;
+        if (needs_groups && groups[0] * groups[1] * groups[2] == 1)
+            continue;
+        Run run = run_input(subject, &input, RULE_BIT(finding->fault.rule));
+        if (gets_past(&run, &finding->fault))
+            return true;
+    }
+    return false;
+}
+
+bool some_input_runs_clean(Case *subject, const Summary *summary)
+{
+    VEC_EACH (finding, subject->outcome->findings)
+        if (!fault_can_be_avoided(subject, summary, finding))
+            return false;
+    return true;
+}
+
+void search_for_uninitialised_reads(Case *subject, const Summary *summary)
+{
+    enum { SEARCHED_SAMPLES = 3 };
+    bool reads_shared = false;
+    VEC_EACH (access, summary->accesses)
+        reads_shared |=
+            access->touch != TOUCH_WRITE && summary->kernel->objects.items[access->object].space == SPACE_SHARED;
+    if (!reads_shared || !(summary->problem->semantics.rules & RULE_BIT(RULE_UNINIT)))
+        return;
+    Input input, previous = {0};
+    for (uint32_t number = 0; number < SEARCHED_SAMPLES && sample_input(subject, summary, number, &input); number++) {
+        bool is_repeat = number && memcmp(&input.launch, &previous.launch, sizeof(Launch)) == 0 &&
+                         memcmp(input.params, previous.params, summary->kernel->params.count * sizeof(uint64_t)) == 0;
+        previous = input;
+        Run run = is_repeat ? (Run){0} : run_input(subject, &input, RULE_BIT(RULE_UNINIT));
+        if (!run.faults.count)
+            continue;
+        Finding finding = {run.faults.items[0], true, input};
+        if (has_unconstrained_input(subject, summary) && fault_can_be_avoided(subject, summary, &finding))
+            VEC_PUSH(
+                subject->arena, subject->outcome->notes,
+                arena_printf(
+                    subject->arena,
+                    "line %u reads `%s` before it is written, for some of the sizes and arguments that were left free",
+                    summary->kernel->locs.items[summary->kernel->insts.items[finding.fault.parties[0].inst].loc].line,
+                    summary->kernel->objects.items[finding.fault.object].name));
+        else
+            record_faults(subject, &input, &run);
+        return;
+    }
+}

@@ -1,0 +1,289 @@
+/* The order of attempts: the algebra, a replay of its models, the same with stored values, the exhaustive run, Z3,
+ * and last a search. */
+#include "verify/case.h"
+
+enum { MOST_DOUBTS = 12, MOST_UNCONFIRMED = 4, CUDA_WARP_SIZE = 32 };
+
+#define RUN_BUDGET UINT64_C(400000000)
+#define EXHAUSTIVE_BUDGET UINT64_C(1500000000)
+
+static Obligations *obligations_for(Case *subject, SliceGoal goal)
+{
+    Summary *summary = summarise(subject->subject, &subject->inputs, goal, true);
+    Obligations *obligations = ARENA_NEW(summary->terms->arena, Obligations);
+    if (summary->problem->dumps & DUMP_SUMMARY)
+        summary_print(stderr, summary);
+    obligations_init(obligations, summary);
+    return obligations;
+}
+
+static bool discharge(Case *subject, Obligations *obligations, Effort effort)
+{
+    uint32_t before = obligations->count;
+    bool is_safe = obligations_discharge(obligations, effort, MOST_DOUBTS);
+    subject->outcome->work.obligations += obligations->count - before;
+    return is_safe;
+}
+
+static bool confirm_doubts(Case *subject, const Obligations *obligations)
+{
+    uint32_t failures = 0;
+    VEC_EACH (doubt, obligations->doubts)
+        if (doubt->model && failures < MOST_UNCONFIRMED)
+            failures += !confirm_doubt(subject, obligations->summary, doubt);
+    return subject->outcome->findings.count;
+}
+
+static bool prove_exhaustively(Case *subject, const Summary *summary)
+{
+    const Kernel *kernel = summary->kernel;
+    bool *known = ARENA_ARRAY(summary->terms->arena, bool, kernel->params.count);
+    if (summary->problem->deciders_off & DECIDER_EXHAUSTIVE || deciders_timed_out(summary->deciders))
+        return false;
+    for (uint32_t i = 0; i < inputs_count(kernel); i++) {
+        Term input = inputs_get(&summary->inputs, i);
+        bool is_pointer = input->traits & TRAIT_ADDRESS;
+        if (i < INPUT_FIRST_PARAM ? !term_is_const(input) : is_pointer && input->range.lo == 0)
+            return false;
+        if (i >= INPUT_FIRST_PARAM)
+            known[i - INPUT_FIRST_PARAM] = is_pointer || term_is_const(input);
+    }
+    Model model = {.terms = summary->terms, .arena = summary->terms->arena};
+    Input input = input_from_model(subject, summary, &model);
+    RunOptions options = {.semantics = summary->problem->semantics, .budget = EXHAUSTIVE_BUDGET};
+    Exhaustion exhaustion = emulate_exhaustively(summary->terms->arena, kernel, &input, known, &options);
+    if (summary->problem->dumps & DUMP_OBLIGATIONS)
+        fprintf(stderr, "exhaustive run: %s\n", exhaustion.proved ? "proved" : exhaustion.reason);
+    return subject->outcome->work.by_exhaustion = exhaustion.proved;
+}
+
+static uint32_t line_of(const Kernel *kernel, ValueId inst)
+{
+    return kernel->locs.items[kernel->insts.items[inst].loc].line;
+}
+
+static const char *describe_doubt(Case *subject, const Doubt *doubt)
+{
+    const Kernel *kernel = subject->subject.kernel;
+    const char *object = doubt->accesses[0] ? kernel->objects.items[doubt->accesses[0]->object].name : "";
+    switch (doubt->rule) {
+    case RULE_RACE:
+        return arena_printf(subject->arena, "a race on `%s` between lines %u and %u", object,
+                            line_of(kernel, doubt->insts[0]), line_of(kernel, doubt->insts[1]));
+    case RULE_DIVERGENCE: return "that only some of the threads which this needs get here";
+    case RULE_BOUNDS: return arena_printf(subject->arena, "an access outside `%s`", object);
+    case RULE_ASSERTION: return "that this assertion fails";
+    case RULE_NULL: return "an access through a null pointer";
+    default: return arena_printf(subject->arena, "an access that `%s` does not allow", object);
+    }
+}
+
+static void explain_unknown(Case *subject, const Obligations *obligations)
+{
+    Outcome *outcome = subject->outcome;
+    const Deciders *deciders = subject->subject.deciders;
+    const Doubt *doubt = obligations->doubts.items;
+    outcome->help = "state the launch sizes, and the ranges of the arguments with __requires or --kernel-args";
+    if (deciders_timed_out(deciders) || !doubt) {
+        outcome->reason =
+            deciders_timed_out(deciders) ? "the time limit ran out" : "the kernel is too large to analyse";
+        return;
+    }
+    outcome->reason_loc = subject->subject.kernel->insts.items[doubt->insts[0]].loc;
+    if (doubt->gap) {
+        outcome->reason = arena_strdup(subject->arena, doubt->gap);
+        outcome->help = NULL;
+        return;
+    }
+    uint32_t traits = term_all(obligations->terms, doubt->formulas.items, doubt->formulas.count)->traits;
+    const char *cause = "no run that was tried shows it";
+    if (!doubt->model)
+        cause = deciders->smt.failure ? deciders->smt.failure : "the arithmetic is too hard to decide";
+    else if (traits & TRAIT_UNKNOWN)
+        cause = "it depends on values that are computed in a way that the prover does not follow, and no run that was "
+                "tried shows it";
+    else if (subject->run_failure)
+        cause = arena_printf(subject->arena, "the run that would show it stopped: %s", subject->run_failure);
+    outcome->reason = arena_printf(subject->arena, "could not rule out %s: %s", describe_doubt(subject, doubt), cause);
+    if (doubt->model && (traits & TRAIT_UNKNOWN))
+        outcome->help = "state what is known of those values with __assume";
+}
+
+static void accept_proof(Case *subject, Summary *summary, bool needs_size_limits)
+{
+    Outcome *outcome = subject->outcome;
+    search_for_uninitialised_reads(subject, summary);
+    if (outcome->findings.count) {
+        outcome->verdict = VERDICT_DEFECT;
+    } else if (summary->problem->only_find_bugs) {
+        outcome->reason = "no fault was found, but this search proves nothing";
+        outcome->help = "run without --findbugs and --loop-unwind for a proof";
+    } else {
+        outcome->verdict = VERDICT_VERIFIED;
+        describe_proof(subject, summary, needs_size_limits);
+    }
+}
+
+static bool depends_on_unconstrained_input(const Case *subject, const Summary *summary)
+{
+    for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
+        Term input = inputs_get(&summary->inputs, i);
+        if (!is_unconstrained(subject, summary, i) || (input->traits & TRAIT_DATA))
+            continue;
+        bool matters = i < INPUT_FIRST_PARAM;
+        VEC_EACH (access, summary->accesses)
+            matters = matters || term_mentions(access->offset, input) || term_mentions(access->event.guard, input);
+        VEC_EACH (meeting, summary->meetings)
+            matters = matters || term_mentions(meeting->event.guard, input);
+        VEC_EACH (check, summary->checks)
+            matters = matters || term_mentions(check->holds, input) || term_mentions(check->event.guard, input);
+        if (matters)
+            return true;
+    }
+    return false;
+}
+
+static void judge_fault(Case *subject, const Obligations *obligations)
+{
+    Outcome *outcome = subject->outcome;
+    const Summary *summary = obligations->summary;
+    if (!summary->problem->only_find_bugs && infer_conditions(subject, obligations)) {
+        outcome->verdict = VERDICT_CONDITIONAL;
+    } else if (depends_on_unconstrained_input(subject, summary) && some_input_runs_clean(subject, summary)) {
+        outcome->reason = "it fails for some of the sizes and arguments that were left free, and runs clean for others";
+        outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
+        outcome->reason_loc = summary->kernel->insts.items[outcome->findings.items[0].fault.parties[0].inst].loc;
+    } else {
+        outcome->verdict = VERDICT_DEFECT;
+    }
+}
+
+static const Doubt *first_race(const Obligations *obligations)
+{
+    VEC_EACH (doubt, obligations->doubts)
+        if (!doubt->gap && doubt->rule == RULE_RACE && doubt->model)
+            return doubt;
+    return NULL;
+}
+
+static void examine(Case *subject)
+{
+    const Semantics *semantics = &subject->subject.problem->semantics;
+    Obligations *obligations = obligations_for(subject, SLICE_ADDRESSES);
+    if (!assumptions_can_hold(subject, obligations->summary))
+        return;
+    bool is_safe = discharge(subject, obligations, EFFORT_ALGEBRA);
+    const Doubt *benign = is_safe || confirm_doubts(subject, obligations) || semantics->no_benign_tolerance
+                              ? NULL
+                              : first_race(obligations);
+    if (benign) {
+        obligations = obligations_for(subject, SLICE_VALUES);
+        is_safe = discharge(subject, obligations, EFFORT_ALGEBRA);
+        if (is_safe)
+            VEC_PUSH(subject->arena, subject->outcome->notes,
+                     arena_printf(subject->arena, "%s is benign: the write leaves the value as the other thread has it",
+                                  describe_doubt(subject, benign)));
+        else
+            confirm_doubts(subject, obligations);
+    }
+    Summary *summary = obligations->summary;
+    if (!is_safe && !subject->outcome->findings.count && prove_exhaustively(subject, summary)) {
+        accept_proof(subject, summary, false);
+        return;
+    }
+    if (!is_safe && !subject->outcome->findings.count) {
+        is_safe = discharge(subject, obligations, EFFORT_ALL);
+        if (!is_safe && !confirm_doubts(subject, obligations))
+            search_for_faults(subject, summary);
+    }
+    if (is_safe)
+        accept_proof(subject, summary, true);
+    else if (subject->outcome->findings.count)
+        judge_fault(subject, obligations);
+    else
+        explain_unknown(subject, obligations);
+}
+
+/* `__requires(p == q)` makes two pointer params one object. */
+static Kernel with_stated_aliases(Arena *arena, const Kernel *kernel)
+{
+    Kernel copy = *kernel;
+    const Inst *insts = kernel->insts.items;
+    copy.params.items = arena_copy(arena, kernel->params.items, kernel->params.count * sizeof(Param));
+    VEC_EACH (inst, kernel->insts) {
+        const Inst *test = &insts[inst->args[0]];
+        if (inst->op != OP_ASSUME || inst->block || test->op != OP_EQ)
+            continue;
+        const Inst *a = &insts[test->args[0]], *b = &insts[test->args[1]];
+        if (a->op != OP_PARAM || b->op != OP_PARAM || a->type != TYPE_PTR)
+            continue;
+        ObjectId merged = copy.params.items[a->imm].object, kept = copy.params.items[b->imm].object;
+        VEC_EACH (param, copy.params)
+            if (param->type == TYPE_PTR && param->object == merged)
+                param->object = kept;
+    }
+    return copy;
+}
+
+static Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Problem *problem, uint32_t warp_size)
+{
+    Outcome outcome = {0};
+    Arena scratch = {0};
+    Kernel kernel = with_stated_aliases(&scratch, given);
+    Terms terms;
+    Deciders deciders;
+    terms_init(&terms, &scratch);
+    deciders_init(&deciders, problem);
+    Case subject = {.arena = arena,
+                    .subject = {&terms, &kernel, problem, &deciders},
+                    .outcome = &outcome,
+                    .run_budget = RUN_BUDGET};
+    subject.declared = inputs_declare(subject.subject, warp_size, &subject.assumptions);
+    subject.inputs = inputs_narrow(subject.subject, &subject.declared, (TermList){0});
+    examine(&subject);
+    outcome.work.by_algebra = deciders.by_algebra;
+    outcome.work.by_z3 = deciders.by_z3;
+    if (deciders.disagreement)
+        outcome = (Outcome){.verdict = VERDICT_INTERNAL_ERROR, .reason = deciders.disagreement};
+    deciders_free(&deciders);
+    arena_free(&scratch);
+    return outcome;
+}
+
+static bool uses_warps(const Kernel *kernel)
+{
+    VEC_EACH (inst, kernel->insts) {
+        bool meets_warp = (op_flags(inst->op) & OPF_COLLECTIVE) && inst->scope == SCOPE_WARP;
+        if (meets_warp || (inst->op >= OP_WARP_SYNC && inst->op <= OP_ACTIVE_MASK) ||
+            (inst->op == OP_SPECIAL && inst->sub == SPECIAL_WARP_SIZE))
+            return true;
+    }
+    return false;
+}
+
+Outcome verify_kernel(Arena *arena, const Kernel *kernel, const Problem *problem)
+{
+    static const uint32_t USUAL_SIZES[] = {32, 64, 16, 8};
+    uint32_t stated = kernel->required_warp_size ? kernel->required_warp_size : problem->warp_size;
+    if (stated || kernel->language == LANGUAGE_CUDA || !uses_warps(kernel))
+        return verify_for_warp_size(arena, kernel, problem, stated ? stated : CUDA_WARP_SIZE);
+    Outcome worst = {.verdict = VERDICT_VERIFIED};
+    Strings assumptions = {0};
+    for (size_t i = 0;
+         i < COUNT_OF(USUAL_SIZES) && (worst.verdict == VERDICT_VERIFIED || worst.verdict == VERDICT_CONDITIONAL);
+         i++) {
+        Outcome outcome = verify_for_warp_size(arena, kernel, problem, USUAL_SIZES[i]);
+        VEC_EACH (text, outcome.assumptions)
+            strings_add_once(arena, &assumptions, *text);
+        VEC_EACH (text, worst.safe_if)
+            strings_add_once(arena, &outcome.safe_if, *text);
+        if (worst.verdict == VERDICT_VERIFIED || outcome.verdict != VERDICT_VERIFIED)
+            worst = outcome;
+    }
+    strings_add_once(arena, &assumptions, "the sub-group size is 8, 16, 32 or 64");
+    if (worst.verdict == VERDICT_VERIFIED || worst.verdict == VERDICT_CONDITIONAL)
+        worst.assumptions = assumptions;
+    else
+        worst.safe_if = (Strings){0};
+    return worst;
+}

@@ -1,0 +1,226 @@
+/* From a model to an input, and from a run to findings. */
+#include "verify/case.h"
+
+#include <string.h>
+
+enum { RUN_ALLOWANCE = 40 * 1000 * 1000, MOST_ORDINARY = 1 << 14 };
+
+static uint64_t bits_of(Wide value, unsigned bits)
+{
+    return (uint64_t)wide_mod(value, WIDE_BIT(bits));
+}
+
+static uint64_t float_one(Type type)
+{
+    static const uint64_t ONES[] = {
+        [TYPE_F16] = 0x3c00, [TYPE_BF16] = 0x3f80, [TYPE_F32] = 0x3f800000, [TYPE_F64] = UINT64_C(0x3ff0000000000000)};
+    return ONES[type];
+}
+
+/* Inputs that the model leaves open get 1, which divides, counts and scales without surprises. */
+static void complete_model(const Case *subject, const Summary *summary, Model *model)
+{
+    const Kernel *kernel = subject->subject.kernel;
+    for (uint32_t i = 0; i < kernel->params.count; i++) {
+        Term param = summary->inputs.params[i];
+        Type type = kernel->params.items[i].type;
+        if (param->kind == TERM_APPLY)
+            model_bind(model, param,
+                       wide_max(param->range.lo, wide_min(type_is_float(type) ? float_one(type) : 1, param->range.hi)));
+    }
+}
+
+Input input_from_model(Case *subject, const Summary *summary, Model *model)
+{
+    const Kernel *kernel = subject->subject.kernel;
+    const Inputs *inputs = &summary->inputs;
+    Input input = {.launch = {.work_dim = inputs->work_dim, .warp_size = inputs->warp_size},
+                   .params = ARENA_ARRAY(subject->arena, uint64_t, kernel->params.count),
+                   .object_bytes =
+                       arena_copy(subject->arena, inputs->object_bytes, kernel->objects.count * sizeof(uint64_t))};
+    complete_model(subject, summary, model);
+    for (int d = 0; d < 3; d++) {
+        input.launch.local_size[d] = (uint64_t)model_value(model, inputs->local_size[d]);
+        input.launch.num_groups[d] = (uint64_t)model_value(model, inputs->num_groups[d]);
+        input.launch.global_offset[d] = summary->problem->global_offset[d];
+    }
+    for (uint32_t i = 0; i < kernel->params.count; i++) {
+        Wide value = model_value(model, inputs->params[i]);
+        Type type = kernel->params.items[i].type;
+        input.params[i] = type == TYPE_PTR ? value != 0 : bits_of(value, type_bits(type));
+    }
+    VEC_EACH (binding, model->bindings) {
+        const Symbol *symbol = binding->point->symbol;
+        if (symbol->role == ROLE_CONTENT && symbol->bytes && !kernel->objects.items[symbol->index].initial)
+            VEC_PUSH(subject->arena, input.patches,
+                     (Patch){symbol->index, (int64_t)binding->point->args[0]->value, symbol->bytes,
+                             bits_of(binding->value, 8 * symbol->bytes)});
+        if (symbol->role == ROLE_CHOICE && kernel->insts.items[symbol->index].op == OP_ANY)
+            VEC_PUSH(
+                subject->arena, input.choices,
+                (Choice){symbol->index, bits_of(binding->value, type_bits(kernel->insts.items[symbol->index].type))});
+    }
+    return input;
+}
+
+static Answer solve(Case *subject, TermList formulas, Term extra, Effort effort, Model *model)
+{
+    Terms *terms = subject->subject.terms;
+    formulas.capacity = formulas.count;
+    VEC_PUSH(terms->arena, formulas, extra);
+    *model = (Model){.terms = terms, .arena = terms->arena};
+    return decide(subject->subject.deciders, &(Query){terms, formulas, model}, effort);
+}
+
+Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model)
+{
+    Terms *terms = subject->subject.terms;
+    TermList facts = {0};
+    summary_context(summary, wanted, NULL, 0, &facts);
+    Term granted = terms->truth, all = terms->truth;
+    uint32_t count = wishes ? inputs_count(subject->subject.kernel) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (wishes[i] && term_eq(terms, inputs_get(&summary->inputs, i), wishes[i]) != terms->falsity)
+            all = term_and(terms, all, term_eq(terms, inputs_get(&summary->inputs, i), wishes[i]));
+    if (all != terms->truth && solve(subject, facts, all, EFFORT_GLANCE, model) == ANSWER_POSSIBLE)
+        return ANSWER_POSSIBLE;
+    for (uint32_t i = 0; i < count && all != terms->truth; i++) {
+        Term input = inputs_get(&summary->inputs, i);
+        for (int exact = 1; wishes[i] && !term_is_const(input) && exact >= 0; exact--) {
+            Term wish =
+                term_and(terms, granted, exact ? term_eq(terms, input, wishes[i]) : term_le(terms, wishes[i], input));
+            if (solve(subject, facts, wish, EFFORT_GLANCE, model) == ANSWER_POSSIBLE) {
+                granted = wish;
+                break;
+            }
+        }
+    }
+    return solve(subject, facts, granted, EFFORT_ALL, model);
+}
+
+Run run_input(Case *subject, const Input *input, unsigned rules)
+{
+    RunOptions options = {.semantics = subject->subject.problem->semantics};
+    options.semantics.rules = rules;
+    options.budget = subject->run_budget < RUN_ALLOWANCE ? subject->run_budget : RUN_ALLOWANCE;
+    if (!options.budget || deciders_timed_out(subject->subject.deciders))
+        return (Run){.end = RUN_GAVE_UP};
+    Run run = emulate(subject->arena, subject->subject.kernel, input, &options);
+    subject->run_budget -= run.work < subject->run_budget ? run.work : subject->run_budget;
+    subject->outcome->work.replays++;
+    if (run.end == RUN_GAVE_UP)
+        subject->run_failure = run.reason;
+    return run;
+}
+
+static bool same_place(const Kernel *kernel, ValueId a, ValueId b)
+{
+    const Loc *x = &kernel->locs.items[kernel->insts.items[a].loc],
+              *y = &kernel->locs.items[kernel->insts.items[b].loc];
+    return x->line == y->line && x->column == y->column && strcmp(x->file, y->file) == 0;
+}
+
+static bool same_cause(const Kernel *kernel, const Fault *a, const Fault *b)
+{
+    if (a->rule != b->rule || a->has_object != b->has_object || (a->has_object && a->object != b->object))
+        return false;
+    if (a->rule != RULE_RACE)
+        return same_place(kernel, a->parties[0].inst, b->parties[0].inst);
+    for (int flip = 0; flip < 2; flip++)
+        if (same_place(kernel, a->parties[0].inst, b->parties[flip].inst) &&
+            same_place(kernel, a->parties[1].inst, b->parties[!flip].inst))
+            return true;
+    return false;
+}
+
+static bool is_recorded(const Case *subject, const Fault *fault)
+{
+    VEC_EACH (finding, subject->outcome->findings)
+        if (same_cause(subject->subject.kernel, &finding->fault, fault))
+            return true;
+    return false;
+}
+
+bool record_faults(Case *subject, const Input *input, const Run *run)
+{
+    VEC_EACH (fault, run->faults)
+        if (!is_recorded(subject, fault))
+            VEC_PUSH(subject->arena, subject->outcome->findings, (Finding){*fault, true, *input});
+    return run->faults.count;
+}
+
+static void choose_groups(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Input *input)
+{
+    Thread own = {0}, other = {0};
+    for (int d = 0; d < 3; d++) {
+        own.group[d] = (uint64_t)model_value(model, summary->group_id[d]);
+        other.group[d] = (uint64_t)model_value(model, doubt->other_group[d]);
+    }
+    VEC_EACH (meeting, summary->meetings)
+        if (meeting->scope == SCOPE_DEVICE)
+            return;
+    VEC_PUSH(subject->arena, input->groups, own);
+    if (memcmp(&own, &other, sizeof own) != 0)
+        VEC_PUSH(subject->arena, input->groups, other);
+}
+
+/* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
+static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model)
+{
+    static const Fill FILLS[] = {FILL_COUNTING, FILL_SMALL, FILL_ZERO, FILL_RANDOM};
+    Input input = input_from_model(subject, summary, model);
+    choose_groups(subject, summary, doubt, model, &input);
+    unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
+        input.fill = FILLS[i];
+        input.seed = i;
+        Run run = run_input(subject, &input, rules);
+        if (record_faults(subject, &input, &run))
+            return true;
+        if (run.end == RUN_GAVE_UP)
+            break;
+    }
+    return false;
+}
+
+/* Inputs that a reader would find ordinary: small positive scalars, and perhaps a whole warp and several groups. */
+static Term ordinary_inputs(const Case *subject, const Summary *summary, bool launch_too)
+{
+    Terms *terms = subject->subject.terms;
+    Term ordinary = terms->truth;
+    for (uint32_t i = 0; i < inputs_count(subject->subject.kernel); i++) {
+        Term input = inputs_get(&summary->inputs, i), wish = terms->truth;
+        if (!term_is_free_input(input) || (input->traits & TRAIT_DATA))
+            continue;
+        if (i >= INPUT_FIRST_PARAM)
+            wish = term_in(terms, input, (Range){1, MOST_ORDINARY});
+        else if (i == INPUT_LOCAL_SIZE && launch_too)
+            wish = term_and(terms, term_is_zero(terms, term_mod_by(terms, input, 32)),
+                            term_in(terms, input, (Range){1, 1024}));
+        if (wish != terms->falsity)
+            ordinary = term_and(terms, ordinary, wish);
+    }
+    return ordinary;
+}
+
+bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
+{
+    Terms *terms = subject->subject.terms;
+    Fault suspected = {.rule = doubt->rule,
+                       .parties = {{.inst = doubt->insts[0]}, {.inst = doubt->insts[1]}},
+                       .has_object = doubt->accesses[0],
+                       .object = doubt->accesses[0] ? doubt->accesses[0]->object : 0};
+    if (!doubt->gap && is_recorded(subject, &suspected))
+        return true;
+    Term tried = terms->truth;
+    for (int launch_too = 1; launch_too >= 0 && doubt->model; launch_too--) {
+        Term ordinary = ordinary_inputs(subject, summary, launch_too);
+        Model model;
+        if (ordinary != tried && ordinary != terms->truth &&
+            solve(subject, doubt->formulas, ordinary, EFFORT_GLANCE, &model) == ANSWER_POSSIBLE &&
+            replay(subject, summary, doubt, &model))
+            return true;
+        tried = ordinary;
+    }
+    return doubt->model && replay(subject, summary, doubt, doubt->model);
+}
