@@ -9,12 +9,51 @@ typedef enum {
     RUN_FINISHED,
 } RunEnd;
 
+/* What the user put in an object, in place of the fill. */
+typedef struct {
+    const uint8_t *contents; /* as many bytes as the object has, or NULL */
+} Buffer;
+
+typedef struct {
+    ValueId inst;
+    uint32_t lane; /* the thread's linear local id */
+    Touch touch;
+    ObjectId object; /* UINT32_MAX for memory that a loaded pointer leads to */
+    int64_t offset;
+    uint32_t bytes;
+    uint64_t bits; /* what was read or written; 0 for a copy */
+} ObservedAccess;
+
+/* Some threads of one group have executed an instruction, or with `inst` 0 are about to leave a block. */
+typedef struct {
+    const uint64_t *group;
+    ValueId inst;
+    BlockId block;
+    const uint32_t *lanes; /* a bit for each thread, by linear local id */
+    /* The result, or the condition of a branch: a thread's is values[lane & wrap]. NULL if there is none. */
+    const uint64_t *values;
+    uint32_t wrap;
+} ObservedStep;
+
+/* Follows a run. The accesses of a step come before the step itself. Either function may be NULL. */
+typedef struct {
+    void *context;
+    void (*access)(void *context, const ObservedAccess *access);
+    void (*step)(void *context, const ObservedStep *step);
+    void (*restart)(void *context); /* the run begins again: forget it so far */
+} Observer;
+
 typedef struct {
     Semantics semantics;
     uint64_t budget; /* instructions, counted for each thread */
     /* Under a tolerance for benign races, two writes of equal bytes are no fault, nor is a read beside a write that
      * changes nothing. This reports them all the same, in Run.coincidences. */
     bool want_coincidences;
+    size_t memory_limit;   /* in bytes, or 0 for 256 MiB */
+    const Buffer *buffers; /* for each object, or NULL */
+    const Observer *observer;
+    bool want_output; /* of PRINT */
+    unsigned threads; /* that may run groups at once, which never changes the result; 0 is 1 */
 } RunOptions;
 
 typedef struct {
@@ -25,8 +64,10 @@ typedef struct {
      * None depends on a value that the emulator made up. */
     VEC(Fault) faults;
     VEC(Fault) coincidences;
-    const bool *reached; /* for each instruction, whether some thread executed it */
-    uint64_t work;       /* of the budget */
+    const bool *reached;            /* for each instruction, whether some thread executed it */
+    uint64_t work;                  /* of the budget */
+    const char *output;             /* if it was wanted */
+    const uint8_t *const *contents; /* the final bytes of each object that was given a Buffer */
 } Run;
 
 /* A precondition is checked for the threads of the groups that run. */

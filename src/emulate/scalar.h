@@ -1,0 +1,67 @@
+/* Arithmetic on one value. Every value is held as its bits, zero-extended. */
+#pragma once
+
+#include "ir/ir.h"
+
+static inline uint64_t low_bits(unsigned count)
+{
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+static inline int64_t sign_extended(uint64_t bits, unsigned width)
+{
+    return (int64_t)(bits << (64 - width)) >> (64 - width);
+}
+
+static inline float f32_from_bits(uint64_t bits)
+{
+    return (union {
+               uint32_t bits;
+               float value;
+           }){.bits = (uint32_t)bits}
+        .value;
+}
+
+static inline uint64_t f32_bits(float value)
+{
+    return (union {
+               float value;
+               uint32_t bits;
+           }){.value = value}
+        .bits;
+}
+
+static inline double f64_from_bits(uint64_t bits)
+{
+    return (union {
+               uint64_t bits;
+               double value;
+           }){.bits = bits}
+        .value;
+}
+
+static inline uint64_t f64_bits(double value)
+{
+    return (union {
+               double value;
+               uint64_t bits;
+           }){.value = value}
+        .bits;
+}
+
+double float_value(Type type, uint64_t bits);
+/* Rounds to nearest even. */
+uint64_t float_bits(Type type, double value);
+
+typedef enum {
+    RESULT_EXACT,
+    RESULT_ROUNDED,     /* one that some device may give */
+    RESULT_UNSPECIFIED, /* the language gives it no value */
+} Exactness;
+
+/* Any arithmetic, conversion or comparison that has no SIMD form. `from` is the type of the first operand. */
+Exactness scalar_compute(const Inst *inst, Type from, const uint64_t *operands, uint64_t *result);
+/* What an atomic leaves in memory that held `old`. For CAS, `b` is the value expected and `c` the one stored. */
+uint64_t scalar_update(AtomicOp op, Type type, uint64_t old, uint64_t b, uint64_t c);
+/* The result of an exclusive scan over no values. */
+uint64_t scalar_identity(AtomicOp op, Type type);

@@ -1,0 +1,446 @@
+#include "emulate/machine.h"
+
+enum { FIRST_SET_SIZE = 4, SCANNED_RECORDS = 40, LARGEST_SET = 1 << 14, LOGGED_PACKS = 2048 };
+
+/* One cell of one store, as an access meets it. */
+typedef struct {
+    Group *group;
+    Store *store;
+    int64_t at;
+    uint32_t live_from; /* earlier accesses come before everything */
+    unsigned plane;
+    bool raced;
+} Visit;
+
+void shadow_init(Machine *machine, bool keep_all)
+{
+    uint32_t lockstep = machine->order.lanes_per_actor;
+    uint32_t warp = machine->plan->orders_warps ? machine->input->launch.warp_size : 1;
+    uint32_t wider = warp > lockstep ? warp : lockstep;
+    bool nested = wider % warp == 0 && wider % lockstep == 0;
+    if (!keep_all && nested && !machine->plan->orders_threads && !machine->plan->narrow_atomics)
+        machine->shadow.witness_lanes = wider;
+}
+
+static Event event_of(const Record *record)
+{
+    return (Event){record->epoch, record->lane, record->inst};
+}
+
+/* A bit for each byte that is not zero. */
+static unsigned nonzero_bytes(uint32_t bits)
+{
+    uint32_t tops = (((bits & 0x7f7f7f7f) + 0x7f7f7f7f) | bits) & 0x80808080;
+    return ((tops >> 7) * 0x01020408) >> 24;
+}
+
+static unsigned differing_bytes(const Record *a, const Record *b)
+{
+    return (nonzero_bytes(a->value ^ b->value) | a->varied | b->varied) & a->bytes & b->bytes;
+}
+
+/* Checking */
+
+static Party party_of(const Machine *machine, const Record *record, unsigned plane)
+{
+    static const Touch touches[] = {TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC};
+    const Epoch *epoch = order_epoch(machine, record->epoch);
+    const History *history = &machine->order.histories.items[epoch->group];
+    return (Party){record->inst, machine_thread(machine, history->id, record->lane == NOBODY ? 0 : record->lane),
+                   touches[plane], epoch->barriers_passed};
+}
+
+static bool scope_includes(const Visit *visit, Scope scope, const Record *old, const Record *new)
+{
+    const Machine *machine = visit->group->machine;
+    uint32_t warp = machine->input->launch.warp_size;
+    if (scope == SCOPE_DEVICE || order_epoch(machine, old->epoch)->group != visit->group->serial)
+        return scope == SCOPE_DEVICE;
+    return scope == SCOPE_GROUP || (scope == SCOPE_WARP && old->lane / warp == new->lane / warp);
+}
+
+static bool atomics_conflict(const Visit *visit, const Record *old, unsigned plane, const Record *new)
+{
+    const Inst *first = machine_inst(visit->group->machine, old->inst);
+    const Inst *second = machine_inst(visit->group->machine, new->inst);
+    bool first_reads = plane == PLANE_READS || (plane == PLANE_ATOMICS && first->sub == ATOMIC_LOAD);
+    bool second_reads = visit->plane == PLANE_READS || (visit->plane == PLANE_ATOMICS && second->sub == ATOMIC_LOAD);
+    if (first_reads && second_reads)
+        return false;
+    return plane != visit->plane ||
+           !scope_includes(visit, first->scope < second->scope ? first->scope : second->scope, old, new);
+}
+
+/* The bytes in which a pair of accesses would be a race, were they not ordered; none if it is benign. */
+static unsigned harmful_bytes(const Visit *visit, const Record *old, unsigned plane, const Record *new)
+{
+    const Machine *machine = visit->group->machine;
+    unsigned overlap = old->bytes & new->bytes;
+    if (plane == PLANE_ATOMICS || visit->plane == PLANE_ATOMICS || machine->options->semantics.no_benign_tolerance)
+        return overlap;
+    if (plane == visit->plane)
+        return differing_bytes(old, new);
+    return machine->proving ? overlap : differing_bytes(old, new) | ((old->changed | new->changed) & overlap);
+}
+
+static void check_pair(Visit *visit, const Record *old, unsigned plane, const Record *new)
+{
+    Machine *machine = visit->group->machine;
+    unsigned overlap = old->bytes & new->bytes;
+    if (old->epoch < visit->live_from || !overlap)
+        return;
+    if ((plane == PLANE_ATOMICS || visit->plane == PLANE_ATOMICS) && !atomics_conflict(visit, old, plane, new))
+        return;
+    unsigned harmful = harmful_bytes(visit, old, plane, new);
+    if ((!harmful && !machine->options->want_coincidences) ||
+        order_precedes(visit->group, event_of(old), visit->store->space, new->lane, new->inst))
+        return;
+    visit->raced |= harmful && old->inst == new->inst;
+    if (machine_has_reported(machine, RULE_RACE, new->inst, old->inst))
+        return;
+    Fault fault = {.rule = RULE_RACE,
+                   .parties = {party_of(machine, new, visit->plane), party_of(machine, old, plane)},
+                   .party_count = 2,
+                   .has_object = visit->store->object != NO_OBJECT,
+                   .object = visit->store->object == NO_OBJECT ? 0 : visit->store->object,
+                   .offset = visit->at + __builtin_ctz(overlap),
+                   .bytes = (uint32_t)__builtin_popcount(overlap)};
+    if (!harmful) {
+        machine_note_coincidence(machine, &fault);
+        return;
+    }
+    machine->wants_stored_values |= !machine->stopped && plane == PLANE_WRITES && visit->plane == PLANE_WRITES &&
+                                    (old->varied | new->varied) && !machine->options->semantics.no_benign_tolerance;
+    machine_report(machine, &fault);
+}
+
+static void check_cell(Visit *visit, const Record *cell, unsigned plane, const Record *new)
+{
+    if (!cell->is_set) {
+        check_pair(visit, cell, plane, new);
+        return;
+    }
+    visit->group->machine->run.work += cell->set->count / 8;
+    for (uint32_t i = 0; i < cell->set->count; i++)
+        check_pair(visit, &cell->set->records[i], plane, new);
+}
+
+/* Sets */
+
+static RecordSet **free_list(Machine *machine, uint32_t capacity)
+{
+    return &machine->shadow.free_sets[__builtin_ctz(capacity)];
+}
+
+static RecordSet *new_set(Machine *machine, uint32_t capacity)
+{
+    RecordSet **list = free_list(machine, capacity), *set = *list;
+    if (set)
+        *list = set->next_free;
+    else
+        set = arena_alloc(machine->arena, sizeof *set + capacity * sizeof(Record));
+    set->count = 0;
+    set->capacity = capacity;
+    return set;
+}
+
+static void free_set(Machine *machine, RecordSet *set)
+{
+    RecordSet **list = free_list(machine, set->capacity);
+    set->next_free = *list;
+    *list = set;
+}
+
+/* Whether, as far as values go, everything that races with `other` races with `record`. */
+static bool is_as_harmful(const Visit *visit, const Record *record, const Record *other)
+{
+    return visit->plane != PLANE_WRITES ||
+           (!((nonzero_bytes(record->value ^ other->value) | other->varied) & other->bytes & ~record->varied) &&
+            !(other->changed & ~(record->changed | record->varied)));
+}
+
+/* Keeps only the newest of each thread's alike accesses. */
+static void drop_repeats(const Visit *visit, RecordSet *set)
+{
+    Machine *machine = visit->group->machine;
+    Arena scratch = {0};
+    Table newest = {0};
+    uint32_t kept = set->count;
+    for (uint32_t i = set->count; i--;) {
+        const Record *record = &set->records[i];
+        uint32_t owner = order_epoch(machine, record->epoch)->group;
+        uint64_t key = mix_pair((uint64_t)owner << 32 | record->lane, (uint64_t)record->inst << 4 | record->bytes);
+        const Record *later = table_get(&newest, key).pointer;
+        bool repeated = later && later->lane == record->lane && later->inst == record->inst &&
+                        later->bytes == record->bytes && !((later->epoch | record->epoch) & EPOCH_OF_BATCH) &&
+                        order_epoch(machine, later->epoch)->group == owner && is_as_harmful(visit, later, record);
+        if (record->epoch < visit->live_from || repeated)
+            continue;
+        set->records[--kept] = *record;
+        table_put(&scratch, &newest, key, (Word){.pointer = &set->records[kept]});
+    }
+    set->count -= kept;
+    memmove(set->records, set->records + kept, set->count * sizeof(Record));
+    arena_free(&scratch);
+}
+
+static RecordSet *with_room(const Visit *visit, RecordSet *set)
+{
+    Machine *machine = visit->group->machine;
+    if (set->count > SCANNED_RECORDS)
+        drop_repeats(visit, set);
+    if (set->count <= set->capacity / 2)
+        return set;
+    if (set->capacity == LARGEST_SET) {
+        if (machine->proving)
+            machine_give_up(machine, 0, "too many threads share one location");
+        uint32_t quarter = LARGEST_SET / 4;
+        memmove(set->records + quarter, set->records + set->count - quarter, quarter * sizeof(Record));
+        set->count = 2 * quarter;
+        return set;
+    }
+    RecordSet *larger = new_set(machine, 2 * set->capacity);
+    larger->count = set->count;
+    memcpy(larger->records, set->records, set->count * sizeof(Record));
+    free_set(machine, set);
+    return larger;
+}
+
+/* Remembering */
+
+typedef enum { KEEP_BOTH, DROP_OLD, DROP_NEW } Retention;
+
+/* What one look through a cell has found of accesses by the same instruction. */
+typedef struct {
+    uint32_t witness; /* 1 + the run of lanes of a concurrent one */
+    bool kept_earlier;
+} Survey;
+
+/* The old access happens before the new one, so it matters only for what it wrote. */
+static Retention choose_after(const Visit *visit, Survey *survey, const Record *old, Record *new)
+{
+    if (is_as_harmful(visit, new, old))
+        return DROP_OLD;
+    bool same_moment = old->epoch == new->epoch && old->lane == new->lane;
+    if (same_moment || (survey->kept_earlier && visit->group->machine->proving)) {
+        new->varied |= differing_bytes(old, new);
+        new->changed |= old->changed;
+    } else if (!survey->kept_earlier) {
+        survey->kept_earlier = true;
+        return KEEP_BOTH;
+    }
+    return DROP_OLD;
+}
+
+static Retention choose_beside(const Visit *visit, Survey *survey, const Record *old, const Record *new)
+{
+    Machine *machine = visit->group->machine;
+    uint32_t width = machine->shadow.witness_lanes;
+    if (!width || (!visit->raced && !is_as_harmful(visit, old, new)))
+        return KEEP_BOTH;
+    uint32_t run = 1 + (width == 1 ? old->lane : old->lane / width);
+    if (survey->witness && survey->witness != run) {
+        machine->shadow.last_omission = machine->order.epoch;
+        return DROP_NEW;
+    }
+    if (survey->witness && run != 1 + new->lane / width && is_as_harmful(visit, new, old) &&
+        visit->plane != PLANE_WRITES) {
+        machine->shadow.last_omission = machine->order.epoch;
+        return DROP_OLD;
+    }
+    survey->witness = run;
+    return KEEP_BOTH;
+}
+
+static Retention choose(const Visit *visit, Survey *survey, const Record *old, Record *new)
+{
+    Group *group = visit->group;
+    const Machine *machine = group->machine;
+    Space space = visit->store->space;
+    if (old->epoch < visit->live_from)
+        return DROP_OLD;
+    if (old->inst != new->inst || old->bytes != new->bytes)
+        return KEEP_BOTH;
+    bool plain = !((old->epoch | new->epoch) & EPOCH_OF_BATCH);
+    uint32_t owner = order_epoch(machine, old->epoch)->group;
+    if (plain && owner == group->serial) {
+        if (old->lane == new->lane)
+            return choose_after(visit, survey, old, new);
+        if (old->epoch >= group->order.barrier[space])
+            return choose_beside(visit, survey, old, new);
+    }
+    if (owner != group->serial && (space == SPACE_SHARED || machine->options->semantics.only_intra_group))
+        return machine->order.histories.items[owner].finished ? DROP_OLD : KEEP_BOTH;
+    /* What a finished group did is unordered with all that follows, unless groups synchronise. */
+    if (owner != group->serial && !machine->plan->releases && !machine->plan->grid_barriers)
+        return machine->order.histories.items[owner].finished && (visit->raced || is_as_harmful(visit, old, new))
+                   ? DROP_NEW
+                   : KEEP_BOTH;
+    if (!plain && old->epoch == new->epoch)
+        return KEEP_BOTH;
+    return order_precedes(group, event_of(old), space, new->lane, new->inst) ? choose_after(visit, survey, old, new)
+                                                                             : KEEP_BOTH;
+}
+
+static void add_to_set(const Visit *visit, Record *cell, Record new)
+{
+    RecordSet *set = cell->set;
+    Survey survey = {0};
+    uint32_t kept = set->count > SCANNED_RECORDS ? set->count - SCANNED_RECORDS / 8 : 0;
+    bool wanted = true;
+    for (uint32_t i = kept; i < set->count; i++) {
+        Retention choice = wanted ? choose(visit, &survey, &set->records[i], &new) : KEEP_BOTH;
+        wanted &= choice != DROP_NEW || (kept != i && visit->plane == PLANE_WRITES);
+        if (choice != DROP_OLD)
+            set->records[kept++] = set->records[i];
+    }
+    set->count = kept;
+    if (!wanted)
+        return;
+    if (set->count == set->capacity)
+        cell->set = set = with_room(visit, set);
+    set->records[set->count++] = new;
+    if (new.epoch > cell->epoch)
+        cell->epoch = new.epoch;
+}
+
+static void remember(const Visit *visit, Record *cell, Record new)
+{
+    Machine *machine = visit->group->machine;
+    if (cell->is_set && cell->epoch >= visit->live_from) {
+        add_to_set(visit, cell, new);
+        return;
+    }
+    if (cell->is_set)
+        free_set(machine, cell->set);
+    Retention choice = cell->epoch < visit->live_from ? DROP_OLD : choose(visit, &(Survey){0}, cell, &new);
+    if (choice == DROP_OLD) {
+        *cell = new;
+    } else if (choice == KEEP_BOTH) {
+        RecordSet *set = new_set(machine, FIRST_SET_SIZE);
+        set->records[0] = *cell;
+        set->records[1] = new;
+        set->count = 2;
+        *cell = (Record){.epoch = cell->epoch > new.epoch ? cell->epoch : new.epoch, .is_set = true, .set = set};
+    }
+}
+
+static void visit_cell(Visit *visit, Record new)
+{
+    Machine *machine = visit->group->machine;
+    Page *page = memory_page(machine, visit->store, visit->at);
+    unsigned index = (unsigned)(visit->at & (PAGE_BYTES - 1)) / CELL_BYTES;
+    visit->raced = false;
+    for (unsigned plane = 0; plane < PLANES; plane++) {
+        bool may_conflict =
+            plane != visit->plane || plane == PLANE_WRITES || (plane == PLANE_ATOMICS && machine->plan->narrow_atomics);
+        if (may_conflict && page->planes[plane] && page->planes[plane][index].epoch >= visit->live_from)
+            check_cell(visit, &page->planes[plane][index], plane, &new);
+    }
+    if (!page->planes[visit->plane])
+        page->planes[visit->plane] = ARENA_ARRAY(machine->arena, Record, CELLS_PER_PAGE);
+    Record *cell = &page->planes[visit->plane][index];
+    if (!cell->is_set && cell->epoch < visit->live_from)
+        *cell = new;
+    else
+        remember(visit, cell, new);
+}
+
+static uint32_t live_from(const Group *group, const Store *store)
+{
+    return store->space == SPACE_SHARED ? group->order.settled : 1;
+}
+
+void shadow_access(Group *group, Store *store, const Access *access)
+{
+    Visit visit = {group, store, .live_from = live_from(group, store), .plane = access->plane};
+    if (access->plane != PLANE_READS && access->epoch > store->last_write)
+        store->last_write = access->epoch;
+    for (unsigned done = 0; done < access->count;) {
+        unsigned place = (unsigned)((access->at + done) & (CELL_BYTES - 1)), left = access->count - done;
+        unsigned count = left < CELL_BYTES - place ? left : CELL_BYTES - place;
+        unsigned bytes = ((1U << count) - 1) << place;
+        Record record = {.epoch = access->epoch, .lane = access->lane & 0x7fffff, .bytes = bytes & 15};
+        record.inst = access->inst & 0xfffffff;
+        record.value = (uint32_t)(access->bits >> (8 * done) << (8 * place));
+        record.varied = nonzero_bytes((uint32_t)(access->arbitrary >> (8 * done) << (8 * place))) & bytes & 15;
+        record.changed = nonzero_bytes((uint32_t)(access->changed >> (8 * done) << (8 * place))) & bytes & 15;
+        visit.at = access->at + done - place;
+        visit_cell(&visit, record);
+        done += count;
+    }
+}
+
+/* The read log. Most phases only read a shared object or only write it, so reads are merely listed until a write
+ * follows them in the same phase. */
+
+typedef struct {
+    ValueId inst;
+    uint32_t epoch, pack;
+    Mask mask;
+    uint32_t count;
+    uint32_t offsets[PACK];
+} LoggedRead;
+
+struct ReadLog {
+    VEC(LoggedRead) reads;
+};
+
+static void record_reads(Group *group, Store *store, const LoggedRead *read)
+{
+    EACH_BIT (bit, read->mask) {
+        Access access = {read->inst,  read->pack * PACK + bit, read->epoch,
+                         PLANE_READS, (uint8_t)read->count,    .at = read->offsets[bit]};
+        access.bits = memory_read(group->machine, store, access.at, access.count).bits;
+        shadow_access(group, store, &access);
+    }
+}
+
+void shadow_before_write(Group *group, Store *store)
+{
+    if (!store->read_log)
+        return;
+    VEC_EACH (read, store->read_log->reads)
+        if (read->epoch >= group->order.settled)
+            record_reads(group, store, read);
+    store->read_log->reads.count = 0;
+}
+
+void shadow_read_pack(Group *group, Store *store, ValueId inst, uint32_t pack, Mask mask, const uint64_t *offsets,
+                      unsigned count)
+{
+    Machine *machine = group->machine;
+    bool unwritten = store->space == SPACE_SHARED && store->last_write < group->order.settled &&
+                     group->order.settled >= group->order.barrier[SPACE_SHARED];
+    if (!unwritten) {
+        EACH_BIT (bit, mask) {
+            Access access = {inst,        pack * PACK + bit, machine->order.epoch,
+                             PLANE_READS, (uint8_t)count,    .at = (int64_t)offsets[bit]};
+            access.bits = load_bytes(store->data + access.at, count);
+            shadow_access(group, store, &access);
+        }
+        return;
+    }
+    if (!store->read_log)
+        store->read_log = ARENA_NEW(machine->arena, ReadLog);
+    ReadLog *log = store->read_log;
+    if (log->reads.count == LOGGED_PACKS || (log->reads.count && log->reads.items[0].epoch < group->order.settled))
+        shadow_before_write(group, store);
+    LoggedRead read = {inst, machine->order.epoch, pack, mask, .count = count};
+    for (unsigned i = 0; i < PACK; i++)
+        read.offsets[i] = (uint32_t)offsets[i];
+    VEC_PUSH(machine->arena, log->reads, read);
+}
+
+void shadow_before_partial_barrier(Group *group)
+{
+    Machine *machine = group->machine;
+    for (ObjectId object = 0; object < machine->kernel->objects.count; object++)
+        if (group->stores[object])
+            shadow_before_write(group, group->stores[object]);
+    /* An access that was left out may be the very one that this barrier fails to order. */
+    if (machine->shadow.last_omission >= group->order.first_epoch && !machine->stopped) {
+        machine->wants_all_records = true;
+        machine->stopped = true;
+    }
+}
