@@ -75,7 +75,7 @@ static void assert_formula(Search *search, Term formula, Reasons reasons)
     for (uint32_t i = 0; i < term_conjunct_count(formula); i++) {
         Term part = term_conjunct(formula, i);
         if (part->kind == TERM_OR || part->kind == TERM_NE)
-            VEC_PUSH(&search->arena, search->disjunctions, (Claim){part, reasons});
+            VEC_PUSH(&search->arena, search->disjunctions, (Claim){part, reasons, false});
         else
             add_row(search, part, reasons);
     }
@@ -93,19 +93,24 @@ static void assume(Search *search, Term formula, Reasons reasons)
 }
 
 static Answer explore(Search *search);
+static Answer split(Search *search, Claim claim);
 
 static Answer explore_with(Search *search, Term formula, Reasons reasons)
 {
     uint32_t monomials = search->monomials.count, rows = search->rows.count;
     uint32_t disjunctions = search->disjunctions.count, factorings = search->factorings.count;
+    uint32_t digested = search->digested;
     search->depth++;
-    assume(search, formula, reasons);
-    Answer answer = explore(search);
+    bool splits = formula->kind == TERM_NE && !search->is_shallow;
+    if (!splits)
+        assume(search, formula, reasons);
+    Answer answer = splits ? split(search, (Claim){formula, reasons, false}) : explore(search);
     search->depth--;
     search->monomials.count = search->ranges.count = monomials;
     search->rows.count = search->comparisons.count = rows;
     search->disjunctions.count = disjunctions;
     search->factorings.count = factorings;
+    search->digested = digested;
     return answer;
 }
 
@@ -144,20 +149,49 @@ static Answer split(Search *search, Claim claim)
     return result;
 }
 
-static Claim broken_claim(Search *search, Model *model)
+/* `listed` gets the claim's place among the disjunctions, if it has one. */
+static Claim broken_claim(Search *search, Model *model, uint32_t *listed)
 {
     Term lemma = lemma_for_functions(search, model);
     Term digits = lemma_for_digits(search, model, TERM_EQ);
     if (digits)
-        return (Claim){digits, 0};
-    VEC_EACH (claim, search->disjunctions)
-        if (!model_value(model, claim->formula))
-            return *claim;
+        return (Claim){.formula = digits};
+    for (uint32_t i = 0; i < search->disjunctions.count; i++) {
+        Claim claim = search->disjunctions.items[i];
+        if (!claim.is_split && !model_value(model, claim.formula)) {
+            *listed = i;
+            return claim;
+        }
+    }
     if (!lemma)
         lemma = lemma_for_products(search, model);
-    if (!lemma)
-        lemma = lemma_for_digits(search, model, TERM_GE);
-    return (Claim){lemma, 0};
+    return (Claim){.formula = lemma ? lemma : lemma_for_digits(search, model, TERM_GE)};
+}
+
+/* What follows from a new equality's digits with no case left open, or nothing. */
+static Claim forced_digits(Search *search)
+{
+    for (; search->digested < search->rows.count; search->digested++) {
+        Term equality = search->comparisons.items[search->digested];
+        DigitRule rule;
+        for (uint32_t number = 0; equality->kind == TERM_EQ && (equality->traits & TRAIT_NONLINEAR) &&
+                                  lemma_digit_rule(search, equality, number, &rule);
+             number++) {
+            Reasons reasons = search->rows.items[search->digested].reasons;
+            size_t closed = 0;
+            search->is_shallow = true;
+            for (; closed < COUNT_OF(rule.otherwise) &&
+                   explore_with(search, rule.otherwise[closed], 0) == ANSWER_IMPOSSIBLE;
+                 closed++)
+                reasons |= search->conflict;
+            search->is_shallow = false;
+            if (closed == COUNT_OF(rule.otherwise)) {
+                search->digested++;
+                return (Claim){rule.follows, reasons, false};
+            }
+        }
+    }
+    return (Claim){0};
 }
 
 static Answer accept(Search *search, const Model *model)
@@ -180,7 +214,12 @@ static Answer explore(Search *search)
     Answer answer = linear_solve(system, search->budget, values, &search->conflict);
     Claim claim = {0};
     bool guessed = false;
-    if (answer == ANSWER_POSSIBLE) {
+    uint32_t listed = UINT32_MAX;
+    if (answer == ANSWER_POSSIBLE && search->is_shallow)
+        answer = ANSWER_UNKNOWN;
+    if (answer == ANSWER_POSSIBLE)
+        claim = forced_digits(search);
+    if (answer == ANSWER_POSSIBLE && !claim.formula) {
         Model model = {.terms = search->terms, .arena = &scratch};
         for (uint32_t i = 0; i < search->monomials.count; i++) {
             Term monomial = search->monomials.items[i];
@@ -189,7 +228,7 @@ static Answer explore(Search *search)
             else
                 model_bind(&model, monomial, values[i]);
         }
-        claim = broken_claim(search, &model);
+        claim = broken_claim(search, &model, &listed);
         guessed = !claim.formula;
         if (guessed)
             claim.formula = lemma_by_guess(search, &model);
@@ -202,7 +241,11 @@ static Answer explore(Search *search)
     if (guessed && (!search->wants_model || search->guesses >= MOST_GUESSES))
         return ANSWER_UNKNOWN;
     search->guesses += guessed;
+    if (listed != UINT32_MAX)
+        search->disjunctions.items[listed].is_split = true;
     answer = split(search, claim);
+    if (listed != UINT32_MAX)
+        search->disjunctions.items[listed].is_split = false;
     search->guesses -= guessed;
     return answer;
 }

@@ -40,6 +40,26 @@ bool summary_implies(const Summary *summary, Term guard, Term claim)
     return decide(summary->deciders, &query, EFFORT_GLANCE) == ANSWER_IMPOSSIBLE;
 }
 
+Term contents_relation(Terms *terms, unsigned relations, Term a, Term b)
+{
+    Term all = terms->truth;
+    if (a->symbol != b->symbol || a->symbol->role != ROLE_CONTENT)
+        return all;
+    if (relations & CONTENTS_DISTINCT)
+        all = term_implies(terms, term_eq(terms, a, b), term_eq(terms, a->args[0], b->args[0]));
+    for (int flip = 0; (relations & CONTENTS_SORTED) && flip < 2; flip++) {
+        Term low = flip ? b : a, high = flip ? a : b;
+        all = term_and(terms, all,
+                       term_implies(terms, term_le(terms, low->args[0], high->args[0]), term_le(terms, low, high)));
+    }
+    return all;
+}
+
+Term inputs_threads(Terms *terms, const Inputs *inputs)
+{
+    return term_mul(terms, inputs->local_size[0], term_mul(terms, inputs->local_size[1], inputs->local_size[2]));
+}
+
 Term summary_linear_id(const Summary *summary)
 {
     Term id = summary->local_id[2];

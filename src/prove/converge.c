@@ -75,7 +75,7 @@ static void check_mask(Obligations *obligations, const Meeting *meeting, bool is
 {
     Terms *terms = obligations->terms;
     const Summary *summary = obligations->summary;
-    const Term *size = summary->inputs.local_size;
+
     Term mask = meeting->mask, source = meeting->source;
     ask_of_one_thread(obligations, meeting, names_lane(terms, mask, summary_lane(summary)));
     if (mask->traits & TRAIT_THREAD) {
@@ -86,7 +86,7 @@ static void check_mask(Obligations *obligations, const Meeting *meeting, bool is
     if (!source)
         return;
     Term thread = term_add_scaled(terms, source, summary->inputs.warp_size, summary_warp(summary));
-    Term threads = term_mul(terms, size[0], term_mul(terms, size[1], size[2]));
+    Term threads = inputs_threads(terms, &summary->inputs);
     ask_of_one_thread(obligations, meeting, term_lt(terms, source, term_const(terms, summary->inputs.warp_size)));
     ask_of_one_thread(obligations, meeting, names_lane(terms, mask, source));
     if (term_mod_by(terms, threads, summary->inputs.warp_size) != terms->zero)

@@ -4,6 +4,7 @@
 
 enum {
     GLANCE_ALLOWANCE = 40 * 1000,
+    SHORT_ALLOWANCE = 200 * 1000,
     ALGEBRA_ALLOWANCE = 1500 * 1000,
     ALGEBRA_BUDGET = 100 * 1000 * 1000,
     Z3_ALLOWANCE = 2 * 1000 * 1000,
@@ -100,9 +101,11 @@ Answer decide(Deciders *deciders, const Query *query, Effort effort)
     unsigned off = deciders->problem->deciders_off;
     Answer answer = ANSWER_UNKNOWN;
     if (effort != EFFORT_Z3 && !(off & DECIDER_ALGEBRA))
-        answer = ask_algebra(deciders, query, effort == EFFORT_GLANCE ? GLANCE_ALLOWANCE : ALGEBRA_ALLOWANCE);
+        answer = ask_algebra(
+            deciders, query,
+            (int64_t[]){GLANCE_ALLOWANCE, SHORT_ALLOWANCE, ALGEBRA_ALLOWANCE, 0, ALGEBRA_ALLOWANCE}[effort]);
     if (answer == ANSWER_UNKNOWN && (effort >= EFFORT_Z3 || off & DECIDER_ALGEBRA) && !(off & DECIDER_Z3)) {
-        answer = smt_solve(&deciders->smt, query, effort == EFFORT_GLANCE ? Z3_ALLOWANCE / 32 : Z3_ALLOWANCE,
+        answer = smt_solve(&deciders->smt, query, effort < EFFORT_ALGEBRA ? Z3_ALLOWANCE / 32 : Z3_ALLOWANCE,
                            &deciders->z3_budget);
         deciders->by_z3 += answer != ANSWER_UNKNOWN;
     }

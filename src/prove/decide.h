@@ -6,6 +6,7 @@
 
 typedef enum {
     EFFORT_GLANCE, /* the algebra, briefly: for simplifications, and for claims that can be broken up instead */
+    EFFORT_SHORT,
     EFFORT_ALGEBRA,
     EFFORT_Z3,
     EFFORT_ALL,

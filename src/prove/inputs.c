@@ -45,14 +45,29 @@ static Wide largest_size(const Kernel *kernel, bool of_grid, uint32_t d)
     return wide_min(d == 2 ? 64 : CUDA_MOST_THREADS, kernel->max_threads ? kernel->max_threads : CUDA_MOST_THREADS);
 }
 
-static bool reads_dimension(const Kernel *kernel, bool of_grid, uint32_t d)
+bool kernel_reads(const Kernel *kernel, Special special, uint32_t dimension)
 {
-    Special id = of_grid ? SPECIAL_GROUP_ID : SPECIAL_LOCAL_ID,
-            size = of_grid ? SPECIAL_NUM_GROUPS : SPECIAL_LOCAL_SIZE;
     VEC_EACH (inst, kernel->insts)
-        if (inst->op == OP_SPECIAL && inst->imm == d && (inst->sub == id || inst->sub == size))
+        if (inst->op == OP_SPECIAL && inst->imm == dimension && inst->sub == special)
             return true;
     return false;
+}
+
+bool kernel_uses_warps(const Kernel *kernel)
+{
+    VEC_EACH (inst, kernel->insts) {
+        bool meets_warp = (op_flags(inst->op) & OPF_COLLECTIVE) && inst->scope == SCOPE_WARP;
+        if (meets_warp || (inst->op >= OP_WARP_SYNC && inst->op <= OP_ACTIVE_MASK) ||
+            (inst->op == OP_SPECIAL && inst->sub == SPECIAL_WARP_SIZE))
+            return true;
+    }
+    return false;
+}
+
+static bool reads_dimension(const Kernel *kernel, bool of_grid, uint32_t d)
+{
+    return kernel_reads(kernel, of_grid ? SPECIAL_GROUP_ID : SPECIAL_LOCAL_ID, d) ||
+           kernel_reads(kernel, of_grid ? SPECIAL_NUM_GROUPS : SPECIAL_LOCAL_SIZE, d);
 }
 
 /* 0 if it is free. */
@@ -134,7 +149,9 @@ static void declare_objects(Subject subject, Inputs *inputs)
     const bool *tested = find_nullable_params(arena, kernel);
     inputs->addresses = ARENA_ARRAY(arena, Term, kernel->objects.count);
     inputs->object_bytes = ARENA_ARRAY(arena, uint64_t, kernel->objects.count);
+    inputs->contents = ARENA_ARRAY(arena, ContentsRule, kernel->objects.count);
     for (ObjectId id = 0; id < kernel->objects.count; id++) {
+        inputs->contents[id].range = (Range){-WIDE_LIMIT, WIDE_LIMIT};
         const Object *object = &kernel->objects.items[id];
         bool nullable = false;
         for (uint32_t i = 0; i < kernel->params.count; i++)

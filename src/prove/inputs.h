@@ -16,3 +16,5 @@ enum { INPUT_LOCAL_SIZE = 0, INPUT_NUM_GROUPS = 3, INPUT_FIRST_PARAM = 6 };
 uint32_t inputs_count(const Kernel *kernel);
 Term inputs_get(const Inputs *inputs, uint32_t i);
 bool term_is_free_input(Term term);
+bool kernel_reads(const Kernel *kernel, Special special, uint32_t dimension);
+bool kernel_uses_warps(const Kernel *kernel);

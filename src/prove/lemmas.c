@@ -166,21 +166,48 @@ static bool is_too_small(Wide a, Wide b, Wide product)
     return product * sign_of(a) * sign_of(b) < wide_abs(a);
 }
 
-/* The cases of `digit` by sign, each with what follows for stride * digit where the stride has this sign. */
-static Term digit_cases(Terms *terms, Term stride, int sign, Term digit)
+/* The cases of `digit` by sign, each with what follows for stride * digit where the stride is positive. */
+static DigitRule digit_rule(Terms *terms, Term stride, Term digit)
 {
-    Term product = term_mul(terms, stride, digit), signed_stride = term_scale(terms, stride, sign);
-    if (!sign)
-        return term_or(terms, term_ne(terms, stride, terms->zero), term_is_zero(terms, product));
-    Term cases[4] = {term_le(terms, signed_stride, terms->zero),
-                     term_and(terms, term_is_zero(terms, digit), term_is_zero(terms, product))};
+    DigitRule rule = {{term_le(terms, stride, terms->zero)},
+                      term_and(terms, term_is_zero(terms, digit), term_is_zero(terms, term_mul(terms, stride, digit)))};
     for (int side = 0; side < 2; side++) {
         Term excess = term_plus(terms, term_scale(terms, digit, side ? -1 : 1), -1);
         excess = term_shrink(terms, excess, term_content(excess));
-        cases[2 + side] = term_and(terms, term_nonnegative(terms, excess),
-                                   term_nonnegative(terms, term_mul(terms, signed_stride, excess)));
+        rule.otherwise[1 + side] =
+            term_and(terms, term_nonnegative(terms, excess), term_nonnegative(terms, term_mul(terms, stride, excess)));
     }
-    return term_any(terms, cases, 4);
+    return rule;
+}
+
+static Term digit_cases(Terms *terms, Term stride, int sign, Term digit)
+{
+    if (!sign)
+        return term_or(terms, term_ne(terms, stride, terms->zero), term_is_zero(terms, term_mul(terms, stride, digit)));
+    DigitRule rule = digit_rule(terms, term_scale(terms, stride, sign), digit);
+    return term_any(terms, (Term[]){rule.follows, rule.otherwise[0], rule.otherwise[1], rule.otherwise[2]}, 4);
+}
+
+/* A lone product in an equality is a quotient's definition, which has nothing to split. */
+static bool is_lone(Stride stride)
+{
+    return term_size(stride.digit) == 1 && !term_constant(stride.digit);
+}
+
+bool lemma_digit_rule(Search *search, Term equality, uint32_t number, DigitRule *rule)
+{
+    Terms *terms = search->terms;
+    Term sum = equality->args[0];
+    const Strides *strides = strides_of(search, sum);
+    VEC_EACH (stride, *strides) {
+        Term rest = term_divide(terms, sum, stride->stride).rest;
+        if (is_lone(*stride) || number--)
+            continue;
+        *rule = digit_rule(terms, stride->stride, stride->digit);
+        rule->follows = term_and(terms, term_is_zero(terms, stride->digit), term_is_zero(terms, rest));
+        return true;
+    }
+    return false;
 }
 
 static Term if_broken(Model *model, Term lemma)
@@ -205,8 +232,7 @@ Term lemma_for_digits(Search *search, Model *model, TermKind relation)
             continue;
         const Strides *strides = strides_of(search, comparison->args[0]);
         VEC_EACH (stride, *strides) {
-            /* A lone product in an equality is a quotient's definition: it can wait. */
-            if (relation == TERM_EQ && term_size(stride->digit) == 1 && !term_constant(stride->digit))
+            if (relation == TERM_EQ && is_lone(*stride))
                 continue;
             Term lemma = digit_lemma(search, model, *stride);
             if (lemma)

@@ -51,6 +51,7 @@ static Term magnitude_of_input(Bounder *bounder, Term input)
                                       .range = {stated_magnitude(input), WIDE_BIT(65)},
                                       .role = ROLE_MAGNITUDE});
     term_map_put(terms->arena, &bounder->summary->magnitudes, key, magnitude);
+    term_map_put(terms->arena, &bounder->summary->magnitudes, magnitude, input);
     return magnitude;
 }
 
@@ -294,6 +295,22 @@ Term summary_upper_bound(Summary *summary, Term guard, Term term)
 {
     Term bound = bound_below(summary, guard, term, WIDE_BIT(31));
     return bound ? bound : bound_below(summary, guard, term, WIDE_BIT(62));
+}
+
+Term summary_bound_in_inputs(Summary *summary, Term guard, Term term)
+{
+    Term bound = summary_upper_bound(summary, guard, term);
+    Substitution as_inputs = {0};
+    for (uint32_t i = 0; bound && i < term_size(bound); i++) {
+        for (uint32_t j = 0; j < term_degree(term_monomial(bound, i)); j++) {
+            Term magnitude = term_factor(term_monomial(bound, i), j),
+                 input = term_map_get(&summary->magnitudes, magnitude);
+            if (input->count)
+                return NULL;
+            substitution_add(summary->terms, &as_inputs, magnitude, input);
+        }
+    }
+    return bound ? term_substitute(summary->terms, &as_inputs, bound) : NULL;
 }
 
 /* Whether limit `a` gives limit `b`. */

@@ -5,6 +5,9 @@
 
 enum { MOST_ROWS = 1500, MOST_SPLINTERS = 128, PROPAGATION_ROUNDS = 4, MOST_DEPTH = 200 };
 
+/* Looser bounds are dropped, since combining them would overflow. A solution is checked against them at the end. */
+#define LOOSEST_BOUND WIDE_BIT(68)
+
 typedef struct {
     Range range;
     Reasons lo_reasons, hi_reasons;
@@ -115,7 +118,7 @@ static void tighten(System *system, uint32_t variable, Wide coef, Wide least, Re
 {
     Bounds *bounds = &system->bounds[variable];
     Wide bound = wide_div_up(least, wide_abs(coef));
-    if (wide_is_huge(least))
+    if (wide_is_huge(least) || bound < -LOOSEST_BOUND)
         return;
     if (coef > 0 && bound > bounds->range.lo) {
         bounds->range.lo = bound;
@@ -607,6 +610,17 @@ static Answer solve(System *system)
     return answer == ANSWER_POSSIBLE && !undo_steps(system) ? ANSWER_UNKNOWN : answer;
 }
 
+static bool is_solution(Solver *solver, LinearSystem given)
+{
+    for (uint32_t i = 0; i < given.variable_count; i++)
+        if (solver->values[i] < given.ranges[i].lo || solver->values[i] > given.ranges[i].hi)
+            return false;
+    for (const Row *row = given.rows; row < given.rows + given.row_count; row++)
+        if (row->equality ? value_of(solver, row) != 0 : value_of(solver, row) < 0)
+            return false;
+    return true;
+}
+
 Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *conflict)
 {
     Solver solver = {.variable_count = given.variable_count};
@@ -614,10 +628,13 @@ Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *
     solver.values = values;
     System system = {.solver = &solver, .bounds = ARENA_ARRAY(&solver.arena, Bounds, given.variable_count)};
     for (uint32_t i = 0; i < given.variable_count; i++)
-        system.bounds[i].range = given.ranges[i];
+        system.bounds[i].range = (Range){given.ranges[i].lo < -LOOSEST_BOUND ? -WIDE_LIMIT : given.ranges[i].lo,
+                                         given.ranges[i].hi > LOOSEST_BOUND ? WIDE_LIMIT : given.ranges[i].hi};
     system.rows.items = arena_copy(&solver.arena, given.rows, given.row_count * sizeof(Row));
     system.rows.count = system.rows.capacity = given.row_count;
     Answer answer = solve(&system);
+    if (answer == ANSWER_POSSIBLE && !is_solution(&solver, given))
+        answer = ANSWER_UNKNOWN;
     *conflict = solver.conflict;
     arena_free(&solver.arena);
     return solver.overflowed ? ANSWER_UNKNOWN : answer;

@@ -127,8 +127,8 @@ static Term collect(Walker *walker)
 static void named_barrier(Walker *walker)
 {
     Terms *terms = walker->terms;
-    const Term *size = walker->summary->inputs.local_size;
-    Term threads = term_mul(terms, size[0], term_mul(terms, size[1], size[2]));
+
+    Term threads = inputs_threads(terms, &walker->summary->inputs);
     Term is_plain = term_eq(terms, walker_operand(walker, 1, true), threads);
     if (walker_inst(walker)->sub || (walker_operand(walker, 0, true)->traits & TRAIT_THREAD))
         is_plain = terms->falsity;

@@ -139,6 +139,9 @@ static Term read_version(Walker *walker, ObjectId id, Term offset, unsigned byte
     const Object *object = &walker->kernel->objects.items[id];
     Version *version = walker->contents[id].version;
     bool is_input = version->is_first && object->space >= SPACE_GLOBAL;
+    Range allowed = walker->summary->inputs.contents[id].range;
+    if (is_input && bytes && allowed.lo <= range.hi && range.lo <= allowed.hi)
+        range = (Range){wide_max(range.lo, allowed.lo), wide_min(range.hi, allowed.hi)};
     if (!version->readers[bytes])
         version->readers[bytes] =
             terms_symbol(walker->terms, (Symbol){.name = object->name,

@@ -143,9 +143,26 @@ bool obligations_glance(Obligations *obligations, const Doubt *doubt)
     return answer_question(obligations, doubt, EFFORT_GLANCE, NULL) == ANSWER_IMPOSSIBLE;
 }
 
+static void require_contents_relations(Obligations *obligations, Doubt *doubt)
+{
+    const Summary *summary = obligations->summary;
+    Applications all = {0};
+    bool has_relations = false;
+    for (ObjectId id = 0; id < summary->kernel->objects.count; id++)
+        has_relations |= summary->inputs.contents[id].relations != 0;
+    for (uint32_t i = 0; has_relations && i < doubt->formulas.count; i++)
+        term_find_applications(obligations->terms->arena, &all, doubt->formulas.items[i]);
+    VEC_EACH (a, all.found)
+        for (const Term *b = all.found.items; b < a && (*a)->symbol->role == ROLE_CONTENT; b++)
+            doubt_require(
+                obligations, doubt,
+                contents_relation(obligations->terms, summary->inputs.contents[(*a)->symbol->index].relations, *a, *b));
+}
+
 bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
 {
     Terms *terms = obligations->terms;
+    require_contents_relations(obligations, &doubt);
     Model model = {.terms = terms, .arena = terms->arena};
     Answer answer =
         obligations->stopped ? ANSWER_UNKNOWN : answer_question(obligations, &doubt, obligations->effort, &model);

@@ -10,6 +10,7 @@
 typedef struct {
     Term formula;
     Reasons reasons;
+    bool is_split; /* one of its cases is assumed */
 } Claim;
 
 /* product = factor * cofactor, and the product is a variable. */
@@ -29,8 +30,10 @@ typedef struct {
     TermList comparisons; /* what each row says */
     VEC(Claim) disjunctions;
     VEC(Factoring) factorings;
-    TermMap strides; /* cached by lemmas.c */
+    TermMap strides;   /* cached by lemmas.c */
+    uint32_t digested; /* rows that were tried for digits */
     uint32_t depth, guesses;
+    bool is_shallow; /* no case is split */
     Reasons conflict;
     Model *found;
 } Search;
@@ -39,6 +42,13 @@ bool search_has(const Search *search, Term monomial);
 
 /* What a new monomial means, or NULL. */
 Term lemma_definition(Search *search, Term monomial);
+/* One way to split an equality into digits: `follows` holds unless one of `otherwise` does. */
+typedef struct {
+    Term otherwise[3], follows;
+} DigitRule;
+
+/* False past the last way. */
+bool lemma_digit_rule(Search *search, Term equality, uint32_t number, DigitRule *rule);
 /* Each of these gives a valid formula that the model breaks, or NULL. */
 Term lemma_for_digits(Search *search, Model *model, TermKind relation);
 Term lemma_for_products(Search *search, Model *model);

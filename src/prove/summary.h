@@ -21,12 +21,21 @@ typedef enum {
     ROLE_MAGNITUDE, /* in a size limit, the largest absolute value of an input */
 } Role;
 
+enum { CONTENTS_DISTINCT = 1, CONTENTS_SORTED = 2 };
+
+/* A condition on the integers that are loaded from an object's first contents. */
+typedef struct {
+    Range range;
+    unsigned relations; /* CONTENTS_ bits */
+} ContentsRule;
+
 /* Each is a constant, a variable, or a polynomial in the others. A pointer param is its object's address. */
 typedef struct {
     Term local_size[3], num_groups[3];
     Term *params;
     Term *addresses;        /* of each object */
     uint64_t *object_bytes; /* or SIZE_UNKNOWN */
+    ContentsRule *contents;
     uint32_t work_dim, warp_size;
     TermList facts; /* about them, beyond their ranges */
 } Inputs;
@@ -114,7 +123,7 @@ typedef struct {
     TermList assumptions;  /* hold for every thread and iteration */
     TermList stops;        /* guards under which the thread aborts */
     TermMap meanings;      /* of some applications, in a thread that has evaluated them */
-    TermMap magnitudes;    /* cached by limits.c */
+    TermMap magnitudes;    /* from each input to its magnitude, and back */
     VEC(Access) accesses;
     VEC(Meeting) meetings;
     VEC(Check) checks;
@@ -137,12 +146,18 @@ void summary_print(FILE *out, const Summary *summary);
 void summary_context(const Summary *summary, Term guard, const Term *terms, uint32_t count, TermList *facts);
 /* May say no where the answer is yes. */
 bool summary_implies(const Summary *summary, Term guard, Term claim);
+/* What CONTENTS_ `relations` say of two applications. */
+Term contents_relation(Terms *terms, unsigned relations, Term a, Term b);
+/* The threads of one group. */
+Term inputs_threads(Terms *terms, const Inputs *inputs);
 Term summary_linear_id(const Summary *summary);
 Term summary_warp(const Summary *summary);
 Term summary_lane(const Summary *summary);
 
 /* A polynomial in the magnitudes of inputs that is at least `term` wherever `guard` holds, or NULL (limits.c). */
 Term summary_upper_bound(Summary *summary, Term guard, Term term);
+/* Such a bound in the launch sizes and params themselves, for where they are positive. NULL if it needs others. */
+Term summary_bound_in_inputs(Summary *summary, Term guard, Term term);
 /* A bound that is at least as large as two such. */
 Term bound_covering(Terms *terms, Term a, Term b);
 /* Shows that term < 2^bits wherever `guard` holds, adding a size limit if it must and may. */

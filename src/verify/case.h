@@ -50,5 +50,10 @@ void describe_proof(Case *subject, Summary *summary, bool needs_size_limits);
 
 /* condition.c */
 
-/* Fills `safe_if` and the assumptions, if it finds conditions under which there is a proof. */
-bool infer_conditions(Case *subject, const Obligations *failed);
+typedef struct {
+    Summary *proof;    /* under the conditions, or NULL if none were found */
+    bool is_condition; /* each involves an input that nobody constrained; else they are only a hint */
+} Inference;
+
+/* Fills `safe_if`. */
+Inference infer_conditions(Case *subject, const Obligations *failed);

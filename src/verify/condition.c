@@ -1,8 +1,243 @@
-#include "verify/case.h"
+/* Adds conditions until there is a proof, drops those that it turns out not to need, and puts them into words. */
+#include "verify/condition.h"
 
-bool infer_conditions(Case *subject, const Obligations *failed)
+enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 40 * 1000 * 1000 };
+
+Term condition_formula(const Case *subject, Condition condition)
 {
-    (void)subject;
-    (void)failed;
+    Terms *terms = subject->subject.terms;
+    if (condition.kind == CONDITION_RELATION)
+        return condition.formula;
+    Term input = inputs_get(&subject->declared, condition.index), value = term_const(terms, condition.value),
+         any = terms->falsity;
+    switch (condition.kind) {
+    case CONDITION_AT_MOST: return term_le(terms, input, value);
+    case CONDITION_MULTIPLE: return term_is_zero(terms, term_mod_by(terms, input, condition.value));
+    case CONDITION_POWER_OF_TWO:
+        for (Wide power = 1; power <= input->range.hi; power *= 2)
+            any = term_or(terms, any, term_eq(terms, input, term_const(terms, power)));
+        return any;
+    default: return term_le(terms, value, input);
+    }
+}
+
+Term launch_is_ample(const Case *subject, const Summary *summary)
+{
+    Terms *terms = summary->terms;
+    const Inputs *inputs = &summary->inputs, *stated = &subject->inputs;
+    Term ample = terms->truth;
+    if (inputs_threads(terms, stated)->range.hi > inputs->warp_size)
+        ample = term_le(terms, term_const(terms, inputs->warp_size + !kernel_uses_warps(summary->kernel)),
+                        inputs_threads(terms, inputs));
+    for (uint32_t d = 0; d < 3; d++)
+        if (kernel_reads(summary->kernel, SPECIAL_GROUP_ID, d) && stated->num_groups[d]->range.hi > 1)
+            ample = term_and(terms, ample, term_lt(terms, terms->one, inputs->num_groups[d]));
+    return ample;
+}
+
+static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal)
+{
+    Arena *arena = subject->subject.terms->arena;
+    TermList formulas = {0};
+    Inputs declared = subject->declared;
+    declared.contents =
+        arena_copy(arena, declared.contents, subject->subject.kernel->objects.count * sizeof(ContentsRule));
+    VEC_EACH (condition, conditions) {
+        ContentsRule *rule = condition_is_on_contents(*condition) ? &declared.contents[condition->index] : NULL;
+        if (!rule)
+            VEC_PUSH(arena, formulas, condition_formula(subject, *condition));
+        else if (condition->kind == CONDITION_CONTENTS_AT_LEAST)
+            rule->range.lo = wide_max(rule->range.lo, condition->value);
+        else if (condition->kind == CONDITION_CONTENTS_AT_MOST)
+            rule->range.hi = wide_min(rule->range.hi, condition->value);
+        else
+            rule->relations |= condition->kind == CONDITION_SORTED ? CONTENTS_SORTED : CONTENTS_DISTINCT;
+    }
+    Inputs inputs = inputs_narrow(subject->subject, &declared, formulas);
+    Obligations *obligations = ARENA_NEW(arena, Obligations);
+    obligations_init(obligations, summarise(subject->subject, &inputs, goal, true));
+    obligations_discharge(obligations, EFFORT_ALGEBRA, 1);
+    return obligations;
+}
+
+static bool is_safe(const Obligations *obligations)
+{
+    return !obligations->stopped && !obligations->doubts.count && !obligations->terms->overflowed;
+}
+
+static Answer can_hold(const Summary *summary, Term guard)
+{
+    Model model = {.terms = summary->terms, .arena = summary->terms->arena};
+    Query query = {.terms = summary->terms, .model = &model};
+    summary_context(summary, guard, NULL, 0, &query.formulas);
+    return decide(summary->deciders, &query, EFFORT_SHORT);
+}
+
+/* Marks the instructions whose accesses some thread may make. */
+static bool *reachable_accesses(const Summary *summary, const bool *known)
+{
+    bool *reachable = ARENA_ARRAY(summary->terms->arena, bool, summary->kernel->insts.count);
+    Term possible = NULL;
+    VEC_EACH (access, summary->accesses) {
+        ValueId inst = access->event.inst;
+        if (reachable[inst] || (known && known[inst]))
+            continue;
+        if (access->event.guard == possible || can_hold(summary, access->event.guard) != ANSWER_IMPOSSIBLE) {
+            possible = access->event.guard;
+            reachable[inst] = true;
+        }
+    }
+    return reachable;
+}
+
+static bool is_degenerate(Case *subject, const Summary *original, const Summary *summary)
+{
+    if (can_hold(summary, launch_is_ample(subject, summary)) != ANSWER_POSSIBLE)
+        return true;
+    const bool *lost = reachable_accesses(original, reachable_accesses(summary, NULL));
+    for (ValueId inst = 0; inst < summary->kernel->insts.count; inst++)
+        if (lost[inst])
+            return true;
     return false;
+}
+
+static bool has_condition(Conditions conditions, ConditionKind kind, Condition like)
+{
+    VEC_EACH (condition, conditions)
+        if (condition->kind == kind && condition->index == like.index && condition->value == like.value &&
+            condition->formula == like.formula)
+            return true;
+    return false;
+}
+
+/* NULL if another condition's text covers this one. */
+static const char *text_of(Case *subject, Conditions all, Condition condition)
+{
+    Arena *arena = subject->arena;
+    char buffer[WIDE_TEXT_SIZE];
+    const char *value = wide_text(condition.value, buffer), *name = NULL;
+    if (condition.kind == CONDITION_RELATION)
+        return condition.text ? arena_strdup(arena, condition.text) : term_text(arena, condition.formula);
+    name = condition_is_on_contents(condition) ? subject->subject.kernel->objects.items[condition.index].name
+                                               : inputs_get(&subject->declared, condition.index)->symbol->name;
+    bool is_exact =
+        has_condition(all, CONDITION_AT_LEAST, condition) || has_condition(all, CONDITION_MULTIPLE, condition);
+    switch (condition.kind) {
+    case CONDITION_DISTINCT: return arena_printf(arena, "the values loaded from %s are distinct", name);
+    case CONDITION_SORTED: return arena_printf(arena, "the values in %s never decrease", name);
+    case CONDITION_CONTENTS_AT_MOST:
+        return arena_printf(arena, "the values loaded from %s are at most %s", name, value);
+    case CONDITION_CONTENTS_AT_LEAST:
+        return arena_printf(arena, "the values loaded from %s are at least %s", name, value);
+    case CONDITION_POWER_OF_TWO: return arena_printf(arena, "%s is a power of two", name);
+    case CONDITION_POSITIVE: return arena_printf(arena, condition.value ? "%s > 0" : "%s >= 0", name);
+    case CONDITION_AT_MOST:
+        is_exact = has_condition(all, CONDITION_AT_LEAST, condition) ||
+                   (condition.index < INPUT_FIRST_PARAM && (is_exact || condition.value == 1));
+        return arena_printf(arena, is_exact ? "%s == %s" : "%s <= %s", name, value);
+    default:
+        if (has_condition(all, CONDITION_AT_MOST, condition) &&
+            (condition.kind == CONDITION_AT_LEAST || condition.index < INPUT_FIRST_PARAM))
+            return NULL;
+        return arena_printf(arena, condition.kind == CONDITION_MULTIPLE ? "%s %% %s == 0" : "%s >= %s", name, value);
+    }
+}
+
+static bool involves_unconstrained_input(Case *subject, const Summary *original, Condition condition)
+{
+    if (condition_is_on_contents(condition))
+        return true;
+    Term formula = condition_formula(subject, condition);
+    for (uint32_t i = 0; i < inputs_count(original->kernel); i++)
+        if (is_unconstrained(subject, original, i) && term_mentions(formula, inputs_get(&subject->declared, i)))
+            return true;
+    return false;
+}
+
+/* Where a sign is open, indices wrap in ways that no guess on the finished terms can undo. */
+static Conditions positive_params(Case *subject, const Summary *summary, const Doubt *doubt)
+{
+    Terms *terms = summary->terms;
+    Term all = term_all(terms, doubt->formulas.items, doubt->formulas.count);
+    Conditions positive = {0};
+    for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(summary->kernel); i++) {
+        Term input = inputs_get(&summary->inputs, i);
+        if (term_is_free_input(input) && term_is_free_input(inputs_get(&subject->declared, i)) &&
+            !(input->traits & TRAIT_DATA) && input->range.lo < 1 && input->range.hi > UINT8_MAX &&
+            term_mentions(all, input))
+            VEC_PUSH(terms->arena, positive, (Condition){.kind = CONDITION_POSITIVE, .index = i, .value = 1});
+    }
+    return positive;
+}
+
+static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal)
+{
+    Arena *arena = failed->terms->arena;
+    for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
+        const Doubt *doubt = &failed->doubts.items[0];
+        Conditions more = positive_params(subject, failed->summary, doubt);
+        if (!more.count)
+            more = guess_conditions(subject, failed->summary, doubt);
+        if (!more.count && (*goal == SLICE_VALUES || doubt->rule != RULE_RACE))
+            break;
+        if (!more.count)
+            *goal = SLICE_VALUES;
+        VEC_EACH (condition, more)
+            if (!has_condition(*conditions, condition->kind, *condition))
+                VEC_PUSH(arena, *conditions, *condition);
+        Obligations *next = attempt(subject, *conditions, *goal);
+        if (is_safe(next))
+            return next;
+        failed = next;
+    }
+    return NULL;
+}
+
+/* Tries each condition weaker, or without. Those that are guessed come last in the list, and are kept most often. */
+static Obligations *drop_conditions(Case *subject, Obligations *proof, Conditions *conditions, SliceGoal goal)
+{
+    Arena *arena = proof->terms->arena;
+    for (uint32_t i = 0; i < conditions->count; i++) {
+        Conditions trial = {0};
+        for (uint32_t j = 0; j < conditions->count; j++)
+            if (j != i)
+                VEC_PUSH(arena, trial, conditions->items[j]);
+        Obligations *next = trial.count ? attempt(subject, trial, goal) : NULL;
+        Condition *condition = &conditions->items[i];
+        if (next && is_safe(next)) {
+            *conditions = trial;
+            proof = next;
+            i--;
+        } else if (condition->kind == CONDITION_POSITIVE && condition->value &&
+                   inputs_get(&subject->inputs, condition->index)->range.lo < 0) {
+            condition->value = 0;
+            next = attempt(subject, *conditions, goal);
+            condition->value = !is_safe(next);
+            proof = is_safe(next) ? next : proof;
+        }
+    }
+    return proof;
+}
+
+Inference infer_conditions(Case *subject, const Obligations *failed)
+{
+    Deciders *deciders = subject->subject.deciders;
+    SliceGoal goal = failed->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES;
+    Conditions conditions = {0};
+    deciders->algebra_budget = INFERENCE_BUDGET;
+    Obligations *proof = add_conditions(subject, failed, &conditions, &goal);
+    if (!proof || !conditions.count)
+        return (Inference){0};
+    proof = drop_conditions(subject, proof, &conditions, goal);
+    deciders->algebra_budget = INFERENCE_BUDGET / 4;
+    if (is_degenerate(subject, failed->summary, proof->summary))
+        return (Inference){0};
+    Inference inference = {proof->summary, true};
+    VEC_EACH (condition, conditions) {
+        const char *text = text_of(subject, conditions, *condition);
+        if (text)
+            strings_add_once(subject->arena, &subject->outcome->safe_if, text);
+        inference.is_condition &= involves_unconstrained_input(subject, failed->summary, *condition);
+    }
+    return inference;
 }

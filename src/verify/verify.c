@@ -95,6 +95,7 @@ static void explain_unknown(Case *subject, const Obligations *obligations)
         outcome->help = NULL;
         return;
     }
+    infer_conditions(subject, obligations);
     uint32_t traits = term_all(obligations->terms, doubt->formulas.items, doubt->formulas.count)->traits;
     const char *cause = "no run that was tried shows it";
     if (!doubt->model)
@@ -147,9 +148,12 @@ static void judge_fault(Case *subject, const Obligations *obligations)
 {
     Outcome *outcome = subject->outcome;
     const Summary *summary = obligations->summary;
-    if (!summary->problem->only_find_bugs && infer_conditions(subject, obligations)) {
+    Inference inference = summary->problem->only_find_bugs ? (Inference){0} : infer_conditions(subject, obligations);
+    if (inference.is_condition) {
         outcome->verdict = VERDICT_CONDITIONAL;
-    } else if (depends_on_unconstrained_input(subject, summary) && some_input_runs_clean(subject, summary)) {
+        describe_proof(subject, inference.proof, true);
+    } else if (!inference.proof && depends_on_unconstrained_input(subject, summary) &&
+               some_input_runs_clean(subject, summary)) {
         outcome->reason = "it fails for some of the sizes and arguments that were left free, and runs clean for others";
         outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
         outcome->reason_loc = summary->kernel->insts.items[outcome->findings.items[0].fault.parties[0].inst].loc;
@@ -250,22 +254,11 @@ static Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Pro
     return outcome;
 }
 
-static bool uses_warps(const Kernel *kernel)
-{
-    VEC_EACH (inst, kernel->insts) {
-        bool meets_warp = (op_flags(inst->op) & OPF_COLLECTIVE) && inst->scope == SCOPE_WARP;
-        if (meets_warp || (inst->op >= OP_WARP_SYNC && inst->op <= OP_ACTIVE_MASK) ||
-            (inst->op == OP_SPECIAL && inst->sub == SPECIAL_WARP_SIZE))
-            return true;
-    }
-    return false;
-}
-
 Outcome verify_kernel(Arena *arena, const Kernel *kernel, const Problem *problem)
 {
     static const uint32_t USUAL_SIZES[] = {32, 64, 16, 8};
     uint32_t stated = kernel->required_warp_size ? kernel->required_warp_size : problem->warp_size;
-    if (stated || kernel->language == LANGUAGE_CUDA || !uses_warps(kernel))
+    if (stated || kernel->language == LANGUAGE_CUDA || !kernel_uses_warps(kernel))
         return verify_for_warp_size(arena, kernel, problem, stated ? stated : CUDA_WARP_SIZE);
     Outcome worst = {.verdict = VERDICT_VERIFIED};
     Strings assumptions = {0};

@@ -1,0 +1,44 @@
+/* Conditions on the inputs, and the guesses at them. */
+#pragma once
+
+#include "verify/case.h"
+
+/* In the order in which a guess gives them up. */
+typedef enum {
+    CONDITION_DISTINCT, /* of the contents of object `index` */
+    CONDITION_SORTED,
+    CONDITION_CONTENTS_AT_MOST,
+    CONDITION_CONTENTS_AT_LEAST,
+    CONDITION_RELATION, /* `formula`, over the declared inputs */
+    CONDITION_AT_LEAST, /* of input number `index` */
+    CONDITION_AT_MOST,
+    CONDITION_POWER_OF_TWO,
+    CONDITION_MULTIPLE,
+    CONDITION_POSITIVE, /* at least `value`, which is 1 or 0 */
+} ConditionKind;
+
+typedef struct {
+    ConditionKind kind;
+    uint32_t index;
+    Wide value;
+    Term formula;
+    const char *text; /* of a relation, if its formula would not read well */
+} Condition;
+
+typedef VEC(Condition) Conditions;
+
+static inline bool condition_is_on_contents(Condition condition)
+{
+    return condition.kind < CONDITION_RELATION;
+}
+
+/* Over the declared inputs. Not for a condition on contents. */
+Term condition_formula(const Case *subject, Condition condition);
+/* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group. */
+Term launch_is_ample(const Case *subject, const Summary *summary);
+/* Conditions that rule the doubt out, as few and as weak as it can make them. None if it finds none (guess.c). */
+Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt);
+
+/* Relations that keep the strides of an offset from overlapping, for each likely order of them (strides.c). */
+typedef VEC(Conditions) Alternatives;
+Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *access);

@@ -1,0 +1,328 @@
+/* Finds a strong set of plausible conditions that rules one doubt out, and then weakens it.
+ * Each failed set leaves a model, and a later set that this model meets is not tried. */
+#include "verify/condition.h"
+
+#include <stdlib.h>
+
+enum { MOST_TRIES = 160, LARGEST_MULTIPLE = 1024, SMALL_BOUND = 64, MOST_PAIRED = 8 };
+
+typedef struct {
+    Case *subject;
+    const Summary *summary;
+    const Doubt *doubt;
+    Terms *terms;
+    Applications mentioned;
+    VEC(uint32_t) params; /* the numbers of the free integer params that the doubt mentions */
+    TermList lively;      /* a launch worth having gets to the doubt */
+    VEC(Model *) models;
+    uint32_t tries;
+} Guesser;
+
+static Term contents_formula(Guesser *guesser, Condition condition)
+{
+    Terms *terms = guesser->terms;
+    Term all = terms->truth, bound = term_const(terms, condition.value);
+    VEC_EACH (load, guesser->mentioned.found) {
+        if ((*load)->symbol->role != ROLE_CONTENT || (*load)->symbol->index != condition.index)
+            continue;
+        if (condition.kind == CONDITION_CONTENTS_AT_LEAST || condition.kind == CONDITION_CONTENTS_AT_MOST)
+            all = term_and(terms, all,
+                           condition.kind == CONDITION_CONTENTS_AT_MOST ? term_le(terms, *load, bound)
+                                                                        : term_le(terms, bound, *load));
+        else
+            for (const Term *other = guesser->mentioned.found.items; other < load; other++)
+                all = term_and(
+                    terms, all,
+                    contents_relation(terms, condition.kind == CONDITION_SORTED ? CONTENTS_SORTED : CONTENTS_DISTINCT,
+                                      *load, *other));
+    }
+    return all;
+}
+
+static Term formula_of(Guesser *guesser, Conditions set)
+{
+    Case *subject = guesser->subject;
+    Term on_inputs = guesser->terms->truth, on_contents = guesser->terms->truth;
+    VEC_EACH (condition, set) {
+        if (condition_is_on_contents(*condition))
+            on_contents = term_and(guesser->terms, on_contents, contents_formula(guesser, *condition));
+        else
+            on_inputs = term_and(guesser->terms, on_inputs, condition_formula(subject, *condition));
+    }
+    return term_and(guesser->terms, on_contents,
+                    inputs_translate(subject->subject, &subject->declared, &guesser->summary->inputs, on_inputs));
+}
+
+static Answer ask(Guesser *guesser, TermList formulas, Term extra, Model *model)
+{
+    formulas.capacity = formulas.count;
+    VEC_PUSH(guesser->terms->arena, formulas, extra);
+    return decide(guesser->summary->deciders, &(Query){guesser->terms, formulas, model}, EFFORT_SHORT);
+}
+
+static bool rules_out(Guesser *guesser, Term formula)
+{
+    VEC_EACH (model, guesser->models)
+        if (model_value(*model, formula))
+            return false;
+    Model *model = ARENA_NEW(guesser->terms->arena, Model);
+    *model = (Model){.terms = guesser->terms, .arena = guesser->terms->arena};
+    guesser->tries++;
+    Answer answer = ask(guesser, guesser->doubt->formulas, formula, model);
+    if (answer == ANSWER_POSSIBLE)
+        VEC_PUSH(guesser->terms->arena, guesser->models, model);
+    guesser->tries += answer == ANSWER_UNKNOWN ? 7 : 0;
+    return answer == ANSWER_IMPOSSIBLE;
+}
+
+static bool suffices(Guesser *guesser, Conditions set)
+{
+    return rules_out(guesser, formula_of(guesser, set));
+}
+
+static Conditions joined(Arena *arena, Conditions a, Conditions b)
+{
+    a.capacity = a.count;
+    VEC_EACH (condition, b)
+        VEC_PUSH(arena, a, *condition);
+    return a;
+}
+
+static Conditions of_one(Arena *arena, Condition condition)
+{
+    return (Conditions){arena_copy(arena, &condition, sizeof condition), 1, 1};
+}
+
+static bool is_mentioned(const Guesser *guesser, uint32_t input)
+{
+    Term term = inputs_get(&guesser->summary->inputs, input);
+    return term_is_free_input(term) && !(term->traits & TRAIT_DATA) && term_map_get(&guesser->mentioned.seen, term);
+}
+
+/* What is plausible of any kernel: sizes are positive, and a dimension whose id is never used has one of each. */
+static Conditions base_conditions(Guesser *guesser)
+{
+    Arena *arena = guesser->terms->arena;
+    Conditions base = {0};
+    VEC_EACH (param, guesser->params)
+        if (inputs_get(&guesser->summary->inputs, *param)->range.lo < 1)
+            VEC_PUSH(arena, base, (Condition){.kind = CONDITION_POSITIVE, .index = *param, .value = 1});
+    for (uint32_t d = 0; d < 3; d++)
+        if (is_mentioned(guesser, INPUT_NUM_GROUPS + d) && !kernel_reads(guesser->summary->kernel, SPECIAL_GROUP_ID, d))
+            VEC_PUSH(arena, base, (Condition){.kind = CONDITION_AT_MOST, .index = INPUT_NUM_GROUPS + d, .value = 1});
+    return base;
+}
+
+static Alternatives group_shapes(Guesser *guesser)
+{
+    static const uint16_t SHAPES[][3] = {{256, 1, 1}, {32, 8, 1},   {16, 16, 1}, {128, 1, 1}, {64, 1, 1}, {32, 1, 1},
+                                         {32, 32, 1}, {1024, 1, 1}, {512, 1, 1}, {32, 4, 1},  {32, 2, 1}, {8, 8, 1},
+                                         {16, 4, 1},  {16, 8, 1},   {64, 4, 1},  {32, 16, 1}, {4, 4, 4}};
+    Arena *arena = guesser->terms->arena;
+    Alternatives shapes = {0};
+    VEC_PUSH(arena, shapes, (Conditions){0});
+    for (size_t s = 0; s < COUNT_OF(SHAPES); s++) {
+        Conditions shape = {0};
+        bool fits = true;
+        for (uint32_t d = 0; d < 3; d++) {
+            Wide size = SHAPES[s][d];
+            Term input = guesser->summary->inputs.local_size[d];
+            if (!is_mentioned(guesser, d)) {
+                fits &= size == 1 || input != guesser->terms->one;
+                continue;
+            }
+            fits &= size >= input->range.lo;
+            size = wide_min(size, input->range.hi);
+            for (ConditionKind kind = CONDITION_AT_LEAST; kind <= CONDITION_MULTIPLE; kind++)
+                if (size > 1 || kind == CONDITION_AT_MOST)
+                    VEC_PUSH(arena, shape, (Condition){.kind = kind, .index = d, .value = size});
+        }
+        if (fits && shape.count)
+            VEC_PUSH(arena, shapes, shape);
+    }
+    return shapes;
+}
+
+static void add_relation(Guesser *guesser, Alternatives *extras, Term formula, const char *text)
+{
+    if (formula != guesser->terms->truth && formula != guesser->terms->falsity)
+        VEC_PUSH(
+            guesser->terms->arena, *extras,
+            of_one(guesser->terms->arena, (Condition){.kind = CONDITION_RELATION, .formula = formula, .text = text}));
+}
+
+static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param)
+{
+    Terms *terms = guesser->terms;
+    const Inputs *declared = &guesser->subject->declared;
+    Term x = inputs_get(declared, param);
+    for (uint32_t d = 0; d < 3; d++) {
+        Term local = declared->local_size[d], global = term_mul(terms, local, declared->num_groups[d]);
+        if (global == terms->one)
+            continue;
+        if (!term_is_const(local)) {
+            add_relation(guesser, extras, term_is_zero(terms, term_mod(terms, x, local)),
+                         arena_printf(terms->arena, "%s %% %s == 0", x->symbol->name, local->symbol->name));
+            add_relation(guesser, extras, term_eq(terms, x, local), NULL);
+        }
+        add_relation(guesser, extras, term_le(terms, global, x), NULL);
+    }
+    for (uint32_t i = 0; i < guesser->params.count && i < MOST_PAIRED; i++)
+        add_relation(guesser, extras, term_le(terms, inputs_get(declared, guesser->params.items[i]), x), NULL);
+}
+
+static void add_contents(Guesser *guesser, Alternatives *extras)
+{
+    Arena *arena = guesser->terms->arena;
+    Conditions each[2] = {{0}, {0}};
+    VEC_EACH (load, guesser->mentioned.found) {
+        const Symbol *symbol = (*load)->symbol;
+        bool is_new = symbol->role == ROLE_CONTENT && !guesser->summary->kernel->objects.items[symbol->index].initial;
+        VEC_EACH (known, each[1])
+            is_new &= known->index != symbol->index;
+        if (!is_new)
+            continue;
+        VEC_PUSH(arena, each[1], (Condition){.kind = CONDITION_CONTENTS_AT_LEAST, .index = symbol->index});
+        VEC_PUSH(arena, each[1], (Condition){.kind = CONDITION_CONTENTS_AT_MOST, .index = symbol->index, .value = 7});
+        for (ConditionKind kind = CONDITION_DISTINCT; kind <= CONDITION_SORTED && symbol->bytes >= 4; kind++)
+            VEC_PUSH(arena, *extras, of_one(arena, (Condition){.kind = kind, .index = symbol->index}));
+        if (symbol->bytes >= 4)
+            VEC_PUSH(arena, each[0], (Condition){.kind = CONDITION_DISTINCT, .index = symbol->index});
+    }
+    for (int i = 0; i < 2; i++)
+        if (each[i].count > 1 && (!i || guesser->doubt->rule != RULE_RACE))
+            VEC_PUSH(arena, *extras, each[i]);
+}
+
+/* The likeliest and least confining come first. */
+static Alternatives extra_conditions(Guesser *guesser)
+{
+    Arena *arena = guesser->terms->arena;
+    Alternatives extras = {0};
+    Conditions multiples = {0}, powers = {0};
+    VEC_PUSH(arena, extras, (Conditions){0});
+    VEC_EACH (param, guesser->params) {
+        VEC_PUSH(arena, multiples, (Condition){.kind = CONDITION_MULTIPLE, .index = *param, .value = LARGEST_MULTIPLE});
+        VEC_PUSH(arena, powers, (Condition){.kind = CONDITION_POWER_OF_TWO, .index = *param});
+    }
+    if (multiples.count)
+        VEC_PUSH(arena, extras, multiples);
+    add_contents(guesser, &extras);
+    for (uint32_t i = 0; i < guesser->params.count && i < MOST_PAIRED; i++)
+        add_relations(guesser, &extras, guesser->params.items[i]);
+    VEC_EACH (power, powers)
+        VEC_PUSH(arena, extras, of_one(arena, *power));
+    for (Wide bound = SMALL_BOUND; bound >= 2; bound /= 4) {
+        VEC_EACH (param, guesser->params)
+            VEC_PUSH(arena, extras,
+                     of_one(arena, (Condition){.kind = CONDITION_AT_MOST, .index = *param, .value = bound}));
+    }
+    for (uint32_t d = 0; d < 3; d++)
+        if (is_mentioned(guesser, INPUT_NUM_GROUPS + d))
+            VEC_PUSH(arena, extras,
+                     of_one(arena, (Condition){.kind = CONDITION_AT_MOST, .index = INPUT_NUM_GROUPS + d, .value = 2}));
+    return extras;
+}
+
+/* Moves a bound as far toward `loosest`, which is known not to do, as it can go. */
+static void loosen(Guesser *guesser, Conditions set, Condition *condition, Wide loosest)
+{
+    Wide good = condition->value, toward = loosest > good ? 1 : -1;
+    for (Wide step = 1; wide_abs(loosest - good) > 1; step *= 4) {
+        condition->value = good + toward * wide_min(step, wide_abs(loosest - good) / 2);
+        if (suffices(guesser, set))
+            good = condition->value;
+        else
+            loosest = condition->value;
+    }
+    condition->value = good;
+}
+
+static void weaken(Guesser *guesser, Conditions set, Condition *condition)
+{
+    Range range = {INT32_MIN, UINT32_MAX};
+    if (!condition_is_on_contents(*condition) && condition->kind != CONDITION_RELATION)
+        range = inputs_get(&guesser->summary->inputs, condition->index)->range;
+    switch (condition->kind) {
+    case CONDITION_CONTENTS_AT_MOST:
+    case CONDITION_AT_MOST: loosen(guesser, set, condition, range.hi); break;
+    case CONDITION_CONTENTS_AT_LEAST:
+    case CONDITION_AT_LEAST: loosen(guesser, set, condition, range.lo); break;
+    case CONDITION_POSITIVE: loosen(guesser, set, condition, -1); break;
+    case CONDITION_MULTIPLE:
+        do
+            condition->value /= 2;
+        while (condition->value > 1 && suffices(guesser, set));
+        condition->value *= 2;
+        break;
+    default: break;
+    }
+}
+
+static int by_kind(const void *left, const void *right)
+{
+    const Condition *a = left, *b = right;
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    return a->formula ? (int)a->formula->id - (int)b->formula->id : (int)b->index - (int)a->index;
+}
+
+static Conditions minimised(Guesser *guesser, Conditions set)
+{
+    qsort(set.items, set.count, sizeof(Condition), by_kind);
+    for (uint32_t i = 0; i < set.count;) {
+        Conditions without = joined(guesser->terms->arena, (Conditions){set.items, i, i},
+                                    (Conditions){set.items + i + 1, set.count - i - 1, 0});
+        if (suffices(guesser, without))
+            set = without;
+        else
+            i++;
+    }
+    VEC_EACH (condition, set)
+        weaken(guesser, set, condition);
+    return set;
+}
+
+/* A condition must not work by keeping all threads but the first, or all groups but the first, from the place. */
+static void find_liveliness(Guesser *guesser)
+{
+    Terms *terms = guesser->terms;
+    const Summary *summary = guesser->summary;
+    Term guard = guesser->doubt->accesses[0] ? guesser->doubt->accesses[0]->event.guard : terms->truth;
+    summary_context(summary, guard, NULL, 0, &guesser->lively);
+    Term wishes[] = {launch_is_ample(guesser->subject, summary),
+                     term_lt(terms, terms->one, summary_linear_id(summary))};
+    for (size_t i = 0; i < COUNT_OF(wishes); i++)
+        if (ask(guesser, guesser->lively, wishes[i], NULL) != ANSWER_IMPOSSIBLE)
+            VEC_PUSH(terms->arena, guesser->lively, wishes[i]);
+}
+
+Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt)
+{
+    Arena *arena = summary->terms->arena;
+    Guesser guesser = {.subject = subject, .summary = summary, .doubt = doubt, .terms = summary->terms};
+    VEC_EACH (formula, doubt->formulas)
+        term_find_applications(arena, &guesser.mentioned, *formula);
+    for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(summary->kernel); i++)
+        if (is_mentioned(&guesser, i) && inputs_get(&summary->inputs, i)->symbol->index == i - INPUT_FIRST_PARAM &&
+            inputs_get(&summary->inputs, i)->range.hi > 1)
+            VEC_PUSH(arena, guesser.params, i);
+    find_liveliness(&guesser);
+    Conditions base = base_conditions(&guesser);
+    Alternatives shapes = group_shapes(&guesser), extras = extra_conditions(&guesser), chains = {0};
+    if (doubt->rule == RULE_RACE && !doubt->gap)
+        chains = stride_conditions(subject, summary, doubt->accesses[0]);
+    VEC_PUSH(arena, chains, (Conditions){0});
+    VEC_EACH (extra, extras) {
+        VEC_EACH (shape, shapes) {
+            for (uint32_t i = 0; i < chains.count && guesser.tries < MOST_TRIES; i++) {
+                Conditions set = joined(arena, joined(arena, joined(arena, base, *extra), *shape), chains.items[i]);
+                Term formula = formula_of(&guesser, set);
+                if (set.count && rules_out(&guesser, formula) &&
+                    ask(&guesser, guesser.lively, formula, NULL) != ANSWER_IMPOSSIBLE)
+                    return minimised(&guesser, set);
+            }
+        }
+    }
+    return (Conditions){0};
+}

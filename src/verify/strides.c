@@ -1,0 +1,109 @@
+/* An offset is one to one if each stride is at least the extent of what varies beneath it. */
+#include "verify/condition.h"
+
+enum { MOST_STRIDES = 8 };
+
+typedef struct {
+    Case *subject;
+    Summary *summary;
+    Term guard;
+} Layout;
+
+static bool is_param(Term atom)
+{
+    return atom->kind == TERM_APPLY && atom->symbol->role == ROLE_PARAM;
+}
+
+/* The monomials that vary between threads or iterations. */
+static Term varying_part(Terms *terms, Term sum)
+{
+    Wide coefs[term_size(sum) + 1];
+    for (uint32_t i = 0; i < term_size(sum); i++)
+        coefs[i] = term_monomial(sum, i)->traits & TRAITS_VARYING ? term_coef(sum, i) : 0;
+    return term_with_coefs(terms, sum, coefs, 0);
+}
+
+/* The params that multiply something varying, in the order of the kernel's parameters. */
+static uint32_t find_strides(const Summary *summary, Term sum, Term strides[static MOST_STRIDES])
+{
+    uint32_t count = 0;
+    for (uint32_t p = 0; p < summary->kernel->params.count && count < MOST_STRIDES; p++) {
+        Term param = summary->inputs.params[p];
+        if (is_param(param) && param->symbol->index == p &&
+            term_divide(summary->terms, sum, param).quotient != summary->terms->zero)
+            strides[count++] = param;
+    }
+    return count;
+}
+
+/* Adds stride >= scale * (the most that `reach` can be). */
+static void require(const Layout *layout, Conditions *chain, Term stride, Term scale, Term reach)
+{
+    Terms *terms = layout->summary->terms;
+    Term extent = summary_bound_in_inputs(layout->summary, layout->guard, reach);
+    Term formula = extent ? term_le(terms, term_mul(terms, scale, extent), stride) : terms->truth;
+    if (formula != terms->truth && formula != terms->falsity)
+        VEC_PUSH(terms->arena, *chain,
+                 (Condition){.kind = CONDITION_RELATION,
+                             .formula = inputs_translate(layout->subject->subject, &layout->summary->inputs,
+                                                         &layout->subject->declared, formula)});
+}
+
+/* Takes out one stride at a time, the innermost first. `width` is the size of one step of the sum. */
+static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Term width, bool descending)
+{
+    Terms *terms = layout->summary->terms;
+    Term strides[MOST_STRIDES], digits[MOST_STRIDES], rest = varying_part(terms, sum);
+    uint32_t count = find_strides(layout->summary, rest, strides), levels = 0;
+    for (uint32_t left = count; left; left--) {
+        /* A stride that divides more of the sum lies further in, as in (z * H + y) * W. */
+        uint32_t best = levels;
+        for (uint32_t i = levels; i < levels + left; i++) {
+            uint32_t size = term_size(term_divide(terms, rest, strides[i]).quotient),
+                     best_size = term_size(term_divide(terms, rest, strides[best]).quotient);
+            bool nests = find_strides(layout->summary, term_divide(terms, rest, strides[i]).quotient,
+                                      (Term[MOST_STRIDES]){0}) > 0;
+            bool best_nests = find_strides(layout->summary, term_divide(terms, rest, strides[best]).quotient,
+                                           (Term[MOST_STRIDES]){0}) > 0;
+            bool is_earlier = (strides[i]->symbol->index < strides[best]->symbol->index) != descending;
+            if (nests && best_nests && size != best_size ? size > best_size : is_earlier && i != best)
+                best = i;
+        }
+        Term stride = strides[best];
+        Division parts = term_divide(terms, rest, stride);
+        strides[best] = strides[levels];
+        if (parts.quotient == terms->zero) {
+            strides[levels] = strides[levels + left - 1];
+            continue;
+        }
+        strides[levels] = term_scale(terms, stride, term_content(parts.quotient));
+        digits[levels++] = term_shrink(terms, parts.quotient, term_content(parts.quotient));
+        rest = parts.rest;
+    }
+    for (uint32_t i = 0; i < levels; i++) {
+        if (i)
+            require(layout, chain, strides[i], strides[i - 1], term_plus(terms, digits[i - 1], 1));
+        else
+            require(layout, chain, strides[0], terms->one, term_add(terms, rest, width));
+        chain_strides(layout, chain, digits[i], terms->one, descending);
+    }
+}
+
+Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *access)
+{
+    Terms *terms = summary->terms;
+    Layout layout = {subject, (Summary *)summary, access->event.guard};
+    Alternatives chains = {0};
+    Term previous = terms->truth;
+    for (int descending = 0; descending < 2; descending++) {
+        Conditions chain = {0};
+        Term all = terms->truth;
+        chain_strides(&layout, &chain, access->offset, access->bytes, descending);
+        VEC_EACH (condition, chain)
+            all = term_and(terms, all, condition->formula);
+        if (all != previous && all != terms->truth)
+            VEC_PUSH(terms->arena, chains, chain);
+        previous = all;
+    }
+    return chains;
+}
