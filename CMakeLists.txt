@@ -62,6 +62,21 @@ endfunction()
 
 gridproof_program(gridproof src/cli/main.c)
 install(TARGETS gridproof)
+
+# The playground is a program of its own, so that its libraries add nothing to the verifier's start-up.
+find_library(MICROHTTPD_LIBRARY microhttpd)
+find_library(SECCOMP_LIBRARY seccomp)
+find_path(CODEMIRROR_DIR lib/codemirror.js PATHS /usr/share/javascript/codemirror)
+if(MICROHTTPD_LIBRARY AND SECCOMP_LIBRARY AND CODEMIRROR_DIR)
+  file(GLOB serve_sources CONFIGURE_DEPENDS src/serve/*.c)
+  gridproof_program(gridproof-serve ${serve_sources})
+  target_compile_definitions(gridproof-serve PRIVATE GRIDPROOF_CODEMIRROR="${CODEMIRROR_DIR}")
+  target_link_libraries(gridproof-serve PRIVATE ${MICROHTTPD_LIBRARY} ${SECCOMP_LIBRARY})
+  install(TARGETS gridproof-serve)
+else()
+  message(STATUS "Leaving out the playground, which needs libmicrohttpd, libseccomp and CodeMirror 5")
+endif()
+
 foreach(folder ${data_folders})
   install(DIRECTORY ${folder} DESTINATION ${CMAKE_INSTALL_DATADIR}/gridproof OPTIONAL)
 endforeach()

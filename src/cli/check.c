@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "base/clock.h"
 #include "cli/fix.h"
 #include "report/report.h"
 
@@ -69,7 +70,7 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
     Check *check = context;
     const Kernel *kernel = check->kernels.items[index];
     Arena arena = {0};
-    double start = pool_now();
+    double start = clock_now();
     if (check->options->dumps & DUMP_IR)
         ir_print(stderr, kernel);
     Outcome outcome = verify_kernel(&arena, kernel, &check->problems[index]);
@@ -86,7 +87,7 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
                   failure_of(&arena, STATUS_INTERNAL, "internal error on `%s`: %s", kernel->instance, outcome.reason));
     json_t *entry = outcome.verdict == VERDICT_CONTRADICTION ? NULL : add_entry(check, index, &outcome, report);
     if (entry && check->options->time)
-        json_put(entry, "seconds", json_real(pool_now() - start));
+        json_put(entry, "seconds", json_real(clock_now() - start));
     if (entry && wants_fixes(check->options) && outcome.findings.count && !check->options->dumps) {
         pool_checkpoint(link, report, FIX_BACKSTOP_S);
         json_put(entry, "fix", fix_search(check->job, &check->places, kernel, &outcome));

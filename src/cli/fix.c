@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/pool.h"
+#include "base/clock.h"
 #include "report/edits.h"
 
 /* The count decides on ordinary kernels; the clock keeps a slow file from costing many times its own check. */
@@ -72,7 +72,7 @@ static bool is_new(Arena *arena, Search *search, const Guess *guess)
 json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome)
 {
     Arena *arena = places->arena;
-    Search search = {job, kernel, places_file(places, job->source.path), 0, pool_now() + SEARCH_S, {0}};
+    Search search = {job, kernel, places_file(places, job->source.path), 0, clock_now() + SEARCH_S, {0}};
     Guess kept = {0};
     uint32_t remaining = outcome->findings.count;
     for (uint32_t i = 0; i < outcome->findings.count && i < MOST_FINDINGS && !job->problem.only_find_bugs; i++) {
@@ -80,7 +80,7 @@ json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const O
             continue;
         Guesses guesses = edits_guess(arena, search.file, kernel, &outcome->findings.items[i]);
         VEC_EACH (guess, guesses) {
-            if (search.trials == MOST_TRIALS || pool_now() > search.deadline)
+            if (search.trials == MOST_TRIALS || clock_now() > search.deadline)
                 return NULL;
             Edits edits = {0};
             if (!is_new(arena, &search, guess) || !combine(arena, &kept.edits, &guess->edits, &edits))

@@ -8,9 +8,9 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 enum { TICK_MS = 50 };
@@ -37,13 +37,6 @@ typedef struct {
     bool *ended;
     uint32_t started, delivered;
 } Foreman;
-
-double pool_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static bool send_all(int socket, const void *data, size_t length)
 {
@@ -117,7 +110,7 @@ static _Noreturn void run_worker(const Pool *pool, pid_t parent, int socket, uin
 static void begin_task(Foreman *foreman, Worker *worker)
 {
     worker->task = foreman->started++;
-    worker->deadline = foreman->pool->seconds ? pool_now() + foreman->pool->seconds : 0;
+    worker->deadline = foreman->pool->seconds ? clock_now() + foreman->pool->seconds : 0;
 }
 
 static bool start_worker(Foreman *foreman)
@@ -210,7 +203,7 @@ static void hear(Foreman *foreman, Worker *worker)
     json_decref(foreman->results[worker->task].result);
     foreman->results[worker->task].result = result;
     if (!header.is_final) {
-        worker->deadline = header.seconds ? pool_now() + header.seconds : 0;
+        worker->deadline = header.seconds ? clock_now() + header.seconds : 0;
     } else if (foreman->started == foreman->pool->count) {
         dismiss(foreman, worker, TASK_FINISHED);
     } else {
@@ -243,7 +236,7 @@ static void attend(Foreman *foreman, struct pollfd *watched, bool is_tick)
         Worker *worker = &foreman->workers.items[i];
         if (watched[i].revents)
             hear(foreman, worker);
-        else if (worker->deadline && pool_now() > worker->deadline)
+        else if (worker->deadline && clock_now() > worker->deadline)
             dismiss(foreman, worker, TASK_OUT_OF_TIME);
         else if (is_tick && foreman->pool->memory && resident_bytes(worker->pid) > foreman->pool->memory)
             dismiss(foreman, worker, TASK_OUT_OF_MEMORY);
@@ -257,9 +250,9 @@ void pool_run(const Pool *pool)
     foreman.ended = ARENA_ARRAY(&foreman.arena, bool, pool->count);
     struct pollfd *watched = ARENA_ARRAY(&foreman.arena, struct pollfd, pool->count);
     signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would hide how each child ended */
-    for (double last_tick = pool_now(); foreman.delivered < pool->count;) {
-        bool is_tick = pool_now() - last_tick >= TICK_MS / 1000.0;
-        last_tick = is_tick ? pool_now() : last_tick;
+    for (double last_tick = clock_now(); foreman.delivered < pool->count;) {
+        bool is_tick = clock_now() - last_tick >= TICK_MS / 1000.0;
+        last_tick = is_tick ? clock_now() : last_tick;
         hire(&foreman);
         attend(&foreman, watched, is_tick);
         for (; foreman.delivered < pool->count && foreman.ended[foreman.delivered]; foreman.delivered++) {

@@ -34,5 +34,3 @@ typedef struct {
 void pool_run(const Pool *pool);
 /* Leaves a result in case the task dies, and gives the task `seconds` from now, or with 0 all the time it needs. */
 void pool_checkpoint(Link *link, const json_t *result, double seconds);
-/* Seconds on a steady clock. */
-double pool_now(void);

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/check.h"
 #include "cli/commands.h"
 #include "report/report.h"
@@ -27,7 +28,7 @@ typedef struct {
 static void show_progress(void *context)
 {
     Session *session = context;
-    double seconds = pool_now() - session->start;
+    double seconds = clock_now() - session->start;
     if (seconds < PROGRESS_AFTER_S)
         return;
     fprintf(stderr, "\r\033[Kchecking: %u of %u files, %u of %u kernels, %.0f s", session->jobs_done,
@@ -160,7 +161,7 @@ static void print_json(const Session *session)
         json_pack("{si sO sO so si}", "version", REPORT_VERSION, "kernels", session->kernels, "errors", session->errors,
                   "notes", json_texts(&session->options->notes), "status", (int)session->status);
     if (session->options->time)
-        json_put(report, "seconds", json_real(pool_now() - session->start));
+        json_put(report, "seconds", json_real(clock_now() - session->start));
     json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
     fputc('\n', stdout);
     json_decref(report);
@@ -174,7 +175,7 @@ static void print_ending(Session *session)
     }
     report_print_summary(&session->out, session->kernels);
     if (session->options->time)
-        printf("time: %.3f s in all\n", pool_now() - session->start);
+        printf("time: %.3f s in all\n", clock_now() - session->start);
 }
 
 Status command_verify(const Options *options)
@@ -185,7 +186,7 @@ Status command_verify(const Options *options)
                        .kernels = json_array(),
                        .errors = json_array(),
                        .names = json_array(),
-                       .start = pool_now()};
+                       .start = clock_now()};
     session.out.verbose = options->source.verbose;
     session.out.silent = options->silent;
     session.out.error_limit = options->error_limit;
