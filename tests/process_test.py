@@ -1,0 +1,63 @@
+"""Interrupts, runaways and installation."""
+
+import os
+import signal
+import subprocess
+
+from support import BUILD, GRIDPROOF, LAUNCH, LIMIT_S, SAFE, FolderTest, Server
+from support import descendants, has_compiler, is_alive, is_sanitized, macro_bomb, wait_until
+
+
+class Processes(FolderTest):
+    def test_an_interrupt_leaves_no_child_and_no_file(self) -> None:
+        files = [self.write(name, macro_bomb()) for name in ("a.cl", "b.cl")]
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+            with self.subTest(number.name), subprocess.Popen(
+                ["env", "--default-signal", f"TMPDIR={self.folder}", GRIDPROOF, "-j2", *files], cwd=self.folder
+            ) as process:
+                try:
+                    wait_until(lambda: has_compiler(process.pid), "Clang runs")
+                    children = descendants(process.pid)
+                finally:
+                    process.send_signal(number)
+                self.assertEqual(process.wait(LIMIT_S), -number)
+                wait_until(lambda: not any(map(is_alive, children)), "every child has gone", 10)
+                self.assertEqual(sorted(os.listdir(self.folder)), files)
+
+    def test_a_runaway_compile_costs_only_its_file(self) -> None:
+        files = [self.write("bomb.cl", macro_bomb()), self.write("safe.cl", SAFE)]
+        for limit in ["--timeout=2"] + ["--memory-limit=150"] * (not is_sanitized()):
+            with self.subTest(limit):
+                run = self.gridproof("--format=json", limit, *LAUNCH, *files)
+                self.assertEqual((run.status, run.verdicts), (2, {"fill": "verified"}))
+                self.assertEqual([error["file"] for error in run.report["errors"]], ["bomb.cl"])
+
+    def test_a_report_that_cannot_be_written_is_no_success(self) -> None:
+        with open("/dev/full", "w") as full:
+            run = subprocess.run([GRIDPROOF, *LAUNCH, self.write("k.cl", SAFE)], cwd=self.folder, stdout=full,
+                                 stderr=subprocess.PIPE, text=True)
+        self.assertEqual(run.returncode, 11)
+        self.assertIn("cannot write the report", run.stderr)
+
+
+class Installation(FolderTest):
+    def setUp(self) -> None:
+        super().setUp()
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder / "first"], check=True, capture_output=True)
+        self.prefix = (self.folder / "first").rename(self.folder / "moved here")
+        self.program = self.prefix / "bin/gridproof"
+
+    def test_it_verifies_and_serves_from_any_prefix(self) -> None:
+        self.write("k.cu", "__global__ void k(int *a) { a[threadIdx.x] = 1; }")
+        self.assertEqual(self.gridproof("--blockDim=32", "--gridDim=1", "k.cu", program=self.program).status, 0)
+        with Server(program=self.program) as server:
+            self.assertEqual(server.ask("GET", "/").status, 200)
+            self.assertEqual(server.check(SAFE).report["status"], 0)
+
+    def test_the_server_refuses_to_start_if_its_canary_can_be_read(self) -> None:
+        readable = self.prefix / "share/gridproof/headers"
+        run = subprocess.run([self.program, "serve", "--port=0"], env={**os.environ, "TMPDIR": str(readable)},
+                             capture_output=True, text=True, timeout=LIMIT_S)
+        self.assertEqual((run.returncode, run.stdout), (1, ""))
+        self.assertIn("could read the canary", run.stderr)
+        self.assertEqual(list(readable.glob("gridproof-*")), [])
