@@ -1,6 +1,7 @@
 """Options and bad input: each mistake gets one clear message and its exit status."""
 
 import json
+import re
 from typing import Any
 
 from support import LAUNCH, RACY, ROOT, SAFE, FolderTest
@@ -147,8 +148,8 @@ class Flags(FolderTest):
 
     def test_the_manual_has_the_help(self) -> None:
         manual = (ROOT / "docs/options.md").read_text()
-        for command in ([], ["serve"]):
-            self.assertIn(self.gridproof(*command, "--help").out, manual, "run scripts/update-options")
+        for command in ["verify", *re.findall(r"^  gridproof (\w+)", self.gridproof("--help").out, re.MULTILINE)]:
+            self.assertIn(self.gridproof(command, "--help").out, manual, "run scripts/update-options")
 
 
 class LaunchFiles(FolderTest):
