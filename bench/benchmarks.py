@@ -47,8 +47,8 @@ def summarise(title: str, timings: dict[str, Timing], floor_s: float) -> None:
     times = [timing.cpu_s for timing in timings.values()]
     median = statistics.median(times)
     print(f"{title}: {len(timings)} files: {', '.join(f'{count} {name}' for name, count in counts)}")
-    print(f"  CPU time: median {median * 1000:.0f} ms ({median / floor_s:.2f} Clang floors), longest {max(times):.1f} s;"
-          f" peak memory {max(timing.peak_mb for timing in timings.values()):.0f} MB")
+    print(f"  CPU time: median {median * 1000:.0f} ms ({median / floor_s:.2f} Clang floors),"
+          f" longest {max(times):.1f} s; peak memory {max(timing.peak_mb for timing in timings.values()):.0f} MB")
     compare_with_gpuverify(timings, floor_s)
 
 

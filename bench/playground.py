@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Time the playground's first example, then load the server with many clients. It starts its own server, on loopback."""
+"""Time the playground's first example, then load the server with many clients. It starts its own, on loopback."""
 
 import argparse
 import importlib
@@ -67,8 +67,8 @@ def main() -> int:
     with support.Server() as server:
         request = server.ask("GET", "/api/setup").report["examples"][0]["request"]
         floor_s = clang_floor_s()
-        for title, members in (("with its checked fix", {}), ("without the fix", {"fixes": False})):
-            median = statistics.median(ask(server, {**request, **members})[1] for _ in range(21))
+        for title, fixes in (("with its checked fix", True), ("without the fix", False)):
+            median = statistics.median(ask(server, {**request, "fixes": fixes})[1] for _ in range(21))
             print(f"the first example, {title}: {median * 1000:.0f} ms,"
                   f" or {median / floor_s:.1f} Clang floors of {floor_s * 1000:.0f} ms")
         return int(options.seconds > 0 and not load(server, request, options.clients, options.seconds))

@@ -66,7 +66,7 @@ class Playground(unittest.TestCase):
 
     def test_first_visit(self) -> None:
         self.assertIn("__kernel void sum", self.source())
-        self.assertEqual([self.value(field) for field in ("local_size", "num_groups", "global_size")], ["64", "4", "256"])
+        self.assertEqual(list(map(self.value, ("local_size", "num_groups", "global_size"))), ["64", "4", "256"])
         self.assertEqual((self.one("#check").text, self.check()), ("Check my kernel", "Defect"))
         self.assertRegex(self.one(".finding h3").text, r"Data race .* partial\[\d+\]")
         self.assertEqual((len(self.all(".timeline")), len(self.all(".cell.hit"))), (2, 1))
@@ -117,7 +117,7 @@ class Playground(unittest.TestCase):
         with Server() as other:
             self.visit(link.replace(self.server.url, other.url))
             self.assertEqual((self.verdict(), self.source()), ("Defect", source))
-        self.assertEqual([self.value(field) for field in ("language", "local_size", "arguments")], ["cuda", "8, 2", "n = 5"])
+        self.assertEqual(list(map(self.value, ("language", "local_size", "arguments"))), ["cuda", "8, 2", "n = 5"])
         self.assertIn("a[5]", self.one(".finding h3").text)
         self.visit(link[:-20])
         self.assertEqual(self.verdict(), "Bad link")
@@ -135,7 +135,8 @@ class Playground(unittest.TestCase):
 
     def test_markup_stays_text(self) -> None:
         markup = "<img src=x onerror=alert(1)><b id=planted>"
-        for source in (f"#error {markup}\n", f'#line 1 "{markup}"\n{RACY}', RACY.replace("tile[63 - t];", f"tile[63 - t]; // {markup}"),
+        for source in (f"#error {markup}\n", f'#line 1 "{markup}"\n{RACY}',
+                       RACY.replace("tile[63 - t];", f"tile[63 - t]; // {markup}"),
                        f'__kernel void k(void) {{ __asm__("{markup}"); }}'):
             with self.subTest(source):
                 self.paste(source)

@@ -43,7 +43,8 @@ class Processes(FolderTest):
 class Installation(FolderTest):
     def setUp(self) -> None:
         super().setUp()
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder / "first"], check=True, capture_output=True)
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder / "first"],
+                       check=True, capture_output=True)
         self.prefix = (self.folder / "first").rename(self.folder / "moved here")
         self.program = self.prefix / "bin/gridproof"
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from support import RACY, SAFE, FolderTest, Server, check_body, descendants, has_compiler, macro_bomb, wait_until
 
+POST = b"POST /api/check HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+
 
 class ServerTest(FolderTest):
     def setUp(self) -> None:
@@ -21,7 +23,7 @@ class ServerTest(FolderTest):
 
     def post(self, source: str) -> socket.socket:
         body = check_body(source)
-        return self.connect(b"POST /api/check HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+        return self.connect(POST % len(body) + body)
 
     def assert_healthy(self) -> None:
         self.assertEqual(self.server.check(SAFE).report["kernels"][0]["verdict"], "verified")
@@ -38,7 +40,8 @@ class Api(ServerTest):
 
     def test_cuda_with_usual_headers_arguments_and_sizes(self) -> None:
         source = ("#include <cuda_runtime.h>\n#include <stdio.h>\n#include <cstdint>\n"
-                  "__global__ void k(uint32_t *a, int n) { if (blockIdx.x == 0 && threadIdx.x < n) a[threadIdx.x] = 1; }")
+                  "__global__ void k(uint32_t *a, int n)\n"
+                  "{ if (blockIdx.x == 0 && threadIdx.x < n) a[threadIdx.x] = 1; }")
         for size, status in ((40, 0), (36, 6)):
             answer = self.server.check(source, language="cuda", arguments={"n": 10}, buffer_bytes={"a": size})
             self.assertEqual(answer.report["status"], status, answer.body)
@@ -137,7 +140,7 @@ class Clients(ServerTest):
         client = self.post(macro_bomb())
         wait_until(lambda: has_compiler(self.server.process.pid), "the check runs")
         client.close()
-        self.connect(b"POST /api/check HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n{").close()
+        self.connect(POST % 100 + b"{").close()
         wait_until(lambda: not descendants(self.server.process.pid), "the check is cancelled", 3)
         self.assert_healthy()
 

@@ -168,4 +168,5 @@ class Server:
 
 
 def check_body(source: str, **members: Any) -> bytes:
-    return json.dumps({"language": "opencl", "source": source, "local_size": [64], "num_groups": [4], **members}).encode()
+    request = {"language": "opencl", "source": source, "local_size": [64], "num_groups": [4], **members}
+    return json.dumps(request).encode()
