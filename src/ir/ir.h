@@ -56,6 +56,7 @@ enum {
     INST_VOLATILE = 2,
     INST_PRECONDITION = 4, /* an ASSUME from the kernel's own __requires: it holds for every thread from the start */
     INST_UNMASKED = 8,     /* a warp operation that names no mask: a is ignored, and it uses the lanes that are here */
+    INST_IMPLIED = 16,     /* a SPECIAL that only forms a lane or a linear id: its dimension does not count as read */
 };
 
 enum { INST_MAX_ARGS = 5 };
@@ -155,6 +156,8 @@ typedef struct {
     VEC(Loc) locs;
     Strings assumptions; /* made by the front end, such as that a function without a body touches no memory */
     Strings notes;       /* such as that access-set hints were not checked */
+    /* A __requires or __assume has no model and was left out, so a fault may be one that the user has ruled out. */
+    bool dropped_assumption;
 } Kernel;
 
 unsigned type_bits(Type type);

@@ -66,7 +66,7 @@ enum { OPF_PURE = 0, OPF_READS = 1, OPF_WRITES = 2, OPF_COLLECTIVE = 4, OPF_EFFE
     X(LOAD, 1, OPF_READS)        /* *a; never of type I1 */ \
     X(STORE, 2, OPF_WRITES)      /* *a = b */ \
     X(ATOMIC, -1, OPF_READS | OPF_WRITES) /* sub is an AtomicOp on *a with b (CAS: expect b, store c); the old value */ \
-    X(COPY, 3, OPF_READS | OPF_WRITES)    /* c bytes (I64) from b to a, as memmove */ \
+    X(COPY, 3, OPF_READS | OPF_WRITES)    /* c bytes (I64) from b to a, as memmove; imm is their alignment */ \
     X(FILL, 3, OPF_WRITES)                /* c bytes (I64) at a become the I8 b */ \
     X(BARRIER, 0, OPF_COLLECTIVE)         /* every thread of `scope` meets; orders `spaces`, which may be none */ \
     X(NAMED_BARRIER, 2, OPF_COLLECTIVE)   /* b threads meet at barrier a; sub is 1 to arrive without waiting */ \

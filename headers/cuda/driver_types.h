@@ -1,0 +1,2 @@
+/* The prelude declares whatever a program uses of this header. */
+#pragma once

@@ -1,0 +1,2 @@
+/* The prelude declares what device code may use of this header. Anything more brings in the real one. */
+#pragma once

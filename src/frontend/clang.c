@@ -1,0 +1,187 @@
+#include "frontend/clang.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A command for Clang's inner compiler, which starts faster; or for its driver, which knows the system's headers. */
+typedef struct {
+    Arena *arena;
+    Strings words;
+    bool through_driver;
+} Command;
+
+enum { FILE_SOURCE, FILE_PRELUDE, FILE_BITCODE, FILE_DIAGNOSTICS, FILE_COUNT };
+
+static void add_words(Command *command, bool inner, va_list words)
+{
+    for (const char *word = va_arg(words, const char *); word; word = va_arg(words, const char *)) {
+        if (inner && command->through_driver)
+            VEC_PUSH(command->arena, command->words, "-Xclang");
+        VEC_PUSH(command->arena, command->words, word);
+    }
+}
+
+/* Flags that the driver and the inner compiler spell alike. */
+static __attribute__((sentinel)) void add(Command *command, ...)
+{
+    va_list words;
+    va_start(words, command);
+    add_words(command, false, words);
+    va_end(words);
+}
+
+static __attribute__((sentinel)) void add_inner(Command *command, ...)
+{
+    va_list words;
+    va_start(words, command);
+    add_words(command, true, words);
+    va_end(words);
+}
+
+static void add_opencl(Command *command, const Compilation *compilation)
+{
+    const char *triple = compilation->source->pointer_bits == 32 ? "spir" : "spir64",
+               *standard = compilation->flags.standard;
+    if (!standard)
+        standard = compilation->library == LIBRARY_LEAN ? "CL1.2" : "CL2.0";
+    if (command->through_driver)
+        add(command, "-target", triple, NULL);
+    else
+        add(command, "-triple", triple, "-finclude-default-header", "-fdeclare-opencl-builtins", NULL);
+    /* -O1 makes Clang emit the bodies of C99 `inline` functions; no optimisation runs. */
+    add(command, "-x", "cl", arena_printf(command->arena, "-cl-std=%s", standard), "-O1", NULL);
+    add_inner(command, "-disable-lifetime-markers", "-relaxed-aliasing",
+              "-cl-ext=-cl_intel_subgroups,-cl_intel_subgroups_short,-cl_intel_subgroups_char,-cl_intel_subgroups_long,"
+              "-cl_intel_subgroup_buffer_prefetch,-cl_intel_subgroup_local_block_io,-cl_intel_bfloat16_conversions,"
+              "-cl_intel_device_side_avc_motion_estimation,-cl_amd_media_ops,-cl_amd_media_ops2",
+              NULL);
+}
+
+static void add_cuda(Command *command, const Compilation *compilation)
+{
+    Arena *arena = command->arena;
+    const Flags *flags = &compilation->flags;
+    bool narrow = compilation->source->pointer_bits == 32;
+    if (command->through_driver)
+        add(command, "--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--cuda-feature=+ptx88",
+            arena_printf(arena, "--cuda-gpu-arch=%s", flags->gpu), narrow ? "-m32" : "-m64", NULL);
+    else
+        add(command, "-triple", narrow ? "nvptx-nvidia-cuda" : "nvptx64-nvidia-cuda", "-aux-triple",
+            narrow ? "i386-pc-linux-gnu" : "x86_64-pc-linux-gnu", "-fcuda-is-device", "-target-cpu", flags->gpu,
+            "-target-feature", "+ptx88", "-fcuda-allow-variadic-functions", "-fcxx-exceptions", "-fexceptions",
+            "-fno-threadsafe-statics", "-mconstructor-aliases", NULL);
+    add(command, "-x", "cuda", arena_printf(arena, "-std=%s", flags->standard ? flags->standard : "gnu++17"),
+        "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", NULL);
+    if (compilation->library == LIBRARY_LEAN)
+        add(command, "-isystem", arena_printf(arena, "%s/lean", compilation->headers), NULL);
+    add(command, "-isystem", arena_printf(arena, "%s/cuda", compilation->headers), NULL);
+}
+
+static Strings make_command(const Compilation *compilation, const int *files)
+{
+    Arena *arena = compilation->arena;
+    const Source *source = compilation->source;
+    bool cuda = source->language == LANGUAGE_CUDA;
+    Command command = {arena, {0}, compilation->flags.need_driver || (cuda && compilation->library != LIBRARY_LEAN)};
+    add(&command, GRIDPROOF_CLANG, NULL);
+    if (command.through_driver)
+        add(&command, "-c", "-emit-llvm", "-g", "-fno-discard-value-names", NULL);
+    else
+        add(&command, "-cc1", "-emit-llvm-bc", "-debug-info-kind=limited", "-disable-free", "-disable-llvm-verifier",
+            "-fgnuc-version=4.2.1", "-internal-isystem", CLANG_RESOURCES "/include", NULL);
+    add(&command, "-w", "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-",
+        NULL);
+    add_inner(&command, "-disable-llvm-passes", "-ferror-limit", "10", NULL);
+    if (!source->dump_llvm)
+        add_inner(&command, "-discard-value-names", NULL);
+    if (source->colour)
+        add(&command, "-fcolor-diagnostics", NULL);
+    add(&command, "-include", arena_printf(arena, "/proc/self/fd/%d", files[FILE_PRELUDE]), NULL);
+    VEC_EACH (word, compilation->flags.words)
+        add(&command, *word, NULL);
+    (cuda ? add_cuda : add_opencl)(&command, compilation);
+    add(&command, "-isystem", compilation->headers, NULL);
+    add_inner(&command, "-remap-file",
+              arena_printf(arena, "%s;/proc/self/fd/%d", compilation->path, files[FILE_SOURCE]), NULL);
+    /* The driver insists that its input exists, so it gets one that includes the real one. */
+    if (command.through_driver)
+        add(&command, "-include", compilation->path, "/dev/null", NULL);
+    else
+        add(&command, compilation->path, NULL);
+    VEC_PUSH(arena, command.words, NULL);
+    return command.words;
+}
+
+static const char *read_back(Arena *arena, int file, size_t *size)
+{
+    struct stat status;
+    *size = fstat(file, &status) == 0 ? status.st_size : 0;
+    char *bytes = arena_alloc(arena, *size + 1);
+    return pread(file, bytes, *size, 0) == (ssize_t)*size ? bytes : "";
+}
+
+/* Gives 0 or an errno value. */
+static int run(Strings words, const int *files, int *status)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, files[FILE_SOURCE], files[FILE_SOURCE]);
+    posix_spawn_file_actions_adddup2(&actions, files[FILE_PRELUDE], files[FILE_PRELUDE]);
+    posix_spawn_file_actions_adddup2(&actions, files[FILE_BITCODE], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, files[FILE_DIAGNOSTICS], STDERR_FILENO);
+    pid_t child;
+    int error = posix_spawn(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    while (!error && waitpid(child, status, 0) < 0)
+        error = errno == EINTR ? 0 : errno;
+    return error;
+}
+
+static Compiled compile_files(const Compilation *compilation, const int *files)
+{
+    Arena *arena = compilation->arena;
+    Strings words = make_command(compilation, files);
+    for (const char **word = words.items; compilation->source->verbose && *word; word++)
+        fprintf(stderr, "%s%c", *word, word[1] ? ' ' : '\n');
+    int status = 0, error = run(words, files, &status);
+    if (error)
+        return (Compiled){.status = UNIT_NO_COMPILER,
+                          .diagnostics = arena_printf(arena, "cannot run %s (%s): install the package clang-%d\n",
+                                                      GRIDPROOF_CLANG, strerror(error), GRIDPROOF_LLVM_MAJOR)};
+    Compiled compiled = {.status = status ? UNIT_DOES_NOT_COMPILE : UNIT_READY};
+    compiled.diagnostics = read_back(arena, files[FILE_DIAGNOSTICS], &compiled.size);
+    if (WIFSIGNALED(status))
+        compiled.diagnostics =
+            arena_printf(arena, "%s: Clang stopped (%s). Is the file nested very deeply, or memory short?\n",
+                         compilation->source->path, strsignal(WTERMSIG(status)));
+    compiled.bitcode = read_back(arena, files[FILE_BITCODE], &compiled.size);
+    return compiled;
+}
+
+Compiled clang_compile(Compilation *compilation)
+{
+    const char *prelude = prelude_text(compilation);
+    int files[FILE_COUNT];
+    bool ready = true;
+    for (int i = 0; i < FILE_COUNT; i++) {
+        files[i] = memfd_create("gridproof", MFD_CLOEXEC);
+        ready &= files[i] >= 0;
+    }
+    ready = ready &&
+            write(files[FILE_SOURCE], compilation->text, compilation->length) == (ssize_t)compilation->length &&
+            write(files[FILE_PRELUDE], prelude, strlen(prelude)) == (ssize_t)strlen(prelude);
+    Compiled compiled = ready ? compile_files(compilation, files)
+                              : (Compiled){.diagnostics = arena_printf(
+                                               compilation->arena, "cannot make a memory file: %s\n", strerror(errno))};
+    for (int i = 0; i < FILE_COUNT; i++)
+        if (files[i] >= 0)
+            close(files[i]);
+    return compiled;
+}

@@ -1,0 +1,56 @@
+/* Running Clang. Everything passes through memory files, so nothing is left behind if either process is killed. */
+#pragma once
+
+#include "frontend/frontend.h"
+#include "frontend/scan.h"
+
+/* What a program is compiled against, cheapest first. */
+typedef enum {
+    LIBRARY_LEAN,    /* CUDA: only the names that it uses, and our stand-ins for the C library. OpenCL: version 1.2 */
+    LIBRARY_FULL,    /* CUDA: the whole prelude, and the system's C and C++ libraries. OpenCL: version 2.0 */
+    LIBRARY_TOOLKIT, /* the headers of the installed CUDA toolkit */
+} Library;
+
+/* The user's compiler flags, in Clang's spelling. */
+typedef struct {
+    Strings words;
+    Strings folders, forced_includes, definitions;
+    const char *standard; /* NULL if the user gave none */
+    const char *gpu;
+    bool need_driver; /* some flag is not one that we know Clang's inner compiler to take */
+} Flags;
+
+typedef struct {
+    Arena *arena;
+    const Source *source;
+    const char *text; /* without a byte-order mark */
+    size_t length;
+    const char *path; /* what Clang is to call the source */
+    const char *headers;
+    const char *toolkit; /* the CUDA toolkit's folder, or NULL */
+    Flags flags;
+    Scan scan;
+    Library library;
+    bool all_helpers;      /* offer helper functions even if the program seems to declare its own */
+    bool helpers_withheld; /* set by prelude_text */
+} Compilation;
+
+typedef struct {
+    UnitStatus status;
+    const char *diagnostics;
+    const char *bitcode;
+    size_t size;
+} Compiled;
+
+/* flags.c */
+Flags flags_translate(Arena *arena, Strings given);
+
+/* prelude.c: the text that is included ahead of the program. */
+const char *prelude_text(Compilation *compilation);
+
+/* clang.c */
+Compiled clang_compile(Compilation *compilation);
+
+#define CLANG_RESOURCES GRIDPROOF_LLVM_LIBDIR "/clang/" CLANG_STRING(GRIDPROOF_LLVM_MAJOR)
+#define CLANG_STRING(number) CLANG_QUOTE(number)
+#define CLANG_QUOTE(text) #text

@@ -1,0 +1,182 @@
+#include "frontend/frontend.h"
+
+#include <errno.h>
+#include <llvm-c/BitReader.h>
+#include <string.h>
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "frontend/clang.h"
+#include "frontend/lower.h"
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+/* NULL, or why the source cannot be had. */
+static const char *read_source(Compilation *compilation)
+{
+    const Source *source = compilation->source;
+    Text text = {source->text, source->text_length};
+    bool is_read = source->text || text_read_file(compilation->arena, source->path, MAX_SOURCE_BYTES, &text);
+    if (is_read ? text.length > MAX_SOURCE_BYTES : errno == EFBIG)
+        return arena_printf(compilation->arena, "it is larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
+    if (!is_read)
+        return strerror(errno);
+    compilation->text = text.bytes;
+    compilation->length = text.length;
+    if (compilation->length >= strlen(BYTE_ORDER_MARK) &&
+        memcmp(compilation->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+        compilation->text += strlen(BYTE_ORDER_MARK);
+        compilation->length -= strlen(BYTE_ORDER_MARK);
+    }
+    return NULL;
+}
+
+/* Clang would take a leading dash for a flag, and its -remap-file ends a path at a semicolon. */
+static void name_source(Compilation *compilation)
+{
+    const char *given = compilation->source->path, *slash = strrchr(given, '/');
+    char *path = arena_printf(compilation->arena, "%s%s", given[0] == '-' || given[0] == '@' ? "./" : "", given);
+    for (char *at = path; *at; at++)
+        if (*at == ';' || *at == '"' || *at == '\n')
+            *at = '_';
+    if (slash && !strstr(path, arena_strndup(compilation->arena, given, slash - given))) {
+        VEC_PUSH(compilation->arena, compilation->flags.words, "-iquote");
+        VEC_PUSH(compilation->arena, compilation->flags.words, arena_strndup(compilation->arena, given, slash - given));
+    }
+    compilation->path = path;
+}
+
+static void scan_program(Compilation *compilation)
+{
+    Arena *arena = compilation->arena;
+    Scan *scan = &compilation->scan;
+    *scan = (Scan){.arena = arena, .headers = compilation->headers};
+    VEC_EACH (folder, compilation->flags.folders)
+        VEC_PUSH(arena, scan->folders, *folder);
+    VEC_PUSH(arena, scan->folders, arena_printf(arena, "%s/lean", compilation->headers));
+    VEC_PUSH(arena, scan->folders, arena_printf(arena, "%s/cuda", compilation->headers));
+    VEC_EACH (definition, compilation->flags.definitions)
+        scan_text(scan, "", *definition, strlen(*definition));
+    VEC_EACH (file, compilation->flags.forced_includes) {
+        const char *line = arena_printf(arena, "#include \"%s\"", *file);
+        scan_text(scan, "", line, strlen(line));
+    }
+    scan_text(scan, compilation->source->path, compilation->text, compilation->length);
+}
+
+static Library first_library(const Compilation *compilation)
+{
+    Library library = LIBRARY_LEAN;
+    VEC_EACH (header, compilation->scan.missing)
+        if (compilation->source->language == LANGUAGE_CUDA &&
+            !words_match("gridproof.h stddef.h stdint.h stdbool.h limits.h float.h", *header))
+            library = LIBRARY_FULL;
+    return library;
+}
+
+static Compiled compile_with_helpers(Compilation *compilation)
+{
+    compilation->all_helpers = compilation->helpers_withheld = false;
+    Compiled compiled = clang_compile(compilation);
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->helpers_withheld)
+        return compiled;
+    compilation->all_helpers = true;
+    Compiled again = clang_compile(compilation);
+    return again.status == UNIT_READY ? again : compiled;
+}
+
+/* If nothing works, the errors shown are those against the standard that was meant: OpenCL 1.2, or all of CUDA. */
+static Compiled compile(Compilation *compilation)
+{
+    bool cuda = compilation->source->language == LANGUAGE_CUDA;
+    compilation->library = first_library(compilation);
+    Compiled compiled = compile_with_helpers(compilation);
+    if (compiled.status == UNIT_DOES_NOT_COMPILE && compilation->library == LIBRARY_LEAN &&
+        (cuda || !compilation->flags.standard)) {
+        compilation->library = LIBRARY_FULL;
+        Compiled again = compile_with_helpers(compilation);
+        if (cuda || again.status == UNIT_READY)
+            compiled = again;
+    }
+    return compiled;
+}
+
+static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *context)
+{
+    (void)info;
+    (void)context;
+}
+
+static void lower(Arena *arena, const Compilation *compilation, Compiled compiled, Unit *unit)
+{
+    const char *folders[] = {compilation->headers, "/proc/self/fd/",       CLANG_RESOURCES,     "/usr/include/",
+                             "/usr/lib/gcc/",      "/usr/bin/../lib/gcc/", compilation->toolkit};
+    Module module = {.arena = arena,
+                     .source = compilation->source,
+                     .compiled_path = compilation->path,
+                     .context = LLVMContextCreate()};
+    module.library_folders = (Strings){folders, COUNT_OF(folders) - !compilation->toolkit, COUNT_OF(folders)};
+    LLVMContextSetDiagnosticHandler(module.context, ignore_diagnostic, NULL);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(compiled.bitcode, compiled.size, "", false);
+    if (LLVMParseBitcodeInContext2(module.context, buffer, &module.llvm)) {
+        unit->status = UNIT_NO_COMPILER;
+        unit->diagnostics = arena_printf(arena,
+                                         "%s wrote no bitcode that LLVM %d can read: install the package clang-%d, and "
+                                         "pass it no flag that changes its output\n",
+                                         GRIDPROOF_CLANG, GRIDPROOF_LLVM_MAJOR, GRIDPROOF_LLVM_MAJOR);
+    } else {
+        if (module.source->dump_llvm) {
+            char *text = LLVMPrintModuleToString(module.llvm);
+            fputs(text, module.source->dump_llvm);
+            LLVMDisposeMessage(text);
+        }
+        lower_module(&module, unit);
+    }
+    LLVMDisposeMemoryBuffer(buffer);
+    LLVMContextDispose(module.context);
+    arena_free(&module.scratch);
+}
+
+static void check_kernels(Arena *arena, Arena *scratch, Unit *unit)
+{
+    VEC_EACH (kernel, unit->kernels) {
+        const char *fault = ir_check(scratch, *kernel);
+        if (fault) {
+            unit->status = UNIT_INTERNAL_ERROR;
+            unit->diagnostics = arena_printf(arena, "the IR of `%s` is malformed: %s\n", (*kernel)->instance, fault);
+        }
+    }
+}
+
+static Unit compile_and_lower(Arena *arena, Compilation *compilation)
+{
+    const Source *source = compilation->source;
+    if (source->language != LANGUAGE_OPENCL && source->language != LANGUAGE_CUDA)
+        return (Unit){.status = UNIT_DOES_NOT_COMPILE, .diagnostics = "only OpenCL and CUDA can be compiled\n"};
+    if (!compilation->headers)
+        return (Unit){.status = UNIT_NO_COMPILER, .diagnostics = "gridproof's headers are missing: install it again\n"};
+    const char *problem = read_source(compilation);
+    if (problem)
+        return (Unit){.status = UNIT_DOES_NOT_COMPILE,
+                      .diagnostics = arena_printf(arena, "cannot read %s: %s\n", source->path, problem)};
+    compilation->flags = flags_translate(compilation->arena, source->compiler_flags);
+    name_source(compilation);
+    scan_program(compilation);
+    Compiled compiled = compile(compilation);
+    Unit unit = {.status = compiled.status, .diagnostics = arena_strdup(arena, compiled.diagnostics)};
+    if (unit.status == UNIT_READY)
+        lower(arena, compilation, compiled, &unit);
+    check_kernels(arena, compilation->arena, &unit);
+    return unit;
+}
+
+Unit frontend_compile(Arena *arena, const Source *source)
+{
+    Arena scratch = {0};
+    Source settled = *source;
+    settled.pointer_bits = source->pointer_bits == 32 ? 32 : 64;
+    Compilation compilation = {.arena = &scratch, .source = &settled, .headers = paths_data(&scratch, "headers")};
+    Unit unit = compile_and_lower(arena, &compilation);
+    arena_free(&scratch);
+    return unit;
+}

@@ -1,0 +1,115 @@
+#include "frontend/scan.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+static bool is_word_character(char c)
+{
+    return (unsigned)(c | 0x20) - 'a' < 26 || (unsigned)c - '0' < 10 || c == '_';
+}
+
+static bool is_word(const char *start, const char *end, const char *word)
+{
+    return (size_t)(end - start) == strlen(word) && memcmp(start, word, end - start) == 0;
+}
+
+static void add_word(Scan *scan, const char *start, size_t length, bool seems_declared)
+{
+    Entry *entry = lookup_word(scan->arena, &scan->words, start, length);
+    if (!entry->value) {
+        entry->value = ARENA_NEW(scan->arena, Word);
+        VEC_PUSH(scan->arena, scan->names, entry->key);
+    }
+    ((Word *)entry->value)->seems_declared |= seems_declared;
+}
+
+const Word *scan_find(const Scan *scan, const char *name, size_t length)
+{
+    return lookup_find_word(&scan->words, name, length);
+}
+
+static bool scan_file(Scan *scan, const char *folder, const char *name)
+{
+    const char *path = name[0] == '/' ? name : arena_printf(scan->arena, "%s/%s", folder, name);
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    char identity[40];
+    int length = snprintf(identity, sizeof identity, "%llx:%llx", (unsigned long long)status.st_dev,
+                          (unsigned long long)status.st_ino);
+    Entry *entry = lookup_word(scan->arena, &scan->files, identity, length);
+    if (!entry->value) {
+        entry->value = scan;
+        Text text;
+        if (text_read_file(scan->arena, path, MAX_SOURCE_BYTES, &text))
+            scan_text(scan, path, text.bytes, text.length);
+    }
+    return true;
+}
+
+void scan_header(Scan *scan, const char *name)
+{
+    VEC_EACH (folder, scan->folders)
+        if (scan_file(scan, *folder, name))
+            return;
+    strings_add_once(scan->arena, &scan->missing, name);
+}
+
+static const char *scan_include(Scan *scan, const char *path, const char *at, const char *end)
+{
+    while (at < end && (*at == ' ' || *at == '\t'))
+        at++;
+    const char *close =
+        at < end && (*at == '"' || *at == '<') ? memchr(at + 1, *at == '<' ? '>' : '"', end - at - 1) : NULL;
+    if (!close)
+        return at;
+    const char *name = arena_strndup(scan->arena, at + 1, close - at - 1), *slash = strrchr(path, '/');
+    if (*at == '<' || !scan_file(scan, slash ? arena_strndup(scan->arena, path, slash - path) : ".", name))
+        scan_header(scan, name);
+    return close + 1;
+}
+
+/* Past the comment that starts at `at`, or else past one character. */
+static const char *skip_comment(const char *at, const char *end)
+{
+    if (end - at < 2 || at[0] != '/' || (at[1] != '/' && at[1] != '*'))
+        return at + 1;
+    const char *close = at[1] == '/' ? memchr(at, '\n', end - at) : memmem(at + 2, end - at - 2, "*/", 2);
+    return close ? close + (at[1] == '*' ? 2 : 0) : end;
+}
+
+static const char *skip_string(const char *at, const char *end)
+{
+    char quote = *at;
+    for (at++; at < end && *at != quote && *at != '\n'; at++)
+        at += *at == '\\' && at + 1 < end;
+    return at + (at < end);
+}
+
+void scan_text(Scan *scan, const char *path, const char *text, size_t length)
+{
+    bool is_ours = starts_with(path, scan->headers), after_word = false, after_hash = false;
+    for (const char *at = text, *end = text + length; at < end;) {
+        const char *start = at;
+        while (at < end && is_word_character(*at))
+            at++;
+        if (at == start) {
+            if ((unsigned char)*at > ' ') {
+                after_word = false;
+                after_hash = *at == '#';
+            }
+            if (*at == '<' && end - at > 2 && at[1] == '<' && at[2] == '<')
+                add_word(scan, "cudaConfigureCall", strlen("cudaConfigureCall"), false);
+            at = *at == '"' || *at == '\'' ? skip_string(at, end) : skip_comment(at, end);
+        } else if (after_hash && is_word(start, at, "include")) {
+            at = scan_include(scan, path, at, end);
+        } else if (*start > '9') {
+            add_word(scan, start, at - start, !is_ours && (after_word || is_word(start, at, "operator")));
+            after_word = !is_word(start, at, "return") && !is_word(start, at, "else");
+            after_hash = false;
+        }
+    }
+}

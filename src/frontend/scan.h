@@ -1,0 +1,26 @@
+/* A quick look at which names a program uses, so that the prelude can declare just those. It ignores conditionals and
+ * macros: a name too many costs time, and a name too few makes the compile fail and be repeated with everything. */
+#pragma once
+
+#include "frontend/lookup.h"
+
+enum { MAX_SOURCE_BYTES = 32 << 20 };
+
+typedef struct {
+    bool seems_declared; /* by the user: it follows a word that may be a type, or `#define` */
+} Word;
+
+typedef struct {
+    Arena *arena;
+    const char *headers; /* our folder */
+    Strings folders;     /* where #include looks */
+    Lookup words, files;
+    Strings names;   /* the keys of `words` */
+    Strings missing; /* the <headers> that are in none of the folders */
+} Scan;
+
+/* `path` says where quoted includes are looked for first. */
+void scan_text(Scan *scan, const char *path, const char *text, size_t length);
+/* As `#include <name>` would. */
+void scan_header(Scan *scan, const char *name);
+const Word *scan_find(const Scan *scan, const char *name, size_t length);
