@@ -57,6 +57,9 @@ enum {
     INST_PRECONDITION = 4, /* an ASSUME from the kernel's own __requires: it holds for every thread from the start */
     INST_UNMASKED = 8,     /* a warp operation that names no mask: a is ignored, and it uses the lanes that are here */
     INST_IMPLIED = 16,     /* a SPECIAL that only forms a lane or a linear id: its dimension does not count as read */
+    /* A PRECONDITION from a launch site, EQ(a parameter or a launch size, what the host computes for it). It defines
+     * the first, and does not count as constraining the inputs in the second. */
+    INST_DEFINITION = 32,
 };
 
 enum { INST_MAX_ARGS = 5 };
@@ -119,6 +122,7 @@ typedef struct {
     Space space;
     bool sized;
     uint64_t bytes;
+    ValueId size;           /* if not `sized`: its bytes as a uniform I64 value of block 0, from a launch site; or 0 */
     const Shape *shape;     /* may be NULL */
     const uint8_t *initial; /* all its bytes, if the source fixes them and the host cannot change them; else NULL */
     bool read_only;         /* a write breaks the `constant` rule */
