@@ -106,6 +106,8 @@ static void allow_tools(Arena *arena, const Sandbox *sandbox)
         allow_with_libraries(arena, sandbox, loader, programs[i]);
     allow(sandbox, arena_printf(arena, "%s/clang/%d/include", GRIDPROOF_LLVM_LIBDIR, GRIDPROOF_LLVM_MAJOR), 0);
     allow(sandbox, paths_data(arena, "headers"), 0);
+    allow(sandbox, "/usr/include", 0); /* the C and C++ libraries' headers, which CUDA source includes */
+    allow(sandbox, "/usr/lib/gcc", 0); /* where Clang looks to find the C++ ones */
 }
 
 /* Sockets, other processes, and the changes to files that Landlock does not govern. */
