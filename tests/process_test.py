@@ -58,7 +58,7 @@ class Installation(FolderTest):
     def test_the_server_refuses_to_start_if_its_canary_can_be_read(self) -> None:
         readable = self.prefix / "share/gridproof/headers"
         run = subprocess.run([self.program, "serve", "--port=0"], env={**os.environ, "TMPDIR": str(readable)},
-                             capture_output=True, text=True, timeout=LIMIT_S)
+                             capture_output=True, text=True, timeout=30)
         self.assertEqual((run.returncode, run.stdout), (1, ""))
         self.assertIn("could read the canary", run.stderr)
         self.assertEqual(list(readable.glob("gridproof-*")), [])

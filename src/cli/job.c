@@ -38,6 +38,9 @@ Failure jobs_collect(const Options *options, Jobs *jobs)
     *jobs = (Jobs){.launch_files = json_array()};
     if (options->files.count == 0)
         return failure_of(options->arena, STATUS_USAGE, "no file is named; see --help");
+    const char *error = options_check_launch(options->arena, &options->problem, options->global_offset.count);
+    if (error)
+        return (Failure){.status = STATUS_USAGE, .message = error};
     const Job defaults = {.source = options->source,
                           .language = options->language,
                           .problem = options->problem,

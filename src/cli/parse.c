@@ -169,7 +169,7 @@ static const char *check_together(const Options *options)
         return "--silent contradicts --verbose";
     if (!problem->semantics.rules)
         return "these options leave nothing to check";
-    return options_check_launch(options->arena, problem, options->global_offset.count);
+    return NULL;
 }
 
 /* Works out what follows from several options, so that their order does not matter. */

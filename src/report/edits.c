@@ -190,13 +190,24 @@ static void guess_between(Guesser *guesser, const uint32_t lines[2], const char 
     for (uint32_t number = lines[0] + 1; number <= lines[1]; number++)
         if (starts_statement(&guesser->lines[number]) && guesser->lines[number].depth < outermost)
             outermost = guesser->lines[number].depth;
-    for (uint32_t number = lines[1]; number > lines[0] && found < MOST_PLACES; number--) {
-        if (!starts_statement(&guesser->lines[number]) || guesser->lines[number].depth != outermost)
-            continue;
-        add_guess(guesser, arena_printf(guesser->arena, "add `%s` before line %u", barrier, number),
-                  insertion(guesser, above_preface(guesser, number), number, barrier));
-        found++;
-    }
+    for (int at_break = 1; at_break >= 0; at_break--) /* a blank line is where the author saw a new step begin */
+        for (uint32_t number = lines[0] + 1; number <= lines[1] && found < MOST_PLACES; number++) {
+            uint32_t place = above_preface(guesser, number);
+            if (!starts_statement(&guesser->lines[number]) || guesser->lines[number].depth != outermost ||
+                at_break != !*first_token(&guesser->lines[place - 1]))
+                continue;
+            add_guess(guesser, arena_printf(guesser->arena, "add `%s` before line %u", barrier, number),
+                      insertion(guesser, place, number, barrier));
+            found++;
+        }
+}
+
+static bool has_barrier_between(const Guesser *guesser, const uint32_t lines[2])
+{
+    VEC_EACH (inst, guesser->kernel->insts)
+        if (inst->op == OP_BARRIER && line_of(guesser, inst->loc) > lines[0] && line_of(guesser, inst->loc) < lines[1])
+            return true;
+    return false;
 }
 
 /* One iteration's access may meet the next one's. */
@@ -314,6 +325,8 @@ static void guess_for_race(Guesser *guesser)
         guess_fence_flags(guesser, space);
     if (one_group && common_lines(guesser, lines)) {
         const char *barrier = space == SPACE_SHARED ? words->shared_barrier : words->global_barrier;
+        if (has_barrier_between(guesser, lines)) /* then they meet the other way round */
+            guess_loop_ends(guesser, lines[1], barrier);
         guess_between(guesser, lines, barrier);
         guess_loop_ends(guesser, lines[1], barrier);
         if (words->language == LANGUAGE_OPENCL &&

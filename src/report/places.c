@@ -127,7 +127,9 @@ static json_t *place_json(Places *places, const Loc *loc)
         json_put(place, "column", json_integer(loc->column ? loc->column : 1));
     } else {
         const char *line = arena_strndup(places->arena, text.bytes, text.length);
-        size_t mark = loc->line == 1 ? (size_t)(text.bytes - file->text.bytes) : 0; /* Clang counts it */
+        /* Clang counts a byte-order mark, which the front end has taken off the main file. */
+        bool counted = loc->line == 1 && strcmp(path, places->source->path) != 0;
+        size_t mark = counted ? (size_t)(text.bytes - file->text.bytes) : 0;
         Span span = span_of(line, loc, mark);
         json_put(place, "column", json_integer((json_int_t)text_count(line, span.start) + 1));
         json_put(place, "end_column", json_integer((json_int_t)text_count(line, span.end) + 1));

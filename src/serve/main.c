@@ -36,10 +36,11 @@ static const char *probe(Arena *arena, Queue *queue, const char *source)
     return report;
 }
 
-/* The canary is a whole kernel: a check that gives it a verdict has read it. */
+/* A kernel must verify in the sandbox, and must fail to include a file that the server itself can read. */
 static const char *test_sandbox(Arena *arena, Queue *queue)
 {
-    static const char kernel[] = "__kernel void canary_kernel(__global int *a) { a[get_global_id(0)] = 1; }\n";
+    static const char kernel[] = "__kernel void k(__global int *a) { a[get_global_id(0)] = 1; }\n";
+    static const char canary[] = "#error the canary sings\n";
     if (!strstr(probe(arena, queue, kernel), "\"verified\""))
         return "the verifier does not work inside the sandbox";
     const char *folder = getenv("TMPDIR");
@@ -47,13 +48,13 @@ static const char *test_sandbox(Arena *arena, Queue *queue)
     int file = mkostemp(path, O_CLOEXEC);
     if (file < 0)
         return arena_printf(arena, "cannot make %s to test the sandbox: %s", path, strerror(errno));
-    bool written = write(file, kernel, strlen(kernel)) == (ssize_t)strlen(kernel);
+    bool written = write(file, canary, strlen(canary)) == (ssize_t)strlen(canary);
     close(file);
     const char *report = probe(arena, queue, arena_printf(arena, "#include \"%s\"\n", path));
     unlink(path);
-    if (!written || !*report)
-        return "the test of the sandbox did not finish";
-    return strstr(report, "canary_kernel") ? "the sandbox does not hold: a kernel could read the canary file" : NULL;
+    if (strstr(report, "the canary sings"))
+        return "the sandbox does not hold: a kernel could read the canary file";
+    return written && strstr(report, strerror(EACCES)) ? NULL : "the test of the sandbox did not end in a refusal";
 }
 
 static const char *bracketed(Arena *arena, const char *address)

@@ -99,7 +99,8 @@ static void a_witness_reads_back_and_repeats_its_fault(void **state)
     assert_true(run.faults.count && run.faults.items[0].rule == RULE_RACE && run.faults.items[0].offset == 8);
 
     json_put(json_array_get(json_object_get(again, "threads"), 0), "instruction", json_integer(1 << 20));
-    assert_string_equal(witness_read_finding(&arena, again, kernel, &finding), "the witness has no valid `instruction`");
+    assert_string_equal(witness_read_finding(&arena, again, kernel, &finding),
+                        "the witness has no valid `instruction`");
     json_object_del(again, "launch");
     assert_string_equal(witness_read_finding(&arena, again, kernel, &finding), "the witness has no valid `launch`");
     json_decref(again);
