@@ -88,11 +88,37 @@ static Wide common_unit(Term term)
     return wide_abs(unit);
 }
 
+/* Sees through C's remainder, which is the plain one for a value that starts and stays at 0 or above. */
+static void find_ring(const Recurrence *recurrence, Carried *carried, Term next)
+{
+    Terms *terms = recurrence->walker->terms;
+    if (next->kind == TERM_ITE && carried->start->range.lo >= 0 && next->range.hi < WIDE_BIT(30)) {
+        Range range = {0, wide_max(next->range.hi, wide_min(carried->start->range.hi, WIDE_BIT(30)))};
+        Symbol symbol = *carried->placeholder->symbol;
+        symbol.range = range;
+        Term plain = term_variable(terms, symbol), simpler = term_replace(terms, next, carried->placeholder, plain);
+        if (!range_within(carried->start->range, range) || !range_within(simpler->range, range))
+            return;
+        next = term_replace(terms, simpler, plain, carried->placeholder);
+    }
+    Term step = next->kind == TERM_MOD && term_is_const(next->args[1])
+                    ? term_sub(terms, next->args[0], carried->placeholder)
+                    : NULL;
+    if (step && step->youngest <= recurrence->outside && next->args[1]->value <= range_of(carried).hi) {
+        carried->form = FORM_RING;
+        carried->step = step;
+        carried->unit = next->args[1]->value;
+    }
+}
+
 static void find_own_form(const Recurrence *recurrence, Carried *carried)
 {
     Terms *terms = recurrence->walker->terms;
     Term old = carried->placeholder, next = term_congruent(terms, carried->next, WIDE_BIT(carried->bits));
     carried->step = increase(terms, carried, carried->next, 0);
+    if (term_is_const(carried->start) && range_within(carried->start->range, old->range) &&
+        term_replace(terms, next, old, carried->start) == carried->start)
+        carried->step = terms->zero;
     if (carried->step->youngest <= recurrence->outside) {
         carried->form = FORM_AFFINE;
     } else if (term_size(next) == 1 && !next->value && term_monomial(next, 0) == old &&
@@ -103,6 +129,8 @@ static void find_own_form(const Recurrence *recurrence, Carried *carried)
                wide_is_power_of_two(next->args[1]->value)) {
         carried->form = FORM_HALVING;
         carried->shift = wide_bits(next->args[1]->value) - 1;
+    } else {
+        find_ring(recurrence, carried, next);
     }
 }
 
@@ -287,6 +315,13 @@ Term carried_at(Recurrence *recurrence, Carried *carried, Term counter)
     Term is_short = term_lt(terms, shift, term_const(terms, 64));
     switch (carried->form) {
     case FORM_AFFINE: return term_add(terms, value, term_mul(terms, counter, carried->step));
+    case FORM_RING: {
+        Term first = term_wrap(terms, value, range_of(carried));
+        value = term_mod_by(terms, term_add(terms, first, term_mul(terms, counter, carried->step)), carried->unit);
+        return range_within(first->range, (Range){0, carried->unit - 1})
+                   ? value
+                   : term_ite(terms, term_is_zero(terms, counter), first, value);
+    }
     case FORM_DOUBLING: return term_ite(terms, is_short, term_mul(terms, value, term_pow2(terms, shift)), terms->zero);
     case FORM_HALVING:
         value = term_wrap(terms, value, range_of(carried));

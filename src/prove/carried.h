@@ -6,6 +6,7 @@
 typedef enum {
     FORM_UNKNOWN,
     FORM_AFFINE,   /* start + k * step */
+    FORM_RING,     /* (start + k * step) % unit, after the first iteration */
     FORM_DOUBLING, /* start << (k * shift) */
     FORM_HALVING,  /* start >> (k * shift) */
     FORM_PERIODIC, /* cycle[k % period] */

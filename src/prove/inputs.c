@@ -48,7 +48,7 @@ static Wide largest_size(const Kernel *kernel, bool of_grid, uint32_t d)
 bool kernel_reads(const Kernel *kernel, Special special, uint32_t dimension)
 {
     VEC_EACH (inst, kernel->insts)
-        if (inst->op == OP_SPECIAL && inst->imm == dimension && inst->sub == special)
+        if (inst->op == OP_SPECIAL && inst->imm == dimension && inst->sub == special && !(inst->flags & INST_IMPLIED))
             return true;
     return false;
 }

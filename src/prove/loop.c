@@ -4,7 +4,7 @@
  * finds when the loop goes round again, and shows by induction that its counters do not wrap. The third records. */
 #include "prove/carried.h"
 
-enum { MOST_GEOMETRIC_TRIPS = 66, MOST_PLAIN_TRIPS = 33, MOST_UNROLLED_SIZE = 24 * 1000, MOST_COPIES = 1200 };
+enum { MOST_GEOMETRIC_TRIPS = 66, MOST_PLAIN_TRIPS = 33, MOST_UNROLLED_SIZE = 100 * 1000, MOST_COPIES = 1200 };
 
 static void forget_changes(Walker *walker, LoopId loop)
 {
@@ -73,15 +73,25 @@ static uint32_t trips_to_unroll(const Recurrence *recurrence)
     const LoopEffects *effects = &walker->slice.loops[recurrence->loop];
     uint32_t most = effects->favours_unrolling ? MOST_PLAIN_TRIPS : 2;
     VEC_EACH (carried, recurrence->values) {
-        bool is_closed =
-            carried->form == FORM_AFFINE || carried->form == FORM_PERIODIC || carried->form == FORM_TRAILING;
+        bool is_closed = carried->form == FORM_AFFINE || carried->form == FORM_RING || carried->form == FORM_PERIODIC ||
+                         carried->form == FORM_TRAILING;
         if (is_closed || !carried->phi || type_is_float(walker->kernel->insts.items[carried->phi].type))
             continue;
         bool is_index = walker->slice.need[carried->phi] == NEED_INDEX;
         most = (uint32_t)wide_max(most, carried->controls ? MOST_GEOMETRIC_TRIPS : is_index * MOST_PLAIN_TRIPS);
     }
+    if (effects->asserts && effects->written)
+        most = MOST_COPIES;
     uint32_t affordable = (uint32_t)wide_min(MOST_UNROLLED_SIZE / (effects->size + 1), MOST_COPIES) / walker->copies;
-    return recurrence_trips(recurrence, (uint32_t)wide_min(most, wide_max(affordable, 2)));
+    uint32_t trips = recurrence_trips(recurrence, (uint32_t)wide_min(most, wide_max(affordable, 2)));
+    /* A value that halves is soon 0 for good, and the rest of the loop is then simple. */
+    for (uint32_t i = 0; !trips && i < recurrence->values.count; i++) {
+        const Carried *carried = &recurrence->values.items[i];
+        if (carried->form == FORM_HALVING && walker->slice.need[carried->phi] == NEED_INDEX &&
+            carried->start->range.lo >= 0 && wide_bits(carried->start->range.hi) <= wide_min(affordable, 16))
+            trips = wide_bits(carried->start->range.hi);
+    }
+    return trips;
 }
 
 /* Whether a size limit rules the guard out, because it has an input reach 2^30. */

@@ -191,16 +191,15 @@ static void check_access(Obligations *obligations, const Access *access)
     const Summary *summary = obligations->summary;
     const Object *object = &summary->kernel->objects.items[access->object];
     unsigned rules = summary->problem->semantics.rules;
-    uint64_t size = summary->inputs.object_bytes[access->object];
+    Term size = summary->object_bytes[access->object];
     Doubt doubt = {.rule = RULE_CONSTANT, .accesses = {access}, .insts = {access->event.inst}};
     if ((rules & RULE_BIT(RULE_CONSTANT)) && (access->writes ? object->read_only : object->write_only))
         obligations_check(obligations, doubt, access->event.guard, terms->falsity);
     doubt.rule = RULE_BOUNDS;
-    if ((rules & RULE_BIT(RULE_BOUNDS)) && size != SIZE_UNKNOWN)
-        obligations_check(
-            obligations, doubt, access->event.guard,
-            term_and(terms, term_nonnegative(terms, access->offset),
-                     term_le(terms, term_add(terms, access->offset, access->bytes), term_const(terms, size))));
+    if ((rules & RULE_BIT(RULE_BOUNDS)) && size)
+        obligations_check(obligations, doubt, access->event.guard,
+                          term_and(terms, term_nonnegative(terms, access->offset),
+                                   term_le(terms, term_add(terms, access->offset, access->bytes), size)));
 }
 
 bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t most_doubts)

@@ -22,6 +22,7 @@ typedef struct Run {
     Wide step, steps; /* the members lie at the hull's offset plus up to `steps` times `step` */
     bool has_phases;  /* those of `hull` hold for every member */
     struct Run *halves[2];
+    bool is_family;
 } Run;
 
 typedef struct {
@@ -163,7 +164,7 @@ static Run *make_run(const Pass *pass, const Member *first, uint32_t count)
     Terms *terms = pass->terms;
     Run *run = ARENA_NEW(terms->arena, Run);
     *run = (Run){first, count, *first->access, first->span, {first->access->event.order, first->access->event.order},
-                 0,     0,     true,           {NULL}};
+                 0,     0,     true,           {NULL},      false};
     Wide start = term_constant(first->access->offset), step = 0;
     Range reach = {start, start};
     for (const Member *member = first + 1; member < first + count; member++) {
@@ -195,13 +196,16 @@ static Run *half_of(const Pass *pass, Run *run, int side)
 }
 
 /* True if the runs are settled: shown apart, or single accesses that were asked about. */
-static bool settle(const Pass *pass, const Run *a, const Run *b)
+static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_families)
 {
     Terms *terms = pass->terms;
     Obligations *obligations = pass->obligations;
     bool is_async = a->hull.batch || b->hull.batch;
     if (!pass->has_partial_meetings && !is_async && (a->span.lo > b->span.hi || b->span.lo > a->span.hi))
         return true;
+    /* Barriers are there for a reason: if the whole families are not apart without them, their parts seldom are. */
+    if (!are_families && pass->pairing == PAIRING_IN_GROUP && !(a->has_phases && b->has_phases))
+        return false;
     Term overlaps = overlap_of(pass, &a->hull, &b->hull, term_sub(terms, spread_of(terms, a), spread_of(terms, b)));
     Term unordered = overlaps == terms->falsity ? overlaps : are_unordered(pass, a, b);
     if (unordered == terms->falsity)
@@ -225,7 +229,7 @@ static bool settle(const Pass *pass, const Run *a, const Run *b)
 
 static void check_runs(const Pass *pass, Run *a, Run *b)
 {
-    if (pass->obligations->stopped || settle(pass, a, b))
+    if (pass->obligations->stopped || settle(pass, a, b, a->is_family && b->is_family))
         return;
     if (a == b) {
         check_runs(pass, half_of(pass, a, 0), half_of(pass, a, 0));
@@ -285,6 +289,7 @@ static void check_object(const Pass *pass, const Access **accesses, uint32_t cou
         while (end < count && compare_members(&members[first], &members[end], FAMILY_KEYS) == 0)
             end++;
         VEC_PUSH(terms->arena, families, make_run(pass, &members[first], end - first));
+        families.items[families.count - 1]->is_family = true;
     }
     for (Run **a = families.items; a < families.items + families.count && (*a)->hull.writes; a++)
         for (Run **b = a; b < families.items + families.count; b++)

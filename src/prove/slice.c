@@ -57,7 +57,7 @@ static ObjectSet targets_of(const Slicer *slicer, const Inst *inst)
     switch (inst->op) {
     case OP_OBJECT: return OBJECT_BIT(inst->imm);
     case OP_PARAM: return OBJECT_BIT(kernel->params.items[inst->imm].object);
-    case OP_CONST: return inst->imm ? OBJECTS_ANY : OBJECTS_NULL;
+    case OP_CONST: return OBJECTS_NULL;
     case OP_UNDEF: return OBJECTS_NULL;
     case OP_PTRADD: return targets[inst->args[0]];
     case OP_SELECT: return targets[inst->args[1]] | targets[inst->args[2]];
@@ -93,14 +93,20 @@ static ObjectSet targets_of_tested(const Slicer *slicer, ValueId value)
 static ObjectSet find_nullable(Slicer *slicer)
 {
     const Kernel *kernel = slicer->kernel;
-    ObjectSet tested = 0, nullable = 0;
+    ObjectSet tested = 0, escaped = 0, nullable = 0;
+    VEC_EACH (inst, kernel->insts) {
+        ObjectSet targets = inst->op == OP_STORE || inst->op == OP_BITCAST
+                                ? slicer->slice.targets[inst->args[inst->op == OP_STORE]]
+                                : 0;
+        escaped |= targets == OBJECTS_ANY ? 0 : targets;
+    }
     VEC_EACH (inst, kernel->insts) {
         for (int side = 0; inst->op >= OP_EQ && inst->op <= OP_SLE && side < 2; side++) {
             const Inst *other = &kernel->insts.items[inst->args[!side]];
             ObjectSet targets = targets_of_tested(slicer, inst->args[side]);
             /* A pointer that may also be a literal null is tested for that. */
-            if (other->op == OP_CONST && !other->imm && (!(targets & OBJECTS_NULL) || targets == OBJECTS_ANY))
-                tested |= targets;
+            if (other->op == OP_CONST && !other->imm && (targets == OBJECTS_ANY || !(targets & OBJECTS_NULL)))
+                tested |= targets == OBJECTS_ANY ? escaped : targets;
         }
     }
     for (uint32_t i = 0; i < kernel->params.count; i++) {
@@ -331,6 +337,7 @@ static void describe_loops(Slicer *slicer)
                       kernel->blocks.items[kernel->insts.items[inst->args[1]].block].loop;
         effects->favours_unrolling |=
             shifts || (slicer->slice.targets[inst_written_address(inst)] & slicer->indexing & slicer->private_objects);
+        effects->asserts |= inst->op == OP_ASSERT;
         effects->size++;
     }
     for (LoopId id = kernel->loops.count; id-- > 1;) {
@@ -389,6 +396,8 @@ Slice slice_kernel(Arena *arena, const Kernel *kernel, unsigned rules, SliceGoal
     ObjectSet watched = classify_objects(&slicer);
     for (ValueId v = 1; v < values; v++)
         need(&slicer, v, own_need(&slicer, &kernel->insts.items[v], watched));
+    for (ObjectId id = 0; id < kernel->objects.count && goal != SLICE_ASSUMPTIONS; id++)
+        use(&slicer, kernel->objects.items[id].size, NEED_INDEX);
     for (BlockId id = 0; id < kernel->blocks.count; id++)
         slicer.block_needed[id] |= kernel->blocks.items[id].end == END_STOP;
     close_needs(&slicer);

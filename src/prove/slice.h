@@ -23,6 +23,7 @@ typedef struct {
     bool meets;        /* has a barrier or a warp sync */
     bool synchronises; /* may order memory in some other way than by a barrier of the group */
     bool copies_async;
+    bool asserts;
     bool favours_unrolling; /* fills a private array of indices, or shifts by a variable */
     uint32_t size;          /* needed instructions */
     BlockId only_exit;      /* where it goes on, if no needed value or choice comes out of it; else 0 */

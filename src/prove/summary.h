@@ -121,6 +121,8 @@ typedef struct {
     TermList counters;
     TermList launch_facts; /* ids are below sizes */
     TermList assumptions;  /* hold for every thread and iteration */
+    TermList constraints;  /* those of the kernel that do more than define an input */
+    Term *object_bytes;    /* the size of each object, or NULL */
     TermList stops;        /* guards under which the thread aborts */
     TermMap meanings;      /* of some applications, in a thread that has evaluated them */
     TermMap magnitudes;    /* from each input to its magnitude, and back */
@@ -128,7 +130,8 @@ typedef struct {
     VEC(Meeting) meetings;
     VEC(Check) checks;
     VEC(SizeLimit) limits;
-    bool has_data; /* the accesses say what they read and write */
+    bool assumes_of_threads; /* an __assume may hold for some threads only */
+    bool has_data;           /* the accesses say what they read and write */
     bool too_large;
 } Summary;
 

@@ -73,8 +73,14 @@ static void assume(Walker *walker, Term condition)
                      (Pin){walker->guard, term_monomial(sum, 0), term_const(terms, -term_constant(sum))});
     }
     Term fact = term_implies(terms, walker->guard, condition);
-    if (!walker->probing && fact != terms->truth)
-        VEC_PUSH(walker->arena, walker->summary->assumptions, fact);
+    if (walker->probing || fact == terms->truth)
+        return;
+    VEC_PUSH(walker->arena, walker->summary->assumptions, fact);
+    if (!(walker_inst(walker)->flags & INST_DEFINITION))
+        VEC_PUSH(walker->arena, walker->summary->constraints, fact);
+    if (walker_inst(walker)->flags & (INST_DEFINITION | INST_PRECONDITION))
+        return;
+    walker->summary->assumes_of_threads |= (fact->traits & (TRAIT_THREAD | TRAIT_GROUP)) != 0;
 }
 
 static Term execute(Walker *walker)
@@ -236,6 +242,20 @@ static void declare_ids(Summary *summary)
     }
 }
 
+static void find_object_sizes(Walker *walker)
+{
+    Summary *summary = walker->summary;
+    summary->object_bytes = ARENA_ARRAY(walker->arena, Term, walker->kernel->objects.count);
+    walker->guard = walker->terms->truth;
+    for (ObjectId id = 0; id < walker->kernel->objects.count; id++) {
+        walker->at = walker->kernel->objects.items[id].size;
+        if (summary->inputs.object_bytes[id] != SIZE_UNKNOWN)
+            summary->object_bytes[id] = term_const(walker->terms, summary->inputs.object_bytes[id]);
+        else if (walker->values[walker->at])
+            summary->object_bytes[id] = walker_read(walker, walker_bits(walker, walker->at), 64, true);
+    }
+}
+
 Summary *summarise(Subject subject, const Inputs *inputs, SliceGoal goal, bool with_size_limits)
 {
     Terms *terms = subject.terms;
@@ -267,6 +287,7 @@ Summary *summarise(Subject subject, const Inputs *inputs, SliceGoal goal, bool w
     for (int state = 0; state < STATE_COUNT; state++)
         start[state] = terms->zero;
     walker_iterate(&walker, 0, terms->truth, start);
+    find_object_sizes(&walker);
     summary->too_large |= terms->overflowed;
     return summary;
 }

@@ -57,6 +57,13 @@ Term term_div_by(Terms *terms, Term a, Wide divisor)
     Division split = split_multiples(terms, a, divisor), digits;
     Term rest = split.rest, part;
     Range range = range_div(rest->range, divisor);
+    /* One form for each quotient: a positive first coefficient, and a constant that is a remainder. */
+    if (range.lo != range.hi && term_coef(rest, 0) < 0)
+        return term_sub(terms, split.quotient,
+                        term_div_by(terms, term_plus(terms, term_scale(terms, rest, -1), divisor - 1), divisor));
+    if (range.lo != range.hi && rest->value < 0)
+        return term_add(terms, term_plus(terms, split.quotient, -1),
+                        term_div_by(terms, term_plus(terms, rest, divisor), divisor));
     Wide factor = range.lo == range.hi ? 0 : split_low_digit(terms, rest, divisor, &digits);
     if (factor)
         part = term_div_by(terms, digits.quotient, divisor / factor);
@@ -188,9 +195,13 @@ Term term_mod(Terms *terms, Term a, Term b)
 static Range range_given(Terms *terms, Term a, Term condition)
 {
     Range range = a->range;
-    if (condition->kind == TERM_GE && !term_is_const(a)) {
-        range.lo = wide_max(range.lo, term_sub(terms, a, condition->args[0])->range.lo);
-        range.hi = wide_min(range.hi, term_add(terms, a, condition->args[0])->range.hi);
+    if (condition->kind != TERM_GE || term_is_const(a))
+        return range;
+    /* The comparison may have lost a common factor. */
+    Term sum = condition->args[0];
+    for (Wide factor = term_content(a) < INT32_MAX ? term_content(a) : 1; factor; factor = factor > 1) {
+        range.lo = wide_max(range.lo, term_add_scaled(terms, a, -factor, sum)->range.lo);
+        range.hi = wide_min(range.hi, term_add_scaled(terms, a, factor, sum)->range.hi);
     }
     return range.lo <= range.hi ? range : a->range;
 }

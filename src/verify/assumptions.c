@@ -75,7 +75,14 @@ bool assumptions_can_hold(Case *subject, const Summary *summary)
         return true;
     Model model;
     Answer answer = find_model(subject, summary, assumed_at_both_ends(summary), NULL, &model);
-    if (answer == ANSWER_IMPOSSIBLE || excludes_some_thread(summary)) {
+    if (answer != ANSWER_IMPOSSIBLE && excludes_some_thread(summary))
+        answer = ANSWER_IMPOSSIBLE;
+    if (answer == ANSWER_IMPOSSIBLE && summary->assumes_of_threads) {
+        answer = find_model(subject, summary, summary->terms->truth, NULL, &model);
+        VEC_PUSH(subject->arena, outcome->notes,
+                 "an __assume is false for some threads of this launch: those threads were not checked");
+    }
+    if (answer == ANSWER_IMPOSSIBLE) {
         Strings texts = stated_texts(subject);
         outcome->verdict = VERDICT_CONTRADICTION;
         outcome->reason = texts.count
@@ -131,8 +138,7 @@ static void describe_buffers(Case *subject, Summary *summary)
                  : "the pointer argument is aligned, and is not null unless the kernel tests it");
     for (ObjectId id = 0; id < kernel->objects.count && (summary->problem->semantics.rules & RULE_BIT(RULE_BOUNDS));
          id++)
-        if (accessed[id] && summary->inputs.object_bytes[id] == SIZE_UNKNOWN &&
-            kernel->objects.items[id].space != SPACE_IMAGE)
+        if (accessed[id] && !summary->object_bytes[id] && kernel->objects.items[id].space != SPACE_IMAGE)
             list(subject, arena_printf(scratch, "`%s` is large enough, so its bounds were not checked: %s",
                                        kernel->objects.items[id].name, extent_of(summary, id)));
 }

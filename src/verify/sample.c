@@ -10,8 +10,8 @@ bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t inpu
     Term term = inputs_get(&summary->inputs, input);
     if (!term_is_free_input(term) || term != inputs_get(&subject->declared, input))
         return false;
-    for (uint32_t i = summary->inputs.facts.count; i < summary->assumptions.count; i++)
-        if (term_mentions(summary->assumptions.items[i], term))
+    VEC_EACH (constraint, summary->constraints)
+        if (term_mentions(*constraint, term))
             return false;
     return true;
 }

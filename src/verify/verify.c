@@ -149,7 +149,11 @@ static void judge_fault(Case *subject, const Obligations *obligations)
     Outcome *outcome = subject->outcome;
     const Summary *summary = obligations->summary;
     Inference inference = summary->problem->only_find_bugs ? (Inference){0} : infer_conditions(subject, obligations);
-    if (inference.is_condition) {
+    if (summary->kernel->dropped_assumption) {
+        outcome->reason =
+            "the fault may be one that a precondition rules out: one about two threads at once was left out";
+        outcome->help = "state it for one thread, with __requires";
+    } else if (inference.is_condition) {
         outcome->verdict = VERDICT_CONDITIONAL;
         describe_proof(subject, inference.proof, true);
     } else if (!inference.proof && depends_on_unconstrained_input(subject, summary) &&
@@ -177,18 +181,18 @@ static void examine(Case *subject)
     if (!assumptions_can_hold(subject, obligations->summary))
         return;
     bool is_safe = discharge(subject, obligations, EFFORT_ALGEBRA);
-    const Doubt *benign = is_safe || confirm_doubts(subject, obligations) || semantics->no_benign_tolerance
-                              ? NULL
-                              : first_race(obligations);
+    const Doubt *benign = semantics->no_benign_tolerance ? NULL : first_race(obligations);
     if (benign) {
-        obligations = obligations_for(subject, SLICE_VALUES);
-        is_safe = discharge(subject, obligations, EFFORT_ALGEBRA);
+        Obligations *with_values = obligations_for(subject, SLICE_VALUES);
+        is_safe = discharge(subject, with_values, EFFORT_ALGEBRA);
         if (is_safe)
             VEC_PUSH(subject->arena, subject->outcome->notes,
                      arena_printf(subject->arena, "%s is benign: the write leaves the value as the other thread has it",
                                   describe_doubt(subject, benign)));
-        else
-            confirm_doubts(subject, obligations);
+        if (is_safe || !(confirm_doubts(subject, with_values) || confirm_doubts(subject, obligations)))
+            obligations = with_values;
+    } else if (!is_safe) {
+        confirm_doubts(subject, obligations);
     }
     Summary *summary = obligations->summary;
     if (!is_safe && !subject->outcome->findings.count && prove_exhaustively(subject, summary)) {

@@ -49,6 +49,9 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
         Type type = kernel->params.items[i].type;
         input.params[i] = type == TYPE_PTR ? value != 0 : bits_of(value, type_bits(type));
     }
+    for (ObjectId id = 0; id < kernel->objects.count; id++)
+        if (summary->object_bytes[id])
+            input.object_bytes[id] = (uint64_t)wide_min(model_value(model, summary->object_bytes[id]), INT64_MAX);
     VEC_EACH (binding, model->bindings) {
         const Symbol *symbol = binding->point->symbol;
         if (symbol->role == ROLE_CONTENT && symbol->bytes && !kernel->objects.items[symbol->index].initial)
