@@ -47,6 +47,7 @@ class Reports(FolderTest):
     def test_a_proof_says_what_it_covers_and_assumes(self) -> None:
         out = self.gridproof(*LAUNCH, self.write("k.cl", SAFE)).out
         self.assertTrue(out.startswith("verified: `fill` (k.cl:1)\n"), out)
+        self.assertIn("= launch: local size 64, number of groups 2\n", out)
         for text in ("= covered: 1 access and 0 barriers", "= assuming: ", "searched for, but not ruled out"):
             self.assertIn(text, out)
         self.assertEqual(self.gridproof(*LAUNCH, "--silent", "k.cl").out, "")
@@ -71,6 +72,17 @@ class Reports(FolderTest):
         self.assertEqual(out.count("error[race]"), 1, out)
         self.assertIn("= also at: k.cu:5:", out)
         self.assertIn("= likewise: `k<2>`", out)
+
+    def test_one_wrong_guard_is_one_report(self) -> None:
+        self.write("k.cl", "__kernel void k(__global float4 *a, __global float4 *b)\n"
+                           "{ int i = get_global_id(0); if (i <= 8) a[i] = b[i]; }\n")
+        out = self.gridproof(*LAUNCH, "--kernel-arrays=k,128,128", "k.cl").out
+        self.assertEqual(out.count("error[bounds]"), 1, out)
+        self.assertRegex(out, r"(?s)`[ab]\[8\]`, but `[ab]` has 8 elements.*= also at: k.cl:2:")
+
+    def test_a_warp_operation_counts_only_its_warp(self) -> None:
+        self.write("k.cu", "__global__ void k() { if (threadIdx.x < 37) __syncwarp(); __syncthreads(); }")
+        self.assertIn("5 of the warp's 32 threads arrive", self.gridproof("--blockDim=64", "--gridDim=1", "k.cu").out)
 
     def test_error_limit(self) -> None:
         self.write("k.cl", "".join(RACY.replace("shift", f"k{i}") for i in range(3)))

@@ -42,21 +42,21 @@ function accesses(finding) {
 function arrivals({witness}, words) {
   const {arrived, launch, threads} = witness;
   const [width, height] = launch.local_size;
-  const come = arrived.split("1").length - 1;
+  const [come, absent] = ["1", "0"].map((digit) => arrived.split(digit).length - 1);
   const dots = make("div.threads", Array.from(arrived, (digit, id) => {
-    const dot = make(digit === "1" ? "span.arrives" : "span.absent");
+    const dot = make({1: "span.arrives", 0: "span.absent"}[digit] || "span.apart");
     const place = [id % width, Math.floor(id / width) % height, Math.floor(id / width / height)];
     dot.title = `${words.thread} ${height > 1 ? `(${place.join(", ")})` : id}`;
     return dot;
   }));
   dots.style.setProperty("--columns", height > 1 && width <= 32 ? width : Math.min(arrived.length, 32));
-  const group = threads[0].name.split(" of ")[1];
-  return figure(".drawing.arrivals", `${come} of ${plural(arrived.length, words.thread)} reach the barrier`,
-    make("div.caption", `The ${words.thread}s of ${group}`),
+  return figure(".drawing.arrivals", `${come} of ${plural(come + absent, words.thread)} arrive`,
+    make("div.caption", `The ${words.thread}s of ${threads[0].name.split(" of ")[1]}`),
     dots,
     make("div.legend",
-      make("span", make("span.arrives"), `${come} ${come === 1 ? "waits" : "wait"} at the barrier`),
-      make("span", make("span.absent"), `${arrived.length - come} never get there`)));
+      make("span", make("span.arrives"), `${come} waiting`),
+      make("span", make("span.absent"), `${absent} never arriving`),
+      arrived.includes("-") && make("span", make("span.apart"), `in another ${words.warp}`)));
 }
 
 // An element, or null where there is nothing to draw.

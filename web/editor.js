@@ -19,6 +19,7 @@ export class Editor {
     this.view = CodeMirror(byId("editor"), {
       mode: kernelMode(),
       lineNumbers: true,
+      lineWrapping: true,
       indentUnit: 4,
       matchBrackets: true,
       screenReaderLabel: "Kernel source",

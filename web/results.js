@@ -5,7 +5,7 @@ import {draw} from "./drawings.js";
 const KINDS = ["first", "second"];
 const MOST_FINDINGS = 10;
 const VERDICTS = {
-  verified: ["Verified", "is safe for every schedule and every input."],
+  verified: ["Verified", "is safe for every schedule and input, under the assumptions below."],
   defect: ["Defect", "fails on the run below."],
   conditional: ["Conditional", "is safe for some inputs, and fails on others."],
   unknown: ["Unknown", "could not be proved safe."],
@@ -53,7 +53,8 @@ function fixBlock(page, fix) {
     make("div.fix-head", make("div", make("h3", prose(capitalised(fix.message))),
       make("p.hint", "Checked: with this change the kernel is verified.")), apply),
     make("pre.diff", fix.edits.map((edit) =>
-      [row("removed", "-", edit.remove), row("added", "+", edit.insert), row("kept", " ", edit.above)])));
+      [row("kept", " ", edit.below), row("removed", "-", edit.remove), row("added", "+", edit.insert),
+        row("kept", " ", edit.above || undefined)])));
 }
 
 function proofBlock({proof, assumptions}) {
@@ -61,7 +62,7 @@ function proofBlock({proof, assumptions}) {
   return make("article.proof",
     make("h3", "Ruled out"),
     make("ul.rules", proof.rules.map((rule) => make("li", RULES[rule] || rule))),
-    make("p.hint", `The proof covers ${covered}.`,
+    make("p.hint", `The proof covers ${covered}, with ${proof.launch}.`,
       proof.uninit_searched && " Uninitialised reads were searched for, but are no part of it."),
     list("Assuming", assumptions));
 }

@@ -382,6 +382,9 @@ json_t *edits_json(Arena *arena, const SourceFile *file, const Edits *edits)
         Text line = places_line(file, edit->line);
         json_t *entry = json_pack("{sI}", "line", (json_int_t)edit->line);
         json_put(entry, edit->replaces ? "remove" : "above", json_text(arena_strndup(arena, line.bytes, line.length)));
+        Text before = places_line(file, edit->line - 1);
+        if (!edit->replaces && before.length)
+            json_put(entry, "below", json_text(arena_strndup(arena, before.bytes, before.length)));
         json_put(entry, "insert", json_text(edit->text));
         size_t place = json_array_size(list);
         while (place && json_get_integer(json_array_get(list, place - 1), "line") >= edit->line + edit->replaces)

@@ -74,10 +74,10 @@ static const char *meeting_name(const Inst *inst)
     }
 }
 
-/* The party that stands at the barrier or warp operation. */
-static uint32_t waiter_of(const Fault *fault)
+/* The emulator lists who arrived only where some thread is missed at the operation itself. */
+static bool takes_from_nobody(const Subject *subject)
 {
-    return fault->party_count == 2 && !fault->parties[0].inst;
+    return subject->finding->confirmed && inst_of(subject, 0)->op == OP_SHUFFLE && !subject->fault->arrived;
 }
 
 static const char *assertion_name(const Subject *subject)
@@ -126,8 +126,9 @@ static const char *event_of(const Subject *subject)
     switch (subject->fault->rule) {
     case RULE_RACE: return race_headline(subject);
     case RULE_DIVERGENCE:
-        return arena_printf(arena, "not every %s that must take part in this %s reaches it", subject->words->thread,
-                            meeting_name(inst_of(subject, waiter_of(subject->fault))));
+        if (takes_from_nobody(subject))
+            return arena_printf(arena, "%s uses the value of a lane that takes no part", thread);
+        return arena_printf(arena, "some %ss wait at it for others that never come", subject->words->thread);
     case RULE_BOUNDS: return bounds_headline(subject);
     case RULE_ASSERTION: return arena_printf(arena, "it is false for %s", thread);
     case RULE_NULL: return arena_printf(arena, "%s %s through a null pointer", thread, verb);
@@ -142,8 +143,7 @@ static const char *fault_name(const Subject *subject)
 {
     switch (subject->fault->rule) {
     case RULE_RACE: return "data race";
-    case RULE_DIVERGENCE:
-        return arena_printf(subject->arena, "divergent %s", meeting_name(inst_of(subject, waiter_of(subject->fault))));
+    case RULE_DIVERGENCE: return arena_printf(subject->arena, "divergent %s", meeting_name(inst_of(subject, 0)));
     case RULE_BOUNDS: return "out-of-bounds access";
     case RULE_ASSERTION: return arena_printf(subject->arena, "failed %s", assertion_name(subject));
     case RULE_NULL: return "null access";
@@ -172,8 +172,8 @@ static const char *label(const Subject *subject, uint32_t party)
         return arena_printf(subject->arena, "%s for %s", subject->finding->confirmed ? "false" : "may be false", who);
     if (fault->rule != RULE_DIVERGENCE)
         return arena_printf(subject->arena, "%s %s %s", who, verb_of(subject, party), subject->element);
-    if (party == waiter_of(fault))
-        return arena_printf(subject->arena, "%s waits here", who);
+    if (party == 0)
+        return arena_printf(subject->arena, "%s %s here", who, takes_from_nobody(subject) ? "takes it" : "waits");
     bool same = fault->parties[0].inst == fault->parties[1].inst;
     return arena_printf(subject->arena, "%s %s", who, same ? "is here too, but out of step" : "is here instead");
 }
@@ -236,29 +236,30 @@ static const char *memory_text(const Subject *subject, const json_t *witness)
     return fill == FILL_ZERO ? NULL : arena_printf(subject->arena, "each element holds %s", fills[fill]);
 }
 
-static const char *absence_text(const Subject *subject)
+static const char *absence_text(const Subject *subject, const json_t *witness)
 {
     const Fault *fault = subject->fault;
-    uint32_t absent = 1 - waiter_of(fault);
-    const char *text = NULL;
-    if (fault->party_count == 2 && !fault->parties[absent].inst)
-        text = arena_printf(subject->arena, "%s finishes without reaching it", thread_of(subject, absent));
-    if (!fault->arrived)
+    const char *text = NULL, *digits = json_get_text(witness, "arrived");
+    if (fault->party_count == 2 && !fault->parties[1].inst)
+        text = arena_printf(subject->arena, "%s finishes without reaching it", thread_of(subject, 1));
+    uint64_t all = 0, arrived = 0;
+    for (const char *digit = digits; *digit; digit++) {
+        all += *digit != '-';
+        arrived += *digit == '1';
+    }
+    if (all == 0)
         return text;
-    const uint64_t *size = subject->finding->input.launch.local_size;
-    uint64_t all = size[0] * size[1] * size[2], arrived = 0;
-    for (uint64_t i = 0; i < all; i++)
-        arrived += fault->arrived[i] != 0;
+    const char *team = strchr(digits, '-') ? subject->words->warp : subject->words->group;
     return text_join(subject->arena, text, "; ",
-                     arena_printf(subject->arena, "%" PRIu64 " of the %s's %s arrive%s", arrived, subject->words->group,
+                     arena_printf(subject->arena, "%" PRIu64 " of the %s's %s arrive%s", arrived, team,
                                   text_plural(subject->arena, all, subject->words->thread), arrived == 1 ? "s" : ""));
 }
 
-static const char *explanation(const Subject *subject)
+static const char *explanation(const Subject *subject, const json_t *witness)
 {
     const Fault *fault = subject->fault;
     if (fault->rule == RULE_DIVERGENCE)
-        return absence_text(subject);
+        return absence_text(subject, witness);
     if (fault->rule != RULE_RACE || fault->party_count < 2 || within_one_thread(fault) || !subject->object)
         return NULL;
     if (across_groups(fault))
@@ -270,6 +271,20 @@ static const char *explanation(const Subject *subject)
     return NULL;
 }
 
+/* The IR splits a vector access into its components, but the source names the whole vector. */
+static const char *element_name(const Subject *subject)
+{
+    const Fault *fault = subject->fault;
+    const Inst *inst = inst_of(subject, 0);
+    if (!subject->finding->confirmed)
+        return subject->object->name;
+    bool as_vectors = inst->vector_bytes && (fault->party_count < 2 || inst_of(subject, 1)->vector_bytes);
+    Element whole = element_at(subject->arena, subject->object,
+                               (int64_t)((uint64_t)fault->offset - inst->vector_offset), inst->vector_bytes);
+    return as_vectors && whole.shape ? whole.name
+                                     : element_at(subject->arena, subject->object, fault->offset, fault->bytes).name;
+}
+
 json_t *report_finding(Places *places, const Kernel *kernel, const Semantics *semantics, const Finding *finding)
 {
     Arena *arena = places->arena;
@@ -277,10 +292,7 @@ json_t *report_finding(Places *places, const Kernel *kernel, const Semantics *se
     Subject subject = {arena, kernel, words_for(kernel->language), finding, fault, NULL, "memory"};
     if (fault->has_object) {
         subject.object = &kernel->objects.items[fault->object];
-        subject.element =
-            arena_printf(arena, "`%s`",
-                         finding->confirmed ? element_at(arena, subject.object, fault->offset, fault->bytes).name
-                                            : subject.object->name);
+        subject.element = arena_printf(arena, "`%s`", element_name(&subject));
     }
     json_t *entry = json_pack("{ss sb}", "rule", words_rule(fault->rule), "confirmed", finding->confirmed);
     json_put(entry, "message", json_text(headline(&subject)));
@@ -294,7 +306,7 @@ json_t *report_finding(Places *places, const Kernel *kernel, const Semantics *se
     json_put(details, "launch", json_text(launch_text(&subject)));
     json_put(details, "arguments", json_text(values_text(arena, json_object_get(witness, "arguments"), "name")));
     json_put(details, "memory", json_text(memory_text(&subject, witness)));
-    json_put(details, "note", json_text(explanation(&subject)));
+    json_put(details, "note", json_text(explanation(&subject, witness)));
     json_put(entry, "witness", witness);
     return entry;
 }

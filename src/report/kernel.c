@@ -1,4 +1,6 @@
 /* A kernel's outcome as JSON. */
+#include <inttypes.h>
+
 #include "report/report.h"
 #include "report/words.h"
 
@@ -22,16 +24,41 @@ static json_t *merged(Arena *arena, const Strings *first, const Strings *second)
     return json_texts(&all);
 }
 
+static const char *extent_text(Arena *arena, const char *name, const Extent *extent)
+{
+    const char *sizes = NULL;
+    for (uint32_t i = 0; i < extent->count; i++)
+        sizes =
+            text_join(arena, sizes, ", ", extent->size[i] ? arena_printf(arena, "%" PRIu64, extent->size[i]) : "any");
+    if (extent->count > 1)
+        return arena_printf(arena, "%s (%s)", name, sizes);
+    return extent->size[0] ? arena_printf(arena, "%s %s", name, sizes) : arena_printf(arena, "%s not given", name);
+}
+
+static const char *launch_text(Arena *arena, const Kernel *kernel, const Problem *problem)
+{
+    const Words *words = words_for(kernel->language);
+    Extent local = problem->local_size;
+    for (uint32_t i = 0; i < 3 && kernel->required_local_size[0] && !problem->local_size.count; i++) {
+        local.size[i] = kernel->required_local_size[i];
+        local.count = i == 0 || local.size[i] > 1 ? i + 1 : local.count;
+    }
+    return arena_printf(arena, "%s, %s", extent_text(arena, words->local_size, &local),
+                        problem->global_size.count ? extent_text(arena, words->global_size, &problem->global_size)
+                                                   : extent_text(arena, words->num_groups, &problem->num_groups));
+}
+
 /* What a proof of this kernel speaks for. */
-static json_t *proof_json(const Problem *problem, const Outcome *outcome)
+static json_t *proof_json(Arena *arena, const Kernel *kernel, const Problem *problem, const Outcome *outcome)
 {
     json_t *rules = json_array();
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
         if (rule != RULE_UNINIT && problem->semantics.rules & RULE_BIT(rule))
             json_array_append_new(rules, json_string(words_rule(rule)));
-    return json_pack("{so sI sI sb sb}", "rules", rules, "accesses", (json_int_t)outcome->accesses, "barriers",
-                     (json_int_t)outcome->barriers, "only_intra_group", problem->semantics.only_intra_group,
-                     "uninit_searched", (problem->semantics.rules & RULE_BIT(RULE_UNINIT)) != 0);
+    return json_pack("{so ss sI sI sb sb}", "rules", rules, "launch", launch_text(arena, kernel, problem), "accesses",
+                     (json_int_t)outcome->accesses, "barriers", (json_int_t)outcome->barriers, "only_intra_group",
+                     problem->semantics.only_intra_group, "uninit_searched",
+                     (problem->semantics.rules & RULE_BIT(RULE_UNINIT)) != 0);
 }
 
 static json_t *work_json(const Outcome *outcome)
@@ -69,7 +96,7 @@ json_t *report_kernel(Places *places, const Kernel *kernel, const Problem *probl
     json_put(entry, "safe_if", json_texts(&outcome->safe_if));
     json_put(entry, "notes", merged(places->arena, &outcome->notes, &kernel->notes));
     if (outcome->verdict == VERDICT_VERIFIED || outcome->verdict == VERDICT_CONDITIONAL)
-        json_put(entry, "proof", proof_json(problem, outcome));
+        json_put(entry, "proof", proof_json(places->arena, kernel, problem, outcome));
     json_put(entry, "findings", findings_json(places, kernel, problem, outcome));
     json_put(entry, "work", work_json(outcome));
     return entry;

@@ -201,6 +201,8 @@ void snippet_edits(Printer *printer, const json_t *edits)
     JSON_EACH (edit, edits) {
         int64_t line = json_get_integer(edit, "line");
         const json_t *removed = json_object_get(edit, "remove"), *anchor = json_object_get(edit, "above");
+        if (edit_index == 0 || json_get_integer(json_array_get(edits, edit_index - 1), "line") < line - 1)
+            print_change(printer, margin, line - 1, INK_BLUE, "| ", json_object_get(edit, "below"));
         print_change(printer, margin, line, INK_RED, "- ", removed);
         print_change(printer, margin, removed ? line : 0, INK_GREEN, "+ ", json_object_get(edit, "insert"));
         print_change(printer, margin, line, INK_BLUE, "| ", anchor);

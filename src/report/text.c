@@ -95,16 +95,29 @@ static bool names_line(const json_t *finding, const json_t *place)
     return false;
 }
 
-/* Faults of one kind on one object that have a line in common are taken to have one cause. */
+/* Whether the same threads of the same run commit both. */
+static bool same_culprits(const json_t *a, const json_t *b)
+{
+    const json_t *threads = json_object_get(json_object_get(a, "witness"), "threads");
+    const json_t *others = json_object_get(json_object_get(b, "witness"), "threads");
+    JSON_EACH (thread, threads)
+        if (!json_has_text(json_array_get(others, thread_index), "name", json_get_text(thread, "name")))
+            return false;
+    return threads && json_equal(json_object_get(a, "details"), json_object_get(b, "details"));
+}
+
+/* Faults of one kind have one cause if they are on one object and share a line, or if one wrong guard lets the same
+ * threads commit them all. */
 static bool same_cause(const json_t *a, const json_t *b)
 {
     if (!json_has_text(a, "rule", json_get_text(b, "rule")) ||
-        !json_has_text(a, "object", json_get_text(b, "object")) ||
         !json_equal(json_object_get(a, "confirmed"), json_object_get(b, "confirmed")))
         return false;
+    if ((json_has_text(a, "rule", "bounds") || json_has_text(a, "rule", "divergence")) && same_culprits(a, b))
+        return true;
     JSON_EACH (location, json_object_get(a, "locations"))
         if (names_line(b, location))
-            return true;
+            return json_has_text(a, "object", json_get_text(b, "object"));
     return false;
 }
 
@@ -128,8 +141,9 @@ static void print_findings(Printer *printer, Arena *arena, const json_t *kernel)
             if (folded[i] || !same_cause(finding, json_array_get(findings, i)))
                 continue;
             folded[i] = true;
+            bool other_object = !json_has_text(json_array_get(findings, i), "object", json_get_text(finding, "object"));
             JSON_EACH (location, json_object_get(json_array_get(findings, i), "locations"))
-                if (!names_line(finding, location))
+                if (other_object || !names_line(finding, location))
                     strings_add_once(arena, &also, snippet_place(arena, location));
         }
         bool is_error =
@@ -169,6 +183,7 @@ static void print_proof(Printer *printer, Arena *arena, int margin, const json_t
 {
     const json_t *proof = json_object_get(kernel, "proof");
     snippet_remark(printer, margin, "proved", rules_text(arena, proof));
+    snippet_remark(printer, margin, "launch", json_get_text(proof, "launch"));
     snippet_remark(printer, margin, "covered",
                    arena_printf(arena, "%s and %s", text_plural(arena, json_get_integer(proof, "accesses"), "access"),
                                 text_plural(arena, json_get_integer(proof, "barriers"), "barrier")));

@@ -140,13 +140,19 @@ static json_t *element_json(Arena *arena, const Kernel *kernel, const Finding *f
     return element;
 }
 
-static json_t *arrived_json(Arena *arena, const Finding *finding)
+/* Only the waiting thread's own warp has a part in a warp operation. */
+static json_t *arrived_json(Arena *arena, const Kernel *kernel, const Finding *finding)
 {
-    const uint64_t *size = finding->input.launch.local_size;
-    uint64_t count = size[0] * size[1] * size[2];
+    const Launch *launch = &finding->input.launch;
+    const uint64_t *size = launch->local_size, *local = finding->fault.parties[0].thread.local;
+    const Inst *inst = &kernel->insts.items[finding->fault.parties[0].inst];
+    bool of_group = inst->op == OP_NAMED_BARRIER || inst->op == OP_GROUP_COPY || inst->op == OP_GROUP_WAIT ||
+                    ((inst->op == OP_BARRIER || inst->op == OP_COLLECT) && inst->scope != SCOPE_WARP);
+    uint64_t count = size[0] * size[1] * size[2], team = of_group || !launch->warp_size ? count : launch->warp_size;
+    uint64_t waiter = local[0] + size[0] * (local[1] + size[1] * local[2]);
     char *digits = arena_alloc(arena, count + 1);
     for (uint64_t i = 0; i < count; i++)
-        digits[i] = finding->fault.arrived[i] ? '1' : '0';
+        digits[i] = i / team == waiter / team ? "01"[finding->fault.arrived[i] != 0] : '-';
     return json_string(digits);
 }
 
@@ -175,7 +181,7 @@ json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, c
     if (fault->has_object)
         json_put(witness, "element", element_json(arena, kernel, finding));
     if (fault->arrived)
-        json_put(witness, "arrived", arrived_json(arena, finding));
+        json_put(witness, "arrived", arrived_json(arena, kernel, finding));
     return witness;
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     const char *name, *title; /* `opencl`, `OpenCL` */
     const char *extensions[3];
     const char *markers[3]; /* words that give the language away, where the file's name does not */
-    const char *thread, *group, *shared;
+    const char *thread, *warp, *group, *shared;
     const char *local_size, *num_groups, *global_size; /* the sizes of a launch */
     bool source_fixes_local_size;
     const char *shared_barrier, *global_barrier; /* statements */

@@ -64,11 +64,12 @@ static json_t *languages_json(void)
 {
     json_t *languages = json_array();
     for (const Words *words = language_words; words < language_words + language_count; words++)
-        json_array_append_new(
-            languages, json_pack("{ss ss ss ss ss ss ss ss sb}", "name", words->name, "title", words->title,
-                                 "extension", words->extensions[0], "thread", words->thread, "group", words->group,
-                                 "local_size", words->local_size, "num_groups", words->num_groups, "global_size",
-                                 words->global_size, "source_fixes_local_size", words->source_fixes_local_size));
+        json_array_append_new(languages,
+                              json_pack("{ss ss ss ss ss ss ss ss ss sb}", "name", words->name, "warp", words->warp,
+                                        "title", words->title, "extension", words->extensions[0], "thread",
+                                        words->thread, "group", words->group, "local_size", words->local_size,
+                                        "num_groups", words->num_groups, "global_size", words->global_size,
+                                        "source_fixes_local_size", words->source_fixes_local_size));
     return languages;
 }
 
