@@ -231,6 +231,25 @@ static void spread_traits(Recurrence *recurrence)
     }
 }
 
+/* Whether those differ between threads is not known yet, so an unknown value must keep them in sight. */
+static Term enclosing_sources(const Recurrence *recurrence, const Carried *carried)
+{
+    const Carried *values = recurrence->values.items;
+    uint32_t count = recurrence->values.count;
+    bool involved[count];
+    TermList sources = {0};
+    for (uint32_t i = 0; i < count; i++)
+        involved[i] = &values[i] == carried;
+    mark_sources(recurrence, involved);
+    for (uint32_t i = 0; i < count; i++) {
+        if (involved[i]) {
+            VEC_PUSH(recurrence->walker->arena, sources, values[i].start);
+            VEC_PUSH(recurrence->walker->arena, sources, values[i].next);
+        }
+    }
+    return walker_placeholders(recurrence->walker, sources.items, sources.count, recurrence->outside);
+}
+
 static void name_unknown(Recurrence *recurrence, Carried *carried)
 {
     Symbol symbol = {.range = range_of(carried), .traits = TRAIT_UNKNOWN};
@@ -248,6 +267,8 @@ static void name_unknown(Recurrence *recurrence, Carried *carried)
             carried->pace = (Range){1, 0};
         }
     }
+    if (recurrence->walker->probing && !(carried->traits & TRAIT_THREAD))
+        carried->enclosing = enclosing_sources(recurrence, carried);
     carried->unknown = walker_symbol(recurrence->walker, symbol);
 }
 
@@ -298,7 +319,7 @@ static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term coun
 {
     Walker *walker = recurrence->walker;
     Terms *terms = walker->terms;
-    Term value = walker_apply(walker, carried->unknown, NULL, walker->nest, carried->traits);
+    Term value = walker_apply(walker, carried->unknown, carried->enclosing, walker->nest, carried->traits);
     if (carried->form == FORM_UNKNOWN)
         return value;
     if (carried->pace.lo <= carried->pace.hi)

@@ -35,6 +35,7 @@ typedef struct {
     Range pace;
     const Symbol *unknown;
     uint32_t traits; /* whether threads or groups may differ in it */
+    Term enclosing;  /* mentions the placeholders of enclosing loops that it depends on, or is NULL */
     bool controls;   /* the loop's test depends on it */
 } Carried;
 

@@ -131,7 +131,7 @@ typedef struct {
     Term counter;
     Term proceeds; /* the part of the condition for going round again that later passes can use */
     bool is_whole; /* that is all of it */
-    uint32_t traits;
+    Term whole;
     Term unwrapped; /* the controlling values that are shown to stay in range do */
 } Control;
 
@@ -168,7 +168,7 @@ static Control find_control(Recurrence *recurrence, bool *unwrapped)
         if (part->youngest <= stable)
             control.proceeds = term_and(terms, control.proceeds, part);
     }
-    control.traits = proceeds->traits;
+    control.whole = proceeds;
     bool is_inductive = true;
     for (uint32_t i = 0; i < recurrence->values.count && back.guard != terms->falsity; i++) {
         Carried *carried = &recurrence->values.items[i];
@@ -251,8 +251,8 @@ static Term reaches(Walker *walker, Control *control, Term counter)
             terms, held,
             held_before(terms, term_conjunct(control->proceeds, i), control->counter, counter, &control->is_whole));
     if (!control->is_whole)
-        held =
-            term_and(terms, held, term_eq(terms, walker_unknown(walker, (Range){0, 1}, control->traits), terms->one));
+        held = term_and(terms, held,
+                        term_eq(terms, walker_unknown_of(walker, (Range){0, 1}, &control->whole, 1), terms->one));
     return term_any(terms, (Term[]){term_is_zero(terms, counter), held}, 2);
 }
 
@@ -322,14 +322,14 @@ static Edge iterate_with_phases(Recurrence *recurrence, Term guard, Term *slots)
 
 /* Puts the iteration in which the loop ends in place of the counter, on the edges that leave it. */
 static void close_exits(Recurrence *recurrence, const Control *control, uint32_t first_edge, Term counter,
-                        uint32_t traits)
+                        Term proceeds)
 {
     Walker *walker = recurrence->walker;
     Terms *terms = walker->terms;
     Term last = closed_exit(terms, control), leaves = terms->falsity;
     bool is_closed = last;
     if (!is_closed)
-        last = walker_unknown(walker, counter->range, traits);
+        last = walker_unknown_of(walker, counter->range, (Term[]){control->whole, proceeds}, 2);
     Substitution at_exit = {0};
     substitution_add(terms, &at_exit, counter, last);
     for (uint32_t i = first_edge; i < walker->edges.count; i++) {
@@ -367,8 +367,7 @@ static void summarise_loop(Recurrence *recurrence)
     uint32_t first_edge = walker->edges.count;
     Edge back = iterate_with_phases(recurrence, guard, recurrence_slots(recurrence, counter));
     walker->nest = walker->nest->outer;
-    close_exits(recurrence, &control, first_edge, counter,
-                control.traits | term_conjuncts_beyond(terms, back.guard, guard)->traits);
+    close_exits(recurrence, &control, first_edge, counter, term_conjuncts_beyond(terms, back.guard, guard));
     walker->guard = recurrence->entry.guard;
     forget_changes(walker, recurrence->loop);
 }

@@ -80,6 +80,8 @@ static Term shuffled(Walker *walker, Term source)
     const Summary *summary = walker->summary;
     Term value = walker_bits(walker, walker_inst(walker)->args[1]);
     Term thread = term_add_scaled(terms, source, summary->inputs.warp_size, summary_warp(summary));
+    if (value->traits & TRAIT_PLACEHOLDER) /* which does not show how it depends on the thread */
+        return shared_unknown(walker, thread);
     if (!(value->traits & TRAIT_THREAD))
         return value;
     /* That the source exists, and gets here, is an obligation. */
@@ -118,7 +120,7 @@ static Term collect(Walker *walker)
     walker_record_meeting(walker, (Meeting){.scope = inst->scope});
     bool is_shared = inst->imm == COLLECT_REDUCE;
     if (inst->imm == COLLECT_BROADCAST && walker->slice.used[walker->at])
-        is_shared = !(walker_bits(walker, inst->args[1])->traits & TRAIT_THREAD);
+        is_shared = !(walker_bits(walker, inst->args[1])->traits & (TRAIT_THREAD | TRAIT_PLACEHOLDER));
     if (!is_shared)
         return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);
     return shared_unknown(walker, inst->scope == SCOPE_WARP ? summary_warp(walker->summary) : NULL);

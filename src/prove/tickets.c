@@ -41,7 +41,7 @@ static Term only_grows(Obligations *obligations, TwinKind kind, const Access *a,
     return grows;
 }
 
-/* The addition that gave this ticket, if its counters are still the ones in that addition's own terms. */
+/* The addition that gave this ticket, if its counters and ids are still the ones in that addition's own terms. */
 static const Access *source_of(const Summary *summary, Term ticket)
 {
     if (ticket->symbol->role != ROLE_TICKET)
@@ -51,9 +51,11 @@ static const Access *source_of(const Summary *summary, Term ticket)
     for (const Nest *nest = source->event.nest; nest; nest = nest->outer)
         if (ticket->args[i++] != nest->counter)
             return NULL;
-    for (; i < ticket->count; i++)
-        if (ticket->args[i]->kind != TERM_APPLY || ticket->args[i]->count)
+    for (int place = 0; place < 6; place++) {
+        Term id = (place % 2 ? summary->local_id : summary->group_id)[place / 2];
+        if (!term_is_const(id) && ticket->args[i++] != id)
             return NULL;
+    }
     return source;
 }
 

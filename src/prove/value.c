@@ -155,8 +155,10 @@ static Term if_defined(Walker *walker, Term defined, Term value)
 {
     if (is_known(walker, defined))
         return value;
-    uint32_t traits = value->traits | defined->traits;
-    return term_ite(walker->terms, defined, value, walker_unknown(walker, walker_range(walker, walker->at), traits));
+    const Inst *inst = walker_inst(walker);
+    Term operands[] = {walker_bits(walker, inst->args[0]), walker_bits(walker, inst->args[1])};
+    return term_ite(walker->terms, defined, value,
+                    walker_unknown_of(walker, walker_range(walker, walker->at), operands, COUNT_OF(operands)));
 }
 
 static uint32_t degree_of(Term term)

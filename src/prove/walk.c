@@ -36,6 +36,28 @@ Term walker_unknown(Walker *walker, Range range, uint32_t traits)
     return walker_apply(walker, symbol, NULL, walker->nest, traits);
 }
 
+Term walker_placeholders(Walker *walker, const Term *sources, uint32_t count, uint32_t birth)
+{
+    Applications all = {0};
+    Term sum = NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (sources[i]->traits & TRAIT_PLACEHOLDER)
+            term_find_applications(walker->arena, &all, sources[i]);
+    VEC_EACH (part, all.found)
+        if (((*part)->symbol->traits & TRAIT_PLACEHOLDER) && (*part)->symbol->birth <= birth)
+            sum = sum ? term_add(walker->terms, sum, *part) : *part;
+    return sum;
+}
+
+Term walker_unknown_of(Walker *walker, Range range, const Term *sources, uint32_t count)
+{
+    uint32_t traits = 0;
+    for (uint32_t i = 0; i < count; i++)
+        traits |= sources[i]->traits;
+    const Symbol *symbol = walker_symbol(walker, (Symbol){.range = range, .traits = TRAIT_UNKNOWN});
+    return walker_apply(walker, symbol, walker_placeholders(walker, sources, count, UINT32_MAX), walker->nest, traits);
+}
+
 void walker_define(Walker *walker, Term application, Term when, Term fact)
 {
     if (application->kind == TERM_APPLY && fact != walker->terms->truth)

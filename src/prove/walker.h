@@ -63,6 +63,10 @@ Term walker_apply(Walker *walker, const Symbol *symbol, Term first, const Nest *
 const Symbol *walker_symbol(Walker *walker, Symbol symbol);
 /* A new unknown value for each iteration, and for each thread or group as `traits` say. */
 Term walker_unknown(Walker *walker, Range range, uint32_t traits);
+/* A term that mentions just the placeholders of `sources` that are no younger than `birth`, or NULL. */
+Term walker_placeholders(Walker *walker, const Term *sources, uint32_t count, uint32_t birth);
+/* A new unknown value that differs between threads only if one of the sources does, or turns out to. */
+Term walker_unknown_of(Walker *walker, Range range, const Term *sources, uint32_t count);
 void walker_define(Walker *walker, Term application, Term when, Term fact);
 
 /* loop.c */
