@@ -1,5 +1,6 @@
 #include "cli/check.h"
 
+#include <string.h>
 #include <sys/resource.h>
 
 #include "base/clock.h"
@@ -8,7 +9,8 @@
 
 /* The prover stops itself at the timeout, and keeps what it has found. The worker is killed only if it does not. */
 #define GRACE_S 1.0
-#define FIX_BACKSTOP_S 10.0
+/* What one worker may spend on fixes in all, so that a slow file does not cost many times its own check. */
+#define FIX_BUDGET_S 3.0
 
 typedef struct {
     const Options *options;
@@ -18,6 +20,7 @@ typedef struct {
     Kernels kernels; /* those selected */
     Problem *problems;
     json_t *report;
+    double compile_s, fixing_s;
 } Check;
 
 json_t *check_empty_report(void)
@@ -60,9 +63,14 @@ static json_t *pending_report(Check *check, uint32_t index)
     return report;
 }
 
-static bool wants_fixes(const Options *options)
+/* A template gets its fix from its first instantiation. */
+static bool wants_fix(const Check *check, uint32_t index, double verify_s)
 {
-    return options->fixes == FIXES_ALWAYS || (options->fixes == FIXES_IN_TEXT && options->format == FORMAT_TEXT);
+    const Options *options = check->options;
+    if (index > 0 && strcmp(check->kernels.items[index - 1]->name, check->kernels.items[index]->name) == 0)
+        return false;
+    return (options->fixes == FIXES_ALWAYS || (options->fixes == FIXES_IN_TEXT && options->format == FORMAT_TEXT)) &&
+           !options->dumps && check->fixing_s + check->compile_s + verify_s < FIX_BUDGET_S;
 }
 
 static json_t *check_kernel(void *context, uint32_t index, Link *link)
@@ -86,11 +94,14 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
         add_error(report, check->job,
                   failure_of(&arena, STATUS_INTERNAL, "internal error on `%s`: %s", kernel->instance, outcome.reason));
     json_t *entry = outcome.verdict == VERDICT_CONTRADICTION ? NULL : add_entry(check, index, &outcome, report);
+    double verified = clock_now();
     if (entry && check->options->time)
-        json_put(entry, "seconds", json_real(clock_now() - start));
-    if (entry && wants_fixes(check->options) && outcome.findings.count && !check->options->dumps) {
-        pool_checkpoint(link, report, FIX_BACKSTOP_S);
-        json_put(entry, "fix", fix_search(check->job, &check->places, kernel, &outcome));
+        json_put(entry, "seconds", json_real(verified - start));
+    if (entry && outcome.findings.count && wants_fix(check, index, verified - start)) {
+        pool_checkpoint(link, report, 2 * FIX_BUDGET_S);
+        json_put(entry, "fix",
+                 fix_search(check->job, &check->places, kernel, &outcome, FIX_BUDGET_S - check->fixing_s));
+        check->fixing_s += clock_now() - verified;
     }
     atomic_fetch_add(&check->tally->kernels_done, 1);
     arena_free(&arena);
@@ -205,7 +216,9 @@ json_t *check_job(const Options *options, Job job, Tally *tally, Link *link)
     Arena arena = {0};
     Check check = {options, &job, tally, {.arena = &arena, .source = &job.source}, .report = check_empty_report()};
     Kernels all;
+    double start = clock_now();
     Failure failure = compile_within_limit(&arena, options, &job, &all);
+    check.compile_s = clock_now() - start;
     if (!failure.status)
         failure = select_kernels(&arena, &check, &all);
     if (failure.status)

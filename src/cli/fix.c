@@ -1,13 +1,13 @@
 #include "cli/fix.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "report/edits.h"
 
-/* The count decides on ordinary kernels; the clock keeps a slow file from costing many times its own check. */
 enum { MOST_TRIALS = 10, MOST_FINDINGS = 16 };
-#define SEARCH_S 3.0
+#define LEAST_TRIAL_S 0.5
 #define NO_BETTER UINT32_MAX
 
 typedef struct {
@@ -37,7 +37,7 @@ static uint32_t try_edits(Search *search, const Edits *edits)
             (*kernel)->locs.items[0].line + edits->count < search->kernel->locs.items[0].line ||
             job_bind(&arena, search->job, *kernel, &problem).status)
             continue;
-        problem.timeout_s = SEARCH_S;
+        problem.timeout_s = fmax(search->deadline - clock_now(), LEAST_TRIAL_S);
         Outcome outcome = verify_kernel(&arena, *kernel, &problem);
         if (outcome.verdict == VERDICT_VERIFIED || outcome.findings.count)
             remaining = outcome.verdict == VERDICT_VERIFIED ? 0 : outcome.findings.count;
@@ -69,10 +69,10 @@ static bool is_new(Arena *arena, Search *search, const Guess *guess)
 }
 
 /* Greedy: a guess stays if it leaves fewer findings, and the result counts only if it leaves none. */
-json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome)
+json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome, double seconds)
 {
     Arena *arena = places->arena;
-    Search search = {job, kernel, places_file(places, job->source.path), 0, clock_now() + SEARCH_S, {0}};
+    Search search = {job, kernel, places_file(places, job->source.path), 0, clock_now() + seconds, {0}};
     Guess kept = {0};
     uint32_t remaining = outcome->findings.count;
     for (uint32_t i = 0; i < outcome->findings.count && i < MOST_FINDINGS && !job->problem.only_find_bugs; i++) {

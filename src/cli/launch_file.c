@@ -62,7 +62,11 @@ static const char *read_extent(Arena *arena, const json_t *launch, const char *k
         valid = json_is_integer(size) && json_integer_value(size) >= least;
         extent->size[i] = (uint64_t)json_integer_value(size);
     }
-    return valid ? NULL : arena_printf(arena, "`%s` must be one to three whole numbers, each at least %d", key, least);
+    return valid ? NULL
+                 : arena_printf(
+                       arena,
+                       "`%s` must be one to three whole numbers, each at least %d, with no quotes or decimal point",
+                       key, least);
 }
 
 static const char *read_sizes(Arena *arena, const json_t *launch, Problem *problem)
@@ -84,17 +88,19 @@ static const char *read_argument(Arena *arena, json_t *argument, Statement *valu
     if (error)
         return error;
     const json_t *value = json_object_get(argument, "value"), *size = json_object_get(argument, "size");
-    if (json_is_string(value) && (!json_has_text(argument, "type", "scalar") || strchr(json_string_value(value), '=')))
-        return "only a scalar has a `value`, such as \"0x20\"";
-    if (json_is_integer(size) && (!json_has_text(argument, "type", "array") || json_integer_value(size) < 1))
-        return "only an array has a `size`, which is at least 1";
-    if (json_has_text(argument, "type", "scalar") || json_has_text(argument, "type", "sampler"))
+    bool is_scalar = json_has_text(argument, "type", "scalar"), is_array = json_has_text(argument, "type", "array");
+    if (is_scalar || json_has_text(argument, "type", "sampler"))
         VEC_PUSH(arena, values->items, json_is_string(value) ? json_string_value(value) : "*");
-    else if (json_has_text(argument, "type", "array") || json_has_text(argument, "type", "image"))
+    else if (is_array || json_has_text(argument, "type", "image"))
         VEC_PUSH(arena, sizes->items,
                  json_is_integer(size) ? arena_printf(arena, "%lld", (long long)json_integer_value(size)) : "*");
     else
-        return "`type` must be scalar, array, image or sampler";
+        return arena_printf(arena, "`type` must be scalar, array, image or sampler, not `%s`",
+                            json_get_text(argument, "type"));
+    if (json_is_string(value) && (!is_scalar || strchr(json_string_value(value), '=')))
+        return "only a scalar has a `value`, such as \"0x20\"";
+    if (json_is_integer(size) && (!is_array || json_integer_value(size) < 1))
+        return "only an array has a `size`, which is at least 1";
     return NULL;
 }
 

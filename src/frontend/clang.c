@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 /* A command for Clang's inner compiler, which starts faster; or for its driver, which knows the system's headers. */
 typedef struct {
     Arena *arena;
@@ -148,8 +150,10 @@ static Compiled compile_files(const Compilation *compilation, const int *files)
 {
     Arena *arena = compilation->arena;
     Strings words = make_command(compilation, files);
-    for (const char **word = words.items; compilation->source->verbose && *word; word++)
-        fprintf(stderr, "%s%c", *word, word[1] ? ' ' : '\n');
+    for (const char **word = words.items; compilation->source->verbose && *word; word++) {
+        text_print(stderr, *word);
+        fputc(word[1] ? ' ' : '\n', stderr);
+    }
     int status = 0, error = run(words, files, &status);
     if (error)
         return (Compiled){.status = UNIT_NO_COMPILER,

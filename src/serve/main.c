@@ -85,12 +85,11 @@ static const char *open_socket(Arena *arena, const char *address, const char *po
     return NULL;
 }
 
-static const char *serve(Arena *arena, int count, char **words)
+static const char *serve(Arena *arena, Sandbox *sandbox, int count, char **words)
 {
     if (count < FIRST_HOST)
         return "run this as `gridproof serve`";
-    Sandbox sandbox;
-    Service service = {.queue = {.sandbox = &sandbox, .most_running = (uint32_t)strtoul(words[3], NULL, 10)}};
+    Service service = {.queue = {.sandbox = sandbox, .most_running = (uint32_t)strtoul(words[3], NULL, 10)}};
     const char *own_names[] = {"localhost", "127.0.0.1", "::1", words[1]}, *url = NULL, *error;
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
         VEC_PUSH(arena, service.hosts, bracketed(arena, own_names[i]));
@@ -98,7 +97,7 @@ static const char *serve(Arena *arena, int count, char **words)
         VEC_PUSH(arena, service.hosts, bracketed(arena, words[i]));
     signal(SIGPIPE, SIG_IGN);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    if ((error = site_load(arena, &service.site)) || (error = sandbox_create(arena, &sandbox)) ||
+    if ((error = site_load(arena, &service.site)) || (error = sandbox_create(arena, sandbox)) ||
         (error = test_sandbox(arena, &service.queue)) ||
         (error = open_socket(arena, words[1], words[2], &service.socket, &url)))
         return error;
@@ -110,10 +109,12 @@ static const char *serve(Arena *arena, int count, char **words)
 int main(int count, char **words)
 {
     Arena arena = {0};
-    const char *error = serve(&arena, count, words);
+    Sandbox sandbox = {0};
+    const char *error = serve(&arena, &sandbox, count, words);
     fputs("error: cannot serve: ", stderr);
     text_print(stderr, error);
     fputc('\n', stderr);
+    sandbox_free(&sandbox);
     arena_free(&arena);
     return EXIT_FAILURE;
 }

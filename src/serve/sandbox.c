@@ -22,7 +22,13 @@
 
 #include "base/paths.h"
 
-enum { LISTING_LIMIT = 1 << 20, MOST_OPEN_FILES = 128, LARGEST_FILE = 64 << 20, NICENESS = 5 };
+enum { LISTING_LIMIT = 1 << 20, MOST_OPEN_FILES = 128, LARGEST_FILE = 64 << 20, CPU_S = 10, NICENESS = 5 };
+
+#ifdef __SANITIZE_ADDRESS__ /* whose shadow memory is far past any limit */
+#define MEMORY_LIMIT RLIM_INFINITY
+#else
+#define MEMORY_LIMIT ((rlim_t)1 << 30)
+#endif
 
 /* Debian 12's headers stop at Landlock's second version; the kernel's interface is described in landlock(7). */
 typedef struct {
@@ -150,6 +156,14 @@ const char *sandbox_create(Arena *arena, Sandbox *sandbox)
     return sandbox->filter ? NULL : "libseccomp cannot build the filter of system calls";
 }
 
+void sandbox_free(Sandbox *sandbox)
+{
+    if (sandbox->filter)
+        seccomp_release(sandbox->filter);
+    if (sandbox->ruleset > 0)
+        close(sandbox->ruleset);
+}
+
 static bool limit(int resource, rlim_t most)
 {
     struct rlimit now;
@@ -167,8 +181,8 @@ static bool confine(const Sandbox *sandbox, pid_t parent, int input, int output)
     setpriority(PRIO_PROCESS, 0, NICENESS); /* so that the server answers while checks keep every processor busy */
     signal(SIGPIPE, SIG_DFL);
     return setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && chdir("/") == 0 &&
-           limit(RLIMIT_CPU, SANDBOX_CPU_S) && limit(RLIMIT_DATA, (rlim_t)SANDBOX_MEMORY_MB << 20) &&
-           limit(RLIMIT_FSIZE, LARGEST_FILE) && limit(RLIMIT_CORE, 0) && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           limit(RLIMIT_CPU, CPU_S) && limit(RLIMIT_DATA, MEMORY_LIMIT) && limit(RLIMIT_FSIZE, LARGEST_FILE) &&
+           limit(RLIMIT_CORE, 0) && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            syscall(SYS_landlock_restrict_self, sandbox->ruleset, 0) == 0 && seccomp_load(sandbox->filter) == 0 &&
            close_range(STDERR_FILENO + 1, ~0U, 0) == 0 && limit(RLIMIT_NOFILE, MOST_OPEN_FILES);
 }
@@ -179,7 +193,9 @@ static _Noreturn void run_child(const Sandbox *sandbox, pid_t parent, const Stri
     if (words && confine(sandbox, parent, input, output)) {
         words[0] = sandbox->verifier;
         memcpy(words + 1, arguments->items, arguments->count * sizeof *words);
-        execve(sandbox->verifier, (char **)words, (char *[]){"PATH=/usr/bin:/bin", NULL});
+        /* In a sanitized build, the leak checker would need to trace its own process. */
+        execve(sandbox->verifier, (char **)words,
+               (char *[]){"PATH=/usr/bin:/bin", "ASAN_OPTIONS=detect_leaks=0", NULL});
     }
     _exit(EXIT_FAILURE);
 }

@@ -5,8 +5,6 @@
 
 #include "base/text.h"
 
-enum { SANDBOX_MEMORY_MB = 1024, SANDBOX_CPU_S = 10 };
-
 typedef struct {
     const char *verifier; /* the path of the program */
     int ruleset;          /* Landlock's */
@@ -15,6 +13,7 @@ typedef struct {
 
 /* Returns NULL, or why this system cannot confine a check. */
 const char *sandbox_create(Arena *arena, Sandbox *sandbox);
+void sandbox_free(Sandbox *sandbox);
 /* Starts the verifier with these arguments and `input` as its standard input, and sets `output` to a pipe from its
  * standard output. Killing the process ends all that it started. Returns -1 on failure. */
 pid_t sandbox_start(const Sandbox *sandbox, const Strings *arguments, Text input, int *output);
