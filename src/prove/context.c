@@ -40,6 +40,25 @@ bool summary_implies(const Summary *summary, Term guard, Term claim)
     return decide(summary->deciders, &query, EFFORT_GLANCE) == ANSWER_IMPOSSIBLE;
 }
 
+bool summary_mentions(const Summary *summary, Term input)
+{
+    Arena arena = {0};
+    Applications all = {0};
+    VEC_EACH (access, summary->accesses) {
+        term_find_applications(&arena, &all, access->offset);
+        term_find_applications(&arena, &all, access->event.guard);
+    }
+    VEC_EACH (meeting, summary->meetings)
+        term_find_applications(&arena, &all, meeting->event.guard);
+    VEC_EACH (check, summary->checks) {
+        term_find_applications(&arena, &all, check->holds);
+        term_find_applications(&arena, &all, check->event.guard);
+    }
+    bool is_mentioned = term_map_get(&all.seen, input);
+    arena_free(&arena);
+    return is_mentioned;
+}
+
 Term contents_relation(Terms *terms, unsigned relations, Term a, Term b)
 {
     Term all = terms->truth;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 1500, MOST_SPLINTERS = 128, PROPAGATION_ROUNDS = 4, MOST_DEPTH = 200 };
+enum { MOST_ROWS = 1500, MOST_GROWTH = 40, MOST_SPLINTERS = 128, PROPAGATION_ROUNDS = 4, MOST_DEPTH = 200 };
 
 /* Looser bounds are dropped, since combining them would overflow. A solution is checked against them at the end. */
 #define LOOSEST_BOUND WIDE_BIT(68)
@@ -394,7 +394,7 @@ typedef struct {
 } Usage;
 
 /* The variable whose elimination is exact if any is, and adds the fewest rows. */
-static uint32_t choose_variable(System *system, bool *exact)
+static uint32_t choose_variable(System *system, bool *exact, Wide *growth)
 {
     uint32_t count = system->solver->variable_count, best = 0;
     Usage usage[count];
@@ -419,6 +419,7 @@ static uint32_t choose_variable(System *system, bool *exact)
             best = variable;
             best_cost = cost;
             *exact = coarseness <= 1;
+            *growth = (Wide)use->count[0] * use->count[1];
         }
     }
     *system->solver->budget -= count / 4;
@@ -578,6 +579,17 @@ static Answer solve_inexactly(const System *system, uint32_t variable)
     return range_is_finite(system->bounds[narrowest].range) ? solve_halves(system, narrowest) : ANSWER_UNKNOWN;
 }
 
+/* Among those that the rows mention. */
+static uint32_t narrowest_variable(const System *system)
+{
+    uint32_t narrowest = system->rows.items[0].cells[0].variable;
+    VEC_EACH (row, system->rows)
+        for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+            if (width_of(system, cell->variable) < width_of(system, narrowest))
+                narrowest = cell->variable;
+    return narrowest;
+}
+
 static Answer eliminate_all(System *system)
 {
     Solver *solver = system->solver;
@@ -595,7 +607,15 @@ static Answer eliminate_all(System *system)
         if (use_equality(system))
             continue;
         bool exact = false;
-        uint32_t variable = choose_variable(system, &exact);
+        Wide growth = 0;
+        uint32_t variable = choose_variable(system, &exact, &growth);
+        if (!exact || growth > MOST_GROWTH) {
+            uint32_t narrowest = narrowest_variable(system);
+            if (!width_of(system, narrowest))
+                continue;
+            if (width_of(system, narrowest) <= (growth > MOST_GROWTH ? INT32_MAX : growth / 4))
+                return solve_halves(system, narrowest);
+        }
         if (!exact)
             return solve_inexactly(system, variable);
         project(system, variable, false);

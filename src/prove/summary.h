@@ -153,6 +153,8 @@ bool summary_implies(const Summary *summary, Term guard, Term claim);
 Term contents_relation(Terms *terms, unsigned relations, Term a, Term b);
 /* The threads of one group. */
 Term inputs_threads(Terms *terms, const Inputs *inputs);
+/* Whether an address, a guard or a check depends on it. */
+bool summary_mentions(const Summary *summary, Term input);
 Term summary_linear_id(const Summary *summary);
 Term summary_warp(const Summary *summary);
 Term summary_lane(const Summary *summary);

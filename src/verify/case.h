@@ -41,6 +41,11 @@ bool some_input_runs_clean(Case *subject, const Summary *summary);
 /* Whether nobody has said anything of this input. */
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input);
 
+/* exhaust.c */
+
+/* Runs every thread of a fixed launch, once for each value of the scalars that have few. */
+bool prove_exhaustively(Case *subject, const Summary *summary);
+
 /* assumptions.c */
 
 /* Whether what is stated can hold. If not, or if that is not known, the outcome says so. */

@@ -5,7 +5,6 @@
 enum { MOST_DOUBTS = 12, MOST_UNCONFIRMED = 4, CUDA_WARP_SIZE = 32 };
 
 #define RUN_BUDGET UINT64_C(400000000)
-#define EXHAUSTIVE_BUDGET UINT64_C(1500000000)
 
 static Obligations *obligations_for(Case *subject, SliceGoal goal)
 {
@@ -32,29 +31,6 @@ static bool confirm_doubts(Case *subject, const Obligations *obligations)
         if (doubt->model && failures < MOST_UNCONFIRMED)
             failures += !confirm_doubt(subject, obligations->summary, doubt);
     return subject->outcome->findings.count;
-}
-
-static bool prove_exhaustively(Case *subject, const Summary *summary)
-{
-    const Kernel *kernel = summary->kernel;
-    bool *known = ARENA_ARRAY(summary->terms->arena, bool, kernel->params.count);
-    if (summary->problem->deciders_off & DECIDER_EXHAUSTIVE || deciders_timed_out(summary->deciders))
-        return false;
-    for (uint32_t i = 0; i < inputs_count(kernel); i++) {
-        Term input = inputs_get(&summary->inputs, i);
-        bool is_pointer = input->traits & TRAIT_ADDRESS;
-        if (i < INPUT_FIRST_PARAM ? !term_is_const(input) : is_pointer && input->range.lo == 0)
-            return false;
-        if (i >= INPUT_FIRST_PARAM)
-            known[i - INPUT_FIRST_PARAM] = is_pointer || term_is_const(input);
-    }
-    Model model = {.terms = summary->terms, .arena = summary->terms->arena};
-    Input input = input_from_model(subject, summary, &model);
-    RunOptions options = {.semantics = summary->problem->semantics, .budget = EXHAUSTIVE_BUDGET};
-    Exhaustion exhaustion = emulate_exhaustively(summary->terms->arena, kernel, &input, known, &options);
-    if (summary->problem->dumps & DUMP_OBLIGATIONS)
-        fprintf(stderr, "exhaustive run: %s\n", exhaustion.proved ? "proved" : exhaustion.reason);
-    return subject->outcome->work.by_exhaustion = exhaustion.proved;
 }
 
 static uint32_t line_of(const Kernel *kernel, ValueId inst)
@@ -131,14 +107,7 @@ static bool depends_on_unconstrained_input(const Case *subject, const Summary *s
         Term input = inputs_get(&summary->inputs, i);
         if (!is_unconstrained(subject, summary, i) || (input->traits & TRAIT_DATA))
             continue;
-        bool matters = i < INPUT_FIRST_PARAM;
-        VEC_EACH (access, summary->accesses)
-            matters = matters || term_mentions(access->offset, input) || term_mentions(access->event.guard, input);
-        VEC_EACH (meeting, summary->meetings)
-            matters = matters || term_mentions(meeting->event.guard, input);
-        VEC_EACH (check, summary->checks)
-            matters = matters || term_mentions(check->holds, input) || term_mentions(check->event.guard, input);
-        if (matters)
+        if (i < INPUT_FIRST_PARAM || summary_mentions(summary, input))
             return true;
     }
     return false;
