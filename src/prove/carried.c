@@ -49,7 +49,7 @@ Term *recurrence_start(Recurrence *recurrence, Walker *walker, LoopId loop, Edge
     Term *slots = copy_slots(recurrence);
     uint32_t first = walker->slice.loops[loop].copies_async ? CLOCK_COUNT : STATE_COUNT;
     for (uint32_t slot = first, count = walker_slot_count(walker, entry.target); slot < count; slot++) {
-        if (!slots[slot])
+        if (!slots[slot] || (slot >= LOCK_HELD && slot < STATE_COUNT))
             continue;
         Carried carried = carried_for(recurrence, slot);
         slots[slot] = as_slot(walker->terms, &carried, carried.placeholder);

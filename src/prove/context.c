@@ -59,6 +59,22 @@ bool summary_mentions(const Summary *summary, Term input)
     return is_mentioned;
 }
 
+Term pinned_value(Terms *terms, Term guard, Term variable)
+{
+    if (term_is_const(variable))
+        return variable;
+    for (uint32_t i = 0; i < term_conjunct_count(guard); i++) {
+        Term part = term_conjunct(guard, i),
+             sum = part->kind == TERM_EQ || part->kind == TERM_GE ? part->args[0] : terms->zero;
+        if (term_size(sum) != 1 || term_monomial(sum, 0) != variable)
+            continue;
+        Term value = term_const(terms, -term_constant(sum) * term_coef(sum, 0));
+        if (term_eq(terms, variable, value) == part)
+            return value;
+    }
+    return NULL;
+}
+
 Term contents_relation(Terms *terms, unsigned relations, Term a, Term b)
 {
     Term all = terms->truth;

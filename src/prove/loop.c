@@ -12,7 +12,7 @@ static void forget_changes(Walker *walker, LoopId loop)
     if (effects->synchronises)
         walker_synchronise(walker);
     else if (effects->meets)
-        walker_forget(walker, OBJECTS_ANY, false);
+        walker_pass_barrier(walker, 0);
     walker_forget(walker, effects->written, true);
 }
 
@@ -365,7 +365,10 @@ static void summarise_loop(Recurrence *recurrence)
     walker->guard = recurrence->entry.guard;
     forget_changes(walker, recurrence->loop);
     uint32_t first_edge = walker->edges.count;
-    Edge back = iterate_with_phases(recurrence, guard, recurrence_slots(recurrence, counter));
+    Term *slots = recurrence_slots(recurrence, counter);
+    slots[LOCK_RELEASED] = terms->zero;
+    Edge back = iterate_with_phases(recurrence, guard, slots);
+    walker_keep_lock(walker, recurrence->entry.slots, back);
     walker->nest = walker->nest->outer;
     close_exits(recurrence, &control, first_edge, counter, term_conjuncts_beyond(terms, back.guard, guard));
     walker->guard = recurrence->entry.guard;

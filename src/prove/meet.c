@@ -8,6 +8,16 @@ void walker_synchronise(Walker *walker)
     walker_forget(walker, OBJECTS_ANY, false);
 }
 
+void walker_fence(Walker *walker, Order order)
+{
+    const Inst *inst = walker_inst(walker);
+    unsigned spaces = inst->op == OP_FENCE || inst->spaces ? inst->spaces : SPACE_BIT(SPACE_GLOBAL);
+    if (!walker->probing)
+        VEC_PUSH(walker->arena, walker->summary->fences, (Fence){walker_event(walker), order, inst->scope, spaces});
+    walker_fence_lock(walker, order);
+    walker_synchronise(walker);
+}
+
 void walker_record_meeting(Walker *walker, Meeting meeting)
 {
     if (walker->probing)
@@ -49,8 +59,7 @@ static void barrier(Walker *walker, Scope scope, unsigned spaces)
         walker->unordered_since = NULL;
     if (orders_all)
         walker->state[BATCHES_PUBLISHED] = walker->state[BATCHES_COMPLETE];
-    if (spaces)
-        walker_forget(walker, OBJECTS_ANY, false);
+    walker_pass_barrier(walker, spaces);
 }
 
 /* The mask that the operation names, or NULL if it takes whichever lanes are there. */
@@ -148,7 +157,7 @@ Term walker_meet(Walker *walker)
     case OP_BARRIER: barrier(walker, inst->scope, inst->spaces); return NULL;
     case OP_NAMED_BARRIER: named_barrier(walker); return NULL;
     case OP_COLLECT: return walker_typed(walker, collect(walker));
-    case OP_FENCE: break;
+    case OP_FENCE: walker_fence(walker, inst->order); return NULL;
     case OP_ASYNC_COMMIT: state[BATCHES_CLOSED] = term_plus(terms, state[BATCHES_CLOSED], 1); return NULL;
     case OP_ASYNC_WAIT: state[BATCHES_COMPLETE] = term_plus(terms, state[BATCHES_CLOSED], -(Wide)inst->imm); break;
     case OP_GROUP_WAIT: {

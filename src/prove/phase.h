@@ -13,3 +13,7 @@ Term phase_is_pending(Obligations *obligations, const Access *copy, const Access
 /* What follows for the offsets of `a` and the twin's `b` from each addition to a counter seeing another value
  * (tickets.c). This one is never true too seldom either: it holds in every run. */
 Term tickets_are_distinct(Obligations *obligations, TwinKind kind, const Access *a, const Access *b);
+/* Holds of `a` and `b`, in different groups, unless a counter of finished groups orders them (handoff.c). */
+Term handoffs_leave_unordered(Obligations *obligations, const Access *a, const Access *b);
+/* Holds only if one lock protects both (locks.c). */
+Term locks_order(Obligations *obligations, TwinKind kind, const Access *a, const Access *b);

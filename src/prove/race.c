@@ -123,8 +123,8 @@ static Doubt doubt_about(const Pass *pass, const Access *a, const Access *b, Ter
 {
     Obligations *obligations = pass->obligations;
     Doubt doubt = {.rule = RULE_RACE, .accesses = {a, b}, .insts = {a->event.inst, b->event.inst}};
-    Term own[] = {a->offset, a->state[pass->clock], a->data ? a->data : a->bytes};
-    Term other[] = {b->offset, b->state[pass->clock], b->data ? b->data : b->bytes};
+    Term own[] = {a->offset, a->state[pass->clock], a->data ? a->data : a->bytes, a->state[LOCK_HELD]};
+    Term other[] = {b->offset, b->state[pass->clock], b->data ? b->data : b->bytes, b->state[LOCK_HELD]};
     doubt_require(obligations, &doubt, overlaps);
     doubt_require(obligations, &doubt, unordered);
     summary_context(obligations->summary, a->event.guard, own, COUNT_OF(own), &doubt.formulas);
@@ -223,6 +223,9 @@ static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_famili
         return obligations_glance(obligations, &doubt);
     doubt_require(obligations, &doubt, data_differs(pass, &a->hull, &b->hull, gap_between(pass, &a->hull, &b->hull)));
     doubt_require(obligations, &doubt, tickets_are_distinct(obligations, pass->kind, &a->hull, &b->hull));
+    doubt_require(obligations, &doubt, term_not(terms, locks_order(obligations, pass->kind, &a->hull, &b->hull)));
+    if (pass->pairing == PAIRING_ACROSS_GROUPS)
+        doubt_require(obligations, &doubt, handoffs_leave_unordered(obligations, &a->hull, &b->hull));
     obligations_ask(obligations, doubt, true);
     return true;
 }

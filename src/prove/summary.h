@@ -51,6 +51,10 @@ typedef enum {
     BATCHES_CLOSED = CLOCK_COUNT,
     BATCHES_COMPLETE,
     BATCHES_PUBLISHED,
+    /* The offset of the lock that the thread holds, or -1; and 1 if it has acquired, or released, since it took it. */
+    LOCK_HELD,
+    LOCK_ACQUIRED,
+    LOCK_RELEASED,
     STATE_COUNT,
 } State;
 
@@ -81,8 +85,24 @@ typedef struct {
     Term data;       /* equal for two accesses of one kind only if they agree on every byte that they share */
     Term batch;      /* of an asynchronous copy, else NULL */
     bool collective; /* made by the group as a whole */
+    Term limit;      /* at which that wraps to 0, or NULL */
+    Term result;     /* of an atomic */
     Term increment;  /* of an atomic that adds something positive, else NULL */
 } Access;
+
+typedef struct {
+    Event event;
+    Order order;
+    Scope scope;
+    unsigned spaces;
+} Fence;
+
+/* Words of one object that threads take with an atomic, to have other memory to themselves. */
+typedef struct {
+    bool exists;
+    ObjectId object;
+    TermList breaches; /* if none of these can hold, only its holder frees a lock, and after a release */
+} Locks;
 
 /* A barrier or a warp operation. */
 typedef struct {
@@ -128,6 +148,8 @@ typedef struct {
     TermMap magnitudes;    /* from each input to its magnitude, and back */
     VEC(Access) accesses;
     VEC(Meeting) meetings;
+    VEC(Fence) fences;
+    Locks locks;
     VEC(Check) checks;
     VEC(SizeLimit) limits;
     bool assumes_of_threads; /* an __assume may hold for some threads only */
@@ -155,6 +177,8 @@ Term contents_relation(Terms *terms, unsigned relations, Term a, Term b);
 Term inputs_threads(Terms *terms, const Inputs *inputs);
 /* Whether an address, a guard or a check depends on it. */
 bool summary_mentions(const Summary *summary, Term input);
+/* The constant that a conjunct of `guard` sets the variable to, or NULL. */
+Term pinned_value(Terms *terms, Term guard, Term variable);
 Term summary_linear_id(const Summary *summary);
 Term summary_warp(const Summary *summary);
 Term summary_lane(const Summary *summary);

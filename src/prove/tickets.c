@@ -28,7 +28,8 @@ static Term only_grows(Obligations *obligations, TwinKind kind, const Access *a,
         only_barriers &= meeting->scope == SCOPE_GROUP || !meeting->clocks;
     Term grows = term_bool(terms, !(kind & TWIN_OWN_GROUP) || !is_shared);
     VEC_EACH (other, summary->accesses) {
-        if (other->object != a->object || !other->writes || (other->increment && other->bytes == a->bytes))
+        if (other->object != a->object || !other->writes ||
+            (other->increment && !other->limit && other->bytes == a->bytes))
             continue;
         Range own = a->offset->range, others = other->offset->range;
         if (others.lo >= own.hi + a->bytes->value || own.lo >= others.hi + other->bytes->range.hi)

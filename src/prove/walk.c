@@ -308,6 +308,7 @@ Summary *summarise(Subject subject, const Inputs *inputs, SliceGoal goal, bool w
     Term start[STATE_COUNT];
     for (int state = 0; state < STATE_COUNT; state++)
         start[state] = terms->zero;
+    start[LOCK_HELD] = term_const(terms, -1);
     walker_iterate(&walker, 0, terms->truth, start);
     find_object_sizes(&walker);
     summary->too_large |= terms->overflowed;

@@ -1,5 +1,5 @@
 /* The state of the walk that builds a summary: control flow (walk.c), loops (loop.c, carried.c), arithmetic
- * (value.c), memory (memory.c) and synchronisation (meet.c).
+ * (value.c), memory (access.c, contents.c) and synchronisation (meet.c).
  *
  * The term of an integer or a float is only congruent to its bits, modulo 2^width; walker_read fixes that. A value
  * of type I1 is a formula. A term is right only where the guard under which it was made holds. */
@@ -17,7 +17,7 @@ typedef struct {
 
 /* An object's contents: unknown at the start of the version, and then changed only by this thread's own writes. */
 typedef struct {
-    struct Version *version;
+    struct Version *version, *first;
     const struct Write *newest;
 } Contents;
 
@@ -86,17 +86,30 @@ Range walker_range(const Walker *walker, ValueId value);
 Term walker_typed(Walker *walker, Term bits);
 Term walker_compute(Walker *walker);
 
-/* memory.c */
+/* access.c */
 /* The address of the one object that the pointer is an offset from, or NULL. */
 Term walker_base(Term pointer);
 Term walker_access(Walker *walker);
+
+/* contents.c */
+/* Takes the objects that other threads may have written past a barrier, or past one that may not be there. */
+void walker_pass_barrier(Walker *walker, unsigned spaces);
 void walker_forget(Walker *walker, ObjectSet objects, bool private_too);
 
 /* meet.c */
 Term walker_meet(Walker *walker);
 /* Other threads' writes may be ordered before what follows, by something other than a barrier of the group. */
 void walker_synchronise(Walker *walker);
+void walker_fence(Walker *walker, Order order);
 void walker_record_meeting(Walker *walker, Meeting meeting);
+
+/* locks.c */
+bool walker_is_lock(const Walker *walker, ObjectId object);
+/* Follows an atomic, which gave `result`. The offset is NULL if it may be elsewhere. */
+void walker_use_lock(Walker *walker, ObjectId object, Term offset, Term result);
+void walker_fence_lock(Walker *walker, Order order);
+/* A summarised loop must end each iteration with the lock as it found it. */
+void walker_keep_lock(Walker *walker, const Term *entry, Edge back);
 
 static inline const Inst *walker_inst(const Walker *walker)
 {

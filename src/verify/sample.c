@@ -135,7 +135,7 @@ bool some_input_runs_clean(Case *subject, const Summary *summary)
 
 void search_for_uninitialised_reads(Case *subject, const Summary *summary)
 {
-    enum { SEARCHED_SAMPLES = 3 };
+    enum { SEARCHED_SAMPLES = 4, SEARCH_ALLOWANCE = 1500 * 1000 };
     bool reads_shared = false;
     VEC_EACH (access, summary->accesses)
         reads_shared |=
@@ -147,7 +147,10 @@ void search_for_uninitialised_reads(Case *subject, const Summary *summary)
         bool is_repeat = number && memcmp(&input.launch, &previous.launch, sizeof(Launch)) == 0 &&
                          memcmp(input.params, previous.params, summary->kernel->params.count * sizeof(uint64_t)) == 0;
         previous = input;
+        uint64_t budget = subject->run_budget;
+        subject->run_budget = SEARCH_ALLOWANCE;
         Run run = is_repeat ? (Run){0} : run_input(subject, &input, RULE_BIT(RULE_UNINIT));
+        subject->run_budget = budget;
         if (!run.faults.count)
             continue;
         Finding finding = {run.faults.items[0], true, input};

@@ -1,0 +1,131 @@
+/* The last group to finish. One thread of each group releases, takes a ticket and acquires, so what a group did
+ * before its ticket is ordered before what a group with a later ticket does after its own. */
+#include "prove/phase.h"
+
+typedef struct {
+    Terms *terms;
+    const Summary *summary;
+    const Access *counter;
+    Substitution as_leader; /* to the thread of the same group that takes the ticket */
+    Term is_leader;
+} Handoff;
+
+/* False unless this atomic is the counter's only writer, and at most one thread of each group does it, once. */
+static bool find_leader(Handoff *handoff, const Access *counter)
+{
+    Terms *terms = handoff->terms;
+    const Summary *summary = handoff->summary;
+    if (counter->increment != terms->one || counter->event.nest || counter->scope != SCOPE_DEVICE ||
+        (counter->offset->traits & TRAITS_VARYING) ||
+        summary->kernel->objects.items[counter->object].space != SPACE_GLOBAL ||
+        summary->problem->semantics.only_intra_group)
+        return false;
+    handoff->counter = counter;
+    handoff->is_leader = terms->truth;
+    handoff->as_leader = (Substitution){0};
+    for (int d = 0; d < 3; d++) {
+        Term id = pinned_value(terms, counter->event.guard, summary->local_id[d]);
+        if (!id)
+            return false;
+        substitution_add(terms, &handoff->as_leader, summary->local_id[d], id);
+        handoff->is_leader = term_and(terms, handoff->is_leader, term_eq(terms, summary->local_id[d], id));
+    }
+    VEC_EACH (other, summary->accesses)
+        if (other != counter && other->object == counter->object && other->writes &&
+            (other->touch == TOUCH_ATOMIC || other->event.order < counter->event.order))
+            return false;
+    return true;
+}
+
+static Term of_leader(Handoff *handoff, Term term)
+{
+    return term_substitute(handoff->terms, &handoff->as_leader, term);
+}
+
+/* The thread and its leader both pass a barrier between the two places in the program. */
+static Term meets_leader(Handoff *handoff, uint32_t after, uint32_t before)
+{
+    Terms *terms = handoff->terms;
+    Term meets = handoff->is_leader;
+    VEC_EACH (meeting, handoff->summary->meetings) {
+        const Event *event = &meeting->event;
+        if (!event->nest && event->order > after && event->order < before &&
+            (meeting->clocks & (1U << (CLOCK_GROUP + SPACE_GLOBAL - SPACE_SHARED))))
+            meets = term_or(terms, meets, term_and(terms, event->guard, of_leader(handoff, event->guard)));
+    }
+    return meets;
+}
+
+/* The access comes before a release by the leader that precedes its ticket, or after an acquire that follows it. */
+static Term is_fenced(Handoff *handoff, const Access *access, Order side)
+{
+    Terms *terms = handoff->terms;
+    uint32_t ticket = handoff->counter->event.order, own = access->event.order;
+    Term fenced = terms->falsity;
+    VEC_EACH (fence, handoff->summary->fences) {
+        uint32_t at = fence->event.order;
+        bool is_between = side == ORDER_RELEASE ? own < at && at <= ticket : ticket <= at && at < own;
+        if (!is_between || !(fence->order & side) || fence->scope != SCOPE_DEVICE || fence->event.nest ||
+            !(fence->spaces & SPACE_BIT(SPACE_GLOBAL)))
+            continue;
+        Term meets = side == ORDER_RELEASE ? meets_leader(handoff, own, at) : meets_leader(handoff, at, own);
+        fenced = term_or(terms, fenced, term_and(terms, meets, of_leader(handoff, fence->event.guard)));
+    }
+    return fenced;
+}
+
+/* A plain store may reset the counter once every group has its ticket, which its own race check then shows. */
+static Term ticket_facts(Handoff *handoff, Term ticket, Term other)
+{
+    Terms *terms = handoff->terms;
+    const Term *groups = handoff->summary->inputs.num_groups;
+    Term first = handoff->counter->data,
+         end = term_add(terms, first, term_mul(terms, groups[0], term_mul(terms, groups[1], groups[2])));
+    Term last = term_plus(terms, end, -1), fits = term_in(terms, first, ticket->range);
+    fits = term_and(terms, fits, term_in(terms, last, ticket->range));
+    if (handoff->counter->limit)
+        fits = term_all(
+            terms, (Term[]){fits, term_nonnegative(terms, first), term_le(terms, last, handoff->counter->limit)}, 3);
+    if (!summary_implies(handoff->summary, terms->truth, fits) || (fits->traits & TRAITS_VARYING))
+        return NULL;
+    return term_all(terms,
+                    (Term[]){term_le(terms, first, ticket), term_lt(terms, ticket, end), term_le(terms, first, other),
+                             term_lt(terms, other, end), term_ne(terms, ticket, other)},
+                    5);
+}
+
+Term handoffs_leave_unordered(Obligations *obligations, const Access *a, const Access *b)
+{
+    Terms *terms = obligations->terms;
+    const Summary *summary = obligations->summary;
+    TwinKind kind = TWIN_OWN_COUNTERS | TWIN_OWN_GROUP;
+    Handoff handoff = {.terms = terms, .summary = summary};
+    Term unordered = terms->truth;
+    if (!summary->fences.count || a->batch || b->batch ||
+        summary->kernel->objects.items[a->object].space != SPACE_GLOBAL)
+        return unordered;
+    VEC_EACH (counter, summary->accesses) {
+        if (!counter->data || !find_leader(&handoff, counter))
+            continue;
+        Term ticket = of_leader(&handoff, counter->result), other = twin_term(obligations, kind, ticket);
+        Term takes = of_leader(&handoff, counter->event.guard), facts = ticket_facts(&handoff, ticket, other);
+        if (!facts)
+            continue;
+        /* The atomic is itself ordered before whatever acquires a later ticket. */
+        Term a_released = a->event.inst == counter->event.inst ? terms->truth : is_fenced(&handoff, a, ORDER_RELEASE);
+        Term b_released = b->event.inst == counter->event.inst
+                              ? terms->truth
+                              : twin_term(obligations, kind, is_fenced(&handoff, b, ORDER_RELEASE));
+        Term a_first = term_all(terms,
+                                (Term[]){term_lt(terms, ticket, other), a_released,
+                                         twin_term(obligations, kind, is_fenced(&handoff, b, ORDER_ACQUIRE))},
+                                3);
+        Term b_first = term_all(
+            terms, (Term[]){term_lt(terms, other, ticket), b_released, is_fenced(&handoff, a, ORDER_ACQUIRE)}, 3);
+        Term both_take = term_and(terms, takes, twin_term(obligations, kind, takes));
+        unordered = term_and(
+            terms, unordered,
+            term_implies(terms, both_take, term_and(terms, facts, term_not(terms, term_or(terms, a_first, b_first)))));
+    }
+    return unordered;
+}
