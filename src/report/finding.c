@@ -96,6 +96,10 @@ static const char *race_headline(const Subject *subject)
     if (touch_of(subject, 0) == TOUCH_ATOMIC && touch_of(subject, 1) == TOUCH_ATOMIC)
         return arena_printf(subject->arena, "two %ss use %s with atomics whose scope does not cover both", thread,
                             subject->element);
+    if (touch_of(subject, 0) == TOUCH_WRITE && touch_of(subject, 1) == TOUCH_WRITE)
+        return arena_printf(subject->arena, "two %ss%s both write %s", thread,
+                            apart ? arena_printf(subject->arena, " in different %ss", subject->words->group) : "",
+                            subject->element);
     const char *other = apart ? arena_printf(subject->arena, "one in another %s", subject->words->group) : "another";
     return arena_printf(subject->arena, "one %s %s %s while %s %s it", thread, first, subject->element, other, second);
 }

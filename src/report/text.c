@@ -233,7 +233,9 @@ static void print_kernel(Printer *printer, const json_t *kernel, const char *ali
         fputc('\n', printer->out);
     }
     print_verdict_line(printer, &scratch, kernel);
-    json_t *places = json_pack("[O*]", json_object_get(kernel, "reason_location"));
+    json_t *place = json_object_get(kernel, "reason_location");
+    bool just_shown = names_line(json_array_get(json_object_get(kernel, "findings"), 0), place);
+    json_t *places = json_pack("[O*]", just_shown ? NULL : place);
     int margin = snippet_margin(places);
     if (json_array_size(places)) {
         snippet_locations(printer, margin, INK_YELLOW, places);
