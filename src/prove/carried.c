@@ -320,8 +320,14 @@ static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term coun
     Walker *walker = recurrence->walker;
     Terms *terms = walker->terms;
     Term value = walker_apply(walker, carried->unknown, carried->enclosing, walker->nest, carried->traits);
-    if (carried->form == FORM_UNKNOWN)
+    if (carried->form == FORM_UNKNOWN) {
+        bool is_plain = range_within(carried->start->range, value->range) && !(carried->start->traits & TRAIT_ADDRESS);
+        walker_define(walker, value, recurrence->entry.guard,
+                      is_plain
+                          ? term_implies(terms, term_is_zero(terms, counter), term_eq(terms, value, carried->start))
+                          : terms->truth);
         return value;
+    }
     if (carried->pace.lo <= carried->pace.hi)
         walker_define(walker, value, terms->truth,
                       term_and(terms, term_le(terms, term_scale(terms, counter, carried->pace.lo), value),

@@ -5,7 +5,13 @@
  * them, and the first race of a run comes before any value that it spoils. */
 #include "prove/contents.h"
 
-enum { MOST_FORWARDED = 12, MOST_PUBLISHED = 6, MOST_TABLE_CASES = 16, MOST_TABLE_BYTES = 1 << 16 };
+enum {
+    MOST_FORWARDED = 12,
+    MOST_PUBLISHED = 6,
+    MOST_PUBLISHED_WEIGHT = 600,
+    MOST_TABLE_CASES = 16,
+    MOST_TABLE_BYTES = 1 << 16
+};
 
 typedef struct Version {
     const Nest *nest;
@@ -48,7 +54,8 @@ void contents_renew(Walker *walker, ObjectId object)
         walker->kernel->objects.items[object].space != SPACE_SHARED &&
         !walker->summary->problem->semantics.only_intra_group)
         version->traits = 0;
-    walker->contents[object] = (Contents){version, version->is_first ? version : walker->contents[object].first, NULL};
+    walker->contents[object] =
+        (Contents){version, version->is_first ? version : walker->contents[object].first, NULL, NULL};
 }
 
 void walker_forget(Walker *walker, ObjectSet objects, bool private_too)
@@ -61,6 +68,18 @@ void walker_forget(Walker *walker, ObjectSet objects, bool private_too)
     }
 }
 
+static const Write *writes_since(Arena *arena, const Write *newest, const Write *end)
+{
+    const Write *copies = end ? NULL : newest, **link = &copies;
+    for (; end && newest != end; newest = newest->older) {
+        Write *copy = arena_copy(arena, newest, sizeof *newest);
+        copy->older = NULL;
+        *link = copy;
+        link = &copy->older;
+    }
+    return copies;
+}
+
 void walker_pass_barrier(Walker *walker, unsigned spaces)
 {
     for (ObjectId id = 0; id < walker->kernel->objects.count; id++) {
@@ -68,11 +87,14 @@ void walker_pass_barrier(Walker *walker, unsigned spaces)
         Contents before = walker->contents[id];
         /* If nobody has written since the version began, it goes on. */
         if (space == SPACE_PRIVATE || !contents_change(walker, id) ||
-            (!before.newest && before.version->traits == version_traits(walker, id)))
+            (before.newest == before.settled && before.version->traits == version_traits(walker, id)))
             continue;
         contents_renew(walker, id);
+        /* A thread's latest writes stand, since another's in the same phase would race with them. */
+        const Write *latest = writes_since(walker->arena, before.newest, before.settled);
+        walker->contents[id].newest = walker->contents[id].settled = latest;
         if (spaces & SPACE_BIT(space)) {
-            walker->contents[id].version->published = before.newest;
+            walker->contents[id].version->published = latest;
             walker->contents[id].version->barrier = walker->guard;
         }
     }
@@ -94,7 +116,7 @@ static Term read_version(Walker *walker, ObjectId id, Term offset, unsigned byte
                                                  .index = id,
                                                  .bytes = bytes,
                                                  .traits = is_input ? TRAIT_DATA : TRAIT_DATA | TRAIT_UNKNOWN,
-                                                 .role = is_input ? ROLE_CONTENT : ROLE_OTHER});
+                                                 .role = is_input ? ROLE_CONTENT : ROLE_LATER_CONTENT});
     return walker_apply(walker, version->readers[bytes], offset, version->nest, version->traits);
 }
 
@@ -255,8 +277,13 @@ static Term read_published(Walker *walker, const Version *version, Term offset, 
     if (!version->published || !is_wanted || !term_includes(walker->guard, version->barrier))
         return value;
     Term previous[3] = {NULL};
-    uint32_t count = 0;
-    for (const Write *write = version->published; write && count++ < MOST_PUBLISHED; write = write->older) {
+    uint64_t count = 0, weight = offset->weight;
+    for (const Write *write = version->published; write; write = write->older) {
+        weight += (uint64_t)write->guard->weight + write->offset->weight + (write->data ? write->data->weight : 0);
+        if (++count > MOST_PUBLISHED || weight > MOST_PUBLISHED_WEIGHT)
+            return value;
+    }
+    for (const Write *write = version->published; write; write = write->older) {
         Reader reader = {.walker = walker, .offset = offset, .bytes = bytes};
         Term ids[3], exists = terms->truth;
         if (!write->kind || !guess_writer(&reader, write, ids) ||
@@ -287,9 +314,13 @@ Term contents_read(Walker *walker, ObjectId object, Term offset, unsigned bytes)
         return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);
     Contents contents = walker->contents[object];
     Reader reader = {.walker = walker, .offset = offset, .bytes = bytes, .known = walker->guard};
-    Term before =
-        read_published(walker, contents.version, offset, bytes, read_unwritten(walker, object, offset, bytes));
-    Term value = read_through(&reader, contents.newest, before, 0);
+    Term unwritten = read_unwritten(walker, object, offset, bytes),
+         before = read_published(walker, contents.version, offset, bytes, unwritten);
+    /* Own writes from before a barrier are of use only where they are sure to be what is read. */
+    Term own = contents.settled ? read_through(&reader, contents.settled, unwritten, 0) : NULL;
+    if (own && !term_mentions(own, unwritten))
+        before = own;
+    Term value = read_through(&reader, writes_since(walker->arena, contents.newest, contents.settled), before, 0);
     if (value)
         return value;
     contents_renew(walker, object);

@@ -14,11 +14,12 @@ typedef enum {
     ROLE_GROUP_ID,
     ROLE_COUNTER,
     ROLE_ADDRESS,
-    ROLE_CONTENT,   /* Symbol.bytes of an object's first contents, at the offset that is its first argument */
-    ROLE_TICKET,    /* what an atomic addition returns; the index is that of its access */
-    ROLE_CHOICE,    /* what an ANY or UNDEF gives */
-    ROLE_PHASE,     /* one meeting, applied to the counters of its loops */
-    ROLE_MAGNITUDE, /* in a size limit, the largest absolute value of an input */
+    ROLE_CONTENT,       /* Symbol.bytes of an object's first contents, at the offset that is its first argument */
+    ROLE_LATER_CONTENT, /* likewise, after the object may have changed */
+    ROLE_TICKET,        /* what an atomic addition returns; the index is that of its access */
+    ROLE_CHOICE,        /* what an ANY or UNDEF gives */
+    ROLE_PHASE,         /* one meeting, applied to the counters of its loops */
+    ROLE_MAGNITUDE,     /* in a size limit, the largest absolute value of an input */
 } Role;
 
 enum { CONTENTS_DISTINCT = 1, CONTENTS_SORTED = 2 };

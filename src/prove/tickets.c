@@ -81,17 +81,28 @@ static Term pair_is_distinct(Obligations *obligations, TwinKind kind, Term x, Te
                                 term_le(terms, twin_term(obligations, kind, y_end), x)));
 }
 
+static TermList tickets_in(const Summary *summary, Term offset)
+{
+    Arena scratch = {0};
+    Applications all = {0};
+    TermList tickets = {0};
+    term_find_applications(&scratch, &all, offset);
+    VEC_EACH (application, all.found)
+        if (source_of(summary, *application))
+            VEC_PUSH(summary->terms->arena, tickets, *application);
+    arena_free(&scratch);
+    return tickets;
+}
+
 Term tickets_are_distinct(Obligations *obligations, TwinKind kind, const Access *a, const Access *b)
 {
     Terms *terms = obligations->terms;
     Term all = terms->truth;
     if (!(a->offset->traits & b->offset->traits & TRAIT_UNKNOWN) || a->collective || b->collective)
         return all;
-    Applications own = {0}, others = {0};
-    term_find_applications(terms->arena, &own, a->offset);
-    term_find_applications(terms->arena, &others, b->offset);
-    VEC_EACH (x, own.found)
-        VEC_EACH (y, others.found)
+    TermList own = tickets_in(obligations->summary, a->offset), others = tickets_in(obligations->summary, b->offset);
+    VEC_EACH (x, own)
+        VEC_EACH (y, others)
             all = term_and(terms, all, pair_is_distinct(obligations, kind, *x, *y));
     return all;
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_STEPS = 4 * 1000 * 1000, MOST_TERMS = 2 * 1000 * 1000 };
+enum { MOST_STEPS = 4 * 1000 * 1000, MOST_TERMS = 600 * 1000 };
 
 const Symbol *walker_symbol(Walker *walker, Symbol symbol)
 {

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     struct Version *version, *first;
     const struct Write *newest;
+    const struct Write *settled; /* this and older ones came before the last barrier */
 } Contents;
 
 /* The application equals the constant wherever the guard holds. */

@@ -74,10 +74,12 @@ Term term_intern(Terms *terms, struct Node shape)
     if (*slot)
         return *slot;
     shape.id = ++terms->count;
+    shape.weight = 1;
     shape.traits = own_traits(&shape);
     shape.youngest = shape.symbol ? shape.symbol->birth : 0;
     for (uint32_t i = 0; i < shape.count; i++) {
         shape.traits |= shape.args[i]->traits;
+        shape.weight = (uint32_t)wide_min((Wide)shape.weight + shape.args[i]->weight, UINT32_MAX);
         if (shape.youngest < shape.args[i]->youngest)
             shape.youngest = shape.args[i]->youngest;
     }

@@ -45,6 +45,7 @@ struct Node {
     uint32_t count;
     uint32_t traits;
     uint32_t youngest; /* the largest birth among its symbols */
+    uint32_t weight;   /* the size of its text, in parts; saturates */
     uint32_t hash;
     Wide value;
     Range range; /* of an integer term: may be too wide, never too narrow */

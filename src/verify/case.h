@@ -22,22 +22,23 @@ typedef struct {
 Input input_from_model(Case *subject, const Summary *summary, Model *model);
 /* A model of what is assumed and of `wanted`, near the wishes: a value for each input, by number, or NULL. */
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model);
-Run run_input(Case *subject, const Input *input, unsigned rules);
+Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 /* Adds the run's faults to the findings. True if it has any. */
 bool record_faults(Case *subject, const Input *input, const Run *run);
 /* Tries to make the emulator see what the doubt suspects. */
 bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt);
 
+/* Whether the launch and scalars of `input` may fail on some contents of memory that the doubts point to. */
+bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input);
+
 /* sample.c */
 
-enum { SAMPLE_COUNT = 10 };
-
-/* One of a fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */
+/* One of an endless, fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */
 bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input);
 bool search_for_faults(Case *subject, const Summary *summary);
 void search_for_uninitialised_reads(Case *subject, const Summary *summary);
 /* Whether an ordinary input gets to the faulty instructions, and past them. */
-bool some_input_runs_clean(Case *subject, const Summary *summary);
+bool some_input_runs_clean(Case *subject, const Obligations *obligations);
 /* Whether nobody has said anything of this input. */
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input);
 

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { MOST_SAMPLED_GROUPS = 8 };
+/* After the listed samples, each scalar and the contents are drawn from a seed. */
+enum { MOST_SAMPLED_GROUPS = 8, SAMPLE_COUNT = 10, MOST_SEARCHED = 60, SEARCH_RUN_ALLOWANCE = 6 * 1000 * 1000 };
 
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input)
 {
@@ -42,18 +43,22 @@ bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input 
         uint16_t threads, side, groups, scalar;
         Fill fill;
     } SAMPLES[SAMPLE_COUNT] = {
-        {256, 16, 2, 512, FILL_COUNTING}, {64, 8, 2, 33, FILL_SMALL},     {128, 32, 2, 256, FILL_ZERO},
-        {32, 4, 3, 3, FILL_SMALL},        {64, 8, 2, 64, FILL_RANDOM},    {1024, 32, 1, 1024, FILL_SMALL},
-        {512, 16, 2, 1, FILL_COUNTING},   {128, 16, 4, 1000, FILL_SMALL}, {32, 8, 1, 32, FILL_COUNTING},
+        {256, 16, 2, 512, FILL_COUNTING},  {64, 8, 2, 33, FILL_SMALL},     {128, 32, 2, 256, FILL_ZERO},
+        {32, 4, 3, 5, FILL_SMALL},         {64, 8, 2, 64, FILL_RANDOM},    {1024, 32, 1, 1024, FILL_SMALL},
+        {512, 16, 2, 4096, FILL_COUNTING}, {128, 16, 4, 1000, FILL_SMALL}, {32, 8, 1, 32, FILL_COUNTING},
         {256, 16, 2, 16, FILL_ZERO},
     };
+    static const uint16_t DRAWN[] = {0, 1, 1, 2, 3, 4, 8, 16, 32, 64, 100, 256, 512, 1024, 4096, 2};
+    uint32_t seed = number;
+    number %= SAMPLE_COUNT;
     Terms *terms = subject->subject.terms;
     uint32_t count = inputs_count(subject->subject.kernel);
     Term *wishes = ARENA_ARRAY(terms->arena, Term, count);
     bool is_flat = summary->inputs.local_size[1] == terms->one;
     for (uint32_t i = 0; i < count; i++) {
         Term term = inputs_get(&summary->inputs, i);
-        Wide wish = SAMPLES[number].scalar;
+        Wide wish = seed < SAMPLE_COUNT ? SAMPLES[number].scalar
+                                        : DRAWN[(seed * 131 + i) * (seed + i * 17) * UINT32_C(2654435761) >> 28];
         if (i < INPUT_NUM_GROUPS)
             wish = i == 2 ? 1 : (Wide[]){SAMPLES[number].side, SAMPLES[number].threads}[is_flat];
         else if (i < INPUT_FIRST_PARAM)
@@ -65,8 +70,8 @@ bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input 
     if (find_model(subject, summary, terms->truth, wishes, &model) != ANSWER_POSSIBLE)
         return false;
     *input = input_from_model(subject, summary, &model);
-    input->fill = SAMPLES[number].fill;
-    input->seed = number;
+    input->fill = seed < SAMPLE_COUNT || seed % 3 == 0 ? SAMPLES[number].fill : FILL_SMALL;
+    input->seed = seed;
     choose_groups(subject, summary, input);
     return true;
 }
@@ -75,8 +80,9 @@ bool search_for_faults(Case *subject, const Summary *summary)
 {
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
     Input input;
-    for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++) {
-        Run run = run_input(subject, &input, rules);
+    for (uint32_t number = 0;
+         number < MOST_SEARCHED && subject->run_budget && sample_input(subject, summary, number, &input); number++) {
+        Run run = run_input(subject, &input, rules, SEARCH_RUN_ALLOWANCE);
         if (record_faults(subject, &input, &run))
             return true;
     }
@@ -93,7 +99,7 @@ static bool has_unconstrained_input(const Case *subject, const Summary *summary)
 
 static bool gets_past(const Run *run, const Fault *fault)
 {
-    if (run->end != RUN_FINISHED)
+    if (run->end != RUN_FINISHED || run->coincidences.count)
         return false;
     for (uint32_t i = 0; i < fault->party_count; i++)
         if (fault->parties[i].inst && !run->reached[fault->parties[i].inst])
@@ -105,7 +111,8 @@ static bool gets_past(const Run *run, const Fault *fault)
 }
 
 /* Contents are not the caller's to choose, so the fault's own are kept. */
-static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Finding *finding)
+static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Obligations *obligations,
+                                 const Finding *finding)
 {
     Input input;
     for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++) {
@@ -118,17 +125,17 @@ static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Fi
                                                      finding->fault.parties[1].thread.group, sizeof(uint64_t[3])) != 0;
         if (needs_groups && groups[0] * groups[1] * groups[2] == 1)
             continue;
-        Run run = run_input(subject, &input, RULE_BIT(finding->fault.rule));
-        if (gets_past(&run, &finding->fault))
+        Run run = run_input(subject, &input, RULE_BIT(finding->fault.rule), SEARCH_RUN_ALLOWANCE);
+        if (gets_past(&run, &finding->fault) && !(obligations && fails_on_other_contents(subject, obligations, &input)))
             return true;
     }
     return false;
 }
 
-bool some_input_runs_clean(Case *subject, const Summary *summary)
+bool some_input_runs_clean(Case *subject, const Obligations *obligations)
 {
     VEC_EACH (finding, subject->outcome->findings)
-        if (!fault_can_be_avoided(subject, summary, finding))
+        if (!fault_can_be_avoided(subject, obligations->summary, obligations, finding))
             return false;
     return true;
 }
@@ -147,14 +154,11 @@ void search_for_uninitialised_reads(Case *subject, const Summary *summary)
         bool is_repeat = number && memcmp(&input.launch, &previous.launch, sizeof(Launch)) == 0 &&
                          memcmp(input.params, previous.params, summary->kernel->params.count * sizeof(uint64_t)) == 0;
         previous = input;
-        uint64_t budget = subject->run_budget;
-        subject->run_budget = SEARCH_ALLOWANCE;
-        Run run = is_repeat ? (Run){0} : run_input(subject, &input, RULE_BIT(RULE_UNINIT));
-        subject->run_budget = budget;
+        Run run = is_repeat ? (Run){0} : run_input(subject, &input, RULE_BIT(RULE_UNINIT), SEARCH_ALLOWANCE);
         if (!run.faults.count)
             continue;
         Finding finding = {run.faults.items[0], true, input};
-        if (has_unconstrained_input(subject, summary) && fault_can_be_avoided(subject, summary, &finding))
+        if (has_unconstrained_input(subject, summary) && fault_can_be_avoided(subject, summary, NULL, &finding))
             VEC_PUSH(
                 subject->arena, subject->outcome->notes,
                 arena_printf(

@@ -4,7 +4,7 @@
 
 enum { MOST_DOUBTS = 12, MOST_UNCONFIRMED = 4, CUDA_WARP_SIZE = 32 };
 
-#define RUN_BUDGET UINT64_C(400000000)
+#define RUN_BUDGET UINT64_C(250000000)
 
 static Obligations *obligations_for(Case *subject, SliceGoal goal)
 {
@@ -118,7 +118,7 @@ static void judge_fault(Case *subject, const Obligations *obligations)
     Outcome *outcome = subject->outcome;
     const Summary *summary = obligations->summary;
     Inference inference = summary->problem->only_find_bugs ? (Inference){0} : infer_conditions(subject, obligations);
-    if (summary->kernel->dropped_assumption) {
+    if (summary->kernel->dropped_assumption && !inference.is_condition) {
         outcome->reason =
             "the fault may be one that a precondition rules out: one about two threads at once was left out";
         outcome->help = "state it for one thread, with __requires";
@@ -126,7 +126,7 @@ static void judge_fault(Case *subject, const Obligations *obligations)
         outcome->verdict = VERDICT_CONDITIONAL;
         describe_proof(subject, inference.proof, true);
     } else if (!inference.proof && depends_on_unconstrained_input(subject, summary) &&
-               some_input_runs_clean(subject, summary)) {
+               some_input_runs_clean(subject, obligations)) {
         outcome->reason = "it fails for some of the sizes and arguments that were left free, and runs clean for others";
         outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
         outcome->reason_loc = summary->kernel->insts.items[outcome->findings.items[0].fault.parties[0].inst].loc;

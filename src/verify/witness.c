@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { RUN_ALLOWANCE = 40 * 1000 * 1000, MOST_ORDINARY = 1 << 14 };
+enum { RUN_ALLOWANCE = 20 * 1000 * 1000, MOST_ORDINARY = 1 << 14 };
 
 static uint64_t bits_of(Wide value, unsigned bits)
 {
@@ -54,7 +54,9 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
             input.object_bytes[id] = (uint64_t)wide_min(model_value(model, summary->object_bytes[id]), INT64_MAX);
     VEC_EACH (binding, model->bindings) {
         const Symbol *symbol = binding->point->symbol;
-        if (symbol->role == ROLE_CONTENT && symbol->bytes && !kernel->objects.items[symbol->index].initial)
+        bool is_memory = symbol->role == ROLE_CONTENT || (symbol->role == ROLE_LATER_CONTENT &&
+                                                          kernel->objects.items[symbol->index].space == SPACE_GLOBAL);
+        if (is_memory && symbol->bytes && !kernel->objects.items[symbol->index].initial)
             VEC_PUSH(subject->arena, input.patches,
                      (Patch){symbol->index, (int64_t)binding->point->args[0]->value, symbol->bytes,
                              bits_of(binding->value, 8 * symbol->bytes)});
@@ -101,11 +103,11 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
     return solve(subject, facts, granted, EFFORT_ALL, model);
 }
 
-Run run_input(Case *subject, const Input *input, unsigned rules)
+Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
 {
-    RunOptions options = {.semantics = subject->subject.problem->semantics};
+    RunOptions options = {.semantics = subject->subject.problem->semantics, .want_coincidences = true};
     options.semantics.rules = rules;
-    options.budget = subject->run_budget < RUN_ALLOWANCE ? subject->run_budget : RUN_ALLOWANCE;
+    options.budget = subject->run_budget < allowance ? subject->run_budget : allowance;
     if (!options.budget || deciders_timed_out(subject->subject.deciders))
         return (Run){.end = RUN_GAVE_UP};
     Run run = emulate(subject->arena, subject->subject.kernel, input, &options);
@@ -168,7 +170,7 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
 }
 
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
-static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model)
+static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, bool record)
 {
     static const Fill FILLS[] = {FILL_COUNTING, FILL_SMALL, FILL_ZERO, FILL_RANDOM};
     Input input = input_from_model(subject, summary, model);
@@ -177,8 +179,8 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
         input.fill = FILLS[i];
         input.seed = i;
-        Run run = run_input(subject, &input, rules);
-        if (record_faults(subject, &input, &run))
+        Run run = run_input(subject, &input, rules, RUN_ALLOWANCE);
+        if (record ? record_faults(subject, &input, &run) : run.faults.count)
             return true;
         if (run.end == RUN_GAVE_UP)
             break;
@@ -221,9 +223,38 @@ bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
         Model model;
         if (ordinary != tried && ordinary != terms->truth &&
             solve(subject, doubt->formulas, ordinary, EFFORT_GLANCE, &model) == ANSWER_POSSIBLE &&
-            replay(subject, summary, doubt, &model))
+            replay(subject, summary, doubt, &model, true))
             return true;
         tried = ordinary;
     }
-    return doubt->model && replay(subject, summary, doubt, doubt->model);
+    return doubt->model && replay(subject, summary, doubt, doubt->model, true);
+}
+
+bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input)
+{
+    Terms *terms = subject->subject.terms;
+    const Summary *summary = obligations->summary;
+    Term fixed = terms->truth;
+    for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
+        Term term = inputs_get(&summary->inputs, i);
+        const uint64_t *sizes = i < INPUT_NUM_GROUPS ? input->launch.local_size : input->launch.num_groups;
+        uint64_t bits = i < INPUT_FIRST_PARAM ? sizes[i % 3] : input->params[i - INPUT_FIRST_PARAM];
+        if (term_is_free_input(term))
+            fixed =
+                term_and(terms, fixed,
+                         term_eq(terms, term,
+                                 term_const(terms, term->range.lo < 0
+                                                       ? wide_wrap(bits, range_of_bits(8 * term->symbol->bytes, false))
+                                                       : bits)));
+    }
+    uint32_t tries = 0;
+    VEC_EACH (doubt, obligations->doubts) {
+        Model model;
+        Answer answer = doubt->model && tries < 3 ? solve(subject, doubt->formulas, fixed, EFFORT_SHORT, &model)
+                                                  : ANSWER_IMPOSSIBLE;
+        tries += answer != ANSWER_IMPOSSIBLE;
+        if (answer == ANSWER_UNKNOWN || (answer == ANSWER_POSSIBLE && replay(subject, summary, doubt, &model, false)))
+            return true;
+    }
+    return false;
 }
