@@ -45,7 +45,9 @@ static Values packed(const Call *call)
     for (unsigned i = 0; i < count; i++) {
         Formula formula = call_formula(call, 0);
         for (uint32_t j = 0; j < call->count; j++)
-            formula.variables[j].id = build_extract(builder, formula.variables[j].id, i * width, integer_type(width));
+            formula.variables[j] =
+                (Operand){.id = build_extract(builder, formula.variables[j].id, i * width, integer_type(width)),
+                          .is_unsigned = true};
         ValueId part = build_resize(builder, formula_evaluate(&formula, call->row->formula).id, TYPE_I32, false);
         if (!starts_with(call->name, "__vsad"))
             part = build_binary(builder, OP_SHL, part, build_const(builder, TYPE_I32, (uint64_t)i * width));
@@ -154,6 +156,10 @@ const Builtin CUDA_BUILTINS[] = {
     DECLARED("sincos", "fd=v:TPTPT", "store(b, sin(a)); store(c, cos(a))"),
     DECLARED("sincospi sincospif", "fd=v:TPTPT",
              "store(b, like(sin(f64(a) * pi), a)); store(c, like(cos(f64(a) * pi), a))"),
+    ROW("__isnand", "is_nan(a)"),
+    ROW("__isinfd", "is_infinite(a)"),
+    ROW("__isfinited", "is_finite(a)"),
+    ROW("__signbitd", "signed(a) < 0"),
     DECLARED("__isnanf", "i:f", "is_nan(a)"),
     DECLARED("__isinff", "i:f", "is_infinite(a)"),
     DECLARED("__finitef", "i:f", "is_finite(a)"),
@@ -247,7 +253,7 @@ const Builtin CUDA_BUILTINS[] = {
              "implied_group(2))"),
     DECLARED("__gp_grid_blocks", "y:", "u64(implied_groups(0)) * implied_groups(1) * implied_groups(2)"),
     DECLARED("__gp_grid_sync", "v:", "barrier(DEVICE, EVERYTHING)"),
-    DECLARED("__gp_fence", "v:ii", "fence(c11_order(a), b, EVERYTHING)"),
+    DECLARED("__gp_fence", "v:ii", "if(a, fence(c11_order(a), b, EVERYTHING))"),
     DECLARED("__gp_async_copy", "v:PvPKvmm", "async_copy(a, b, c, d)"),
     DECLARED("__gp_async_commit", "v:", "async_commit"),
     DECLARED("__gp_async_wait", "v:m", "async_wait(a)"),
@@ -255,6 +261,7 @@ const Builtin CUDA_BUILTINS[] = {
     ROW("__gp_atomic_load", "atomic(LOAD, c11_order(b), c, a)"),
     ROW("__gp_atomic", "atomic(e, c11_order(c), d, a, b)"),
     ROW("__gp_atomic_cas", "atomic(CAS, c11_order(d), e, a, b, c)"),
+    ROW("__gp_same_bits", "unsigned(a) == unsigned(b)"),
     ROW("__gp_opaque", "opaque"),
     ROW("__gp_any", "any"),
     ROW("__gp_handle", "a"),

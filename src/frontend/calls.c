@@ -92,6 +92,14 @@ static const Builtin *find_cuda_row(Arena *arena, const char *name)
     return row && (row->overloads || starts_with(name, "__") || row->lower) ? row : NULL;
 }
 
+/* The toolkit's headers call libdevice, whose `__nv_mul24` is `__mul24`, `__nv_fast_expf` `__expf`, and so on. */
+static const Builtin *find_libdevice_row(Arena *arena, const char *name)
+{
+    name += strlen(starts_with(name, "__nv_fast_") ? "__nv_fast_" : "__nv_");
+    const Builtin *row = find_cuda_row(arena, arena_printf(arena, "__%s", name));
+    return row ? row : find_cuda_row(arena, name);
+}
+
 static const Builtin *find_builtin(Module *module, const char *name, bool is_mangled)
 {
     if (starts_with(name, "llvm."))
@@ -100,7 +108,7 @@ static const Builtin *find_builtin(Module *module, const char *name, bool is_man
     if (row)
         return row;
     if (module->source->language == LANGUAGE_CUDA)
-        return find_cuda_row(&module->scratch, name);
+        return (starts_with(name, "__nv_") ? find_libdevice_row : find_cuda_row)(&module->scratch, name);
     if (!is_mangled && !words_match("__* printf", name))
         return NULL;
     row = find_row(OPENCL_BUILTINS, name);
@@ -128,7 +136,8 @@ static const External *external_of(Module *module, LLVMValueRef function)
         external->row = find_builtin(module, external->name, is_mangled);
     if (is_mangled && is_global)
         parse_parameters(skip_identifier(symbol + 2), external->declared);
-    external->is_reserved = words_match("__* llvm.* _Zn* _Zd* cuda*", external->name) ||
+    bool is_static = starts_with(symbol, "_ZL");
+    external->is_reserved = (words_match("__* llvm.* _Zn* _Zd* cuda* malloc free", external->name) && !is_static) ||
                             (is_mangled && module->source->language == LANGUAGE_OPENCL);
     return external;
 }

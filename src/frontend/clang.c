@@ -72,7 +72,7 @@ static void add_cuda(Command *command, const Compilation *compilation)
     const Flags *flags = &compilation->flags;
     bool narrow = compilation->source->pointer_bits == 32;
     if (command->through_driver)
-        add(command, "--cuda-device-only", "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--cuda-feature=+ptx88",
+        add(command, "--cuda-device-only", "-nocudalib", "--cuda-feature=+ptx88", "--no-cuda-version-check",
             arena_printf(arena, "--cuda-gpu-arch=%s", flags->gpu), narrow ? "-m32" : "-m64", NULL);
     else
         add(command, "-triple", narrow ? "nvptx-nvidia-cuda" : "nvptx64-nvidia-cuda", "-aux-triple",
@@ -81,12 +81,44 @@ static void add_cuda(Command *command, const Compilation *compilation)
             "-fno-threadsafe-statics", "-mconstructor-aliases", NULL);
     add(command, "-x", "cuda", arena_printf(arena, "-std=%s", flags->standard ? flags->standard : "gnu++17"),
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", NULL);
+    add(command, "-isystem", arena_printf(arena, "%s/assert", compilation->headers), NULL);
+    if (compilation->library == LIBRARY_TOOLKIT) {
+        add(command, arena_printf(arena, "--cuda-path=%s", compilation->toolkit), "-isystem",
+            arena_printf(arena, "%s/include/cccl", compilation->toolkit), "-isystem",
+            arena_printf(arena, "%s/include", compilation->toolkit), "-include",
+            arena_printf(arena, "%s/cuda/prelude/toolkit.h", compilation->headers), NULL);
+        return;
+    }
     if (compilation->library == LIBRARY_LEAN)
         add(command, "-isystem", arena_printf(arena, "%s/lean", compilation->headers), NULL);
+    if (command->through_driver)
+        add(command, "-nocudainc", "--cuda-path=/dev/null", NULL);
     add(command, "-isystem", arena_printf(arena, "%s/cuda", compilation->headers), NULL);
 }
 
-static Strings make_command(const Compilation *compilation, const int *files)
+static void add_input(Command *command, const Compilation *compilation, const int *files)
+{
+    Arena *arena = command->arena;
+    add_inner(command, "-remap-file", arena_printf(arena, "%s;/proc/self/fd/%d", compilation->path, files[FILE_SOURCE]),
+              NULL);
+    /* The driver insists that its input exists. */
+    if (command->through_driver && access(compilation->path, F_OK) != 0)
+        add(command, "-include", compilation->path, "/dev/null", NULL);
+    else
+        add(command, compilation->path, NULL);
+}
+
+/* The headers are named by flags, since a precompiled header refers to every file that went into it. */
+static void add_toolkit_headers(Command *command, const Compilation *compilation)
+{
+    Strings headers = toolkit_headers(compilation);
+    VEC_EACH (name, headers)
+        add(command, "-include", *name, NULL);
+    add_inner(command, "-emit-pch", "-fpch-instantiate-templates", NULL);
+    add(command, "/dev/null", NULL);
+}
+
+static Strings make_command(const Compilation *compilation, const int *files, bool precompiling)
 {
     Arena *arena = compilation->arena;
     const Source *source = compilation->source;
@@ -105,18 +137,18 @@ static Strings make_command(const Compilation *compilation, const int *files)
         add_inner(&command, "-discard-value-names", NULL);
     if (source->colour)
         add(&command, "-fcolor-diagnostics", NULL);
-    add(&command, "-include", arena_printf(arena, "/proc/self/fd/%d", files[FILE_PRELUDE]), NULL);
+    if (compilation->precompiled)
+        add_inner(&command, "-include-pch", compilation->precompiled, NULL);
+    if (!precompiling)
+        add(&command, "-include", arena_printf(arena, "/proc/self/fd/%d", files[FILE_PRELUDE]), NULL);
     VEC_EACH (word, compilation->flags.words)
         add(&command, *word, NULL);
     (cuda ? add_cuda : add_opencl)(&command, compilation);
     add(&command, "-isystem", compilation->headers, NULL);
-    add_inner(&command, "-remap-file",
-              arena_printf(arena, "%s;/proc/self/fd/%d", compilation->path, files[FILE_SOURCE]), NULL);
-    /* The driver insists that its input exists, so it gets one that includes the real one. */
-    if (command.through_driver)
-        add(&command, "-include", compilation->path, "/dev/null", NULL);
+    if (precompiling)
+        add_toolkit_headers(&command, compilation);
     else
-        add(&command, compilation->path, NULL);
+        add_input(&command, compilation, files);
     VEC_PUSH(arena, command.words, NULL);
     return command.words;
 }
@@ -146,10 +178,10 @@ static int run(Strings words, const int *files, int *status)
     return error;
 }
 
-static Compiled compile_files(const Compilation *compilation, const int *files)
+static Compiled compile_files(const Compilation *compilation, const int *files, bool precompiling)
 {
     Arena *arena = compilation->arena;
-    Strings words = make_command(compilation, files);
+    Strings words = make_command(compilation, files, precompiling);
     for (const char **word = words.items; compilation->source->verbose && *word; word++) {
         text_print(stderr, *word);
         fputc(word[1] ? ' ' : '\n', stderr);
@@ -169,7 +201,7 @@ static Compiled compile_files(const Compilation *compilation, const int *files)
     return compiled;
 }
 
-Compiled clang_compile(Compilation *compilation)
+static Compiled invoke(Compilation *compilation, bool precompiling)
 {
     const char *prelude = prelude_text(compilation);
     int files[FILE_COUNT];
@@ -181,11 +213,21 @@ Compiled clang_compile(Compilation *compilation)
     ready = ready &&
             write(files[FILE_SOURCE], compilation->text, compilation->length) == (ssize_t)compilation->length &&
             write(files[FILE_PRELUDE], prelude, strlen(prelude)) == (ssize_t)strlen(prelude);
-    Compiled compiled = ready ? compile_files(compilation, files)
+    Compiled compiled = ready ? compile_files(compilation, files, precompiling)
                               : (Compiled){.diagnostics = arena_printf(
                                                compilation->arena, "cannot make a memory file: %s\n", strerror(errno))};
     for (int i = 0; i < FILE_COUNT; i++)
         if (files[i] >= 0)
             close(files[i]);
     return compiled;
+}
+
+Compiled clang_compile(Compilation *compilation)
+{
+    return invoke(compilation, false);
+}
+
+Compiled clang_precompile(Compilation *compilation)
+{
+    return invoke(compilation, true);
 }

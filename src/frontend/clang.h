@@ -27,7 +27,8 @@ typedef struct {
     size_t length;
     const char *path; /* what Clang is to call the source */
     const char *headers;
-    const char *toolkit; /* the CUDA toolkit's folder, or NULL */
+    const char *toolkit;     /* the CUDA toolkit's folder, or NULL */
+    const char *precompiled; /* the toolkit's headers, or NULL */
     Flags flags;
     Scan scan;
     Library library;
@@ -50,6 +51,14 @@ const char *prelude_text(Compilation *compilation);
 
 /* clang.c */
 Compiled clang_compile(Compilation *compilation);
+/* Precompiles the toolkit's headers that the program includes. */
+Compiled clang_precompile(Compilation *compilation);
+
+/* toolkit.c */
+const char *toolkit_find(Arena *arena);
+/* The program's <headers> that only the toolkit has. */
+Strings toolkit_headers(const Compilation *compilation);
+Compiled toolkit_compile(Compilation *compilation);
 
 #define CLANG_RESOURCES GRIDPROOF_LLVM_LIBDIR "/clang/" CLANG_STRING(GRIDPROOF_LLVM_MAJOR)
 #define CLANG_STRING(number) CLANG_QUOTE(number)

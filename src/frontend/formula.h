@@ -18,6 +18,9 @@ typedef struct {
     uint32_t component;                   /* which scalar of the result this is */
     Operand variables[FORMULA_VARIABLES]; /* a to z; the arguments come first */
     uint32_t argument_count;
+    /* What its loads and stores are marked as. */
+    bool is_volatile;
+    uint8_t vector_bytes;
 } Formula;
 
 Operand formula_evaluate(Formula *formula, const char *text);

@@ -31,6 +31,19 @@ static const char *read_source(Compilation *compilation)
     return NULL;
 }
 
+/* nvcc takes `__device__ __shared__` for a local variable, where Clang does not. It means just `__shared__`. */
+static void blank_redundant_qualifiers(Compilation *compilation)
+{
+    static const char device[] = "__device__";
+    char *text = arena_strndup(compilation->arena, compilation->text, compilation->length);
+    for (char *at = strstr(text, device); at; at = strstr(at + 1, device)) {
+        const char *next = at + strlen(device);
+        if (starts_with(next + strspn(next, " \t"), "__shared__"))
+            memset(at, ' ', strlen(device));
+    }
+    compilation->text = text;
+}
+
 /* Clang would take a leading dash for a flag, and its -remap-file ends a path at a semicolon. */
 static void name_source(Compilation *compilation)
 {
@@ -53,6 +66,7 @@ static void scan_program(Compilation *compilation)
     *scan = (Scan){.arena = arena, .headers = compilation->headers};
     VEC_EACH (folder, compilation->flags.folders)
         VEC_PUSH(arena, scan->folders, *folder);
+    VEC_PUSH(arena, scan->folders, arena_printf(arena, "%s/assert", compilation->headers));
     VEC_PUSH(arena, scan->folders, arena_printf(arena, "%s/lean", compilation->headers));
     VEC_PUSH(arena, scan->folders, arena_printf(arena, "%s/cuda", compilation->headers));
     VEC_EACH (definition, compilation->flags.definitions)
@@ -64,14 +78,13 @@ static void scan_program(Compilation *compilation)
     scan_text(scan, compilation->source->path, compilation->text, compilation->length);
 }
 
-static Library first_library(const Compilation *compilation)
+/* Clang brings these headers itself. */
+static bool fits_lean_library(const Compilation *compilation)
 {
-    Library library = LIBRARY_LEAN;
     VEC_EACH (header, compilation->scan.missing)
-        if (compilation->source->language == LANGUAGE_CUDA &&
-            !words_match("gridproof.h stddef.h stdint.h stdbool.h limits.h float.h", *header))
-            library = LIBRARY_FULL;
-    return library;
+        if (!words_match("gridproof.h stddef.h stdint.h stdbool.h limits.h float.h", *header))
+            return false;
+    return true;
 }
 
 static Compiled compile_with_helpers(Compilation *compilation)
@@ -85,20 +98,34 @@ static Compiled compile_with_helpers(Compilation *compilation)
     return again.status == UNIT_READY ? again : compiled;
 }
 
-/* If nothing works, the errors shown are those against the standard that was meant: OpenCL 1.2, or all of CUDA. */
-static Compiled compile(Compilation *compilation)
+/* If neither version works, the errors shown are those against 1.2. */
+static Compiled compile_opencl(Compilation *compilation)
 {
-    bool cuda = compilation->source->language == LANGUAGE_CUDA;
-    compilation->library = first_library(compilation);
-    Compiled compiled = compile_with_helpers(compilation);
-    if (compiled.status == UNIT_DOES_NOT_COMPILE && compilation->library == LIBRARY_LEAN &&
-        (cuda || !compilation->flags.standard)) {
-        compilation->library = LIBRARY_FULL;
-        Compiled again = compile_with_helpers(compilation);
-        if (cuda || again.status == UNIT_READY)
-            compiled = again;
-    }
-    return compiled;
+    Compiled compiled = clang_compile(compilation);
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || compilation->flags.standard)
+        return compiled;
+    compilation->library = LIBRARY_FULL;
+    Compiled again = clang_compile(compilation);
+    return again.status == UNIT_READY ? again : compiled;
+}
+
+/* Each library is tried in turn, from the first that has all the program's headers. */
+static Compiled compile_cuda(Compilation *compilation)
+{
+    Compiled compiled = {.status = UNIT_DOES_NOT_COMPILE};
+    if (fits_lean_library(compilation))
+        compiled = compile_with_helpers(compilation);
+    if (compiled.status != UNIT_DOES_NOT_COMPILE)
+        return compiled;
+    compilation->toolkit = toolkit_find(compilation->arena);
+    bool needs_toolkit = compilation->toolkit && toolkit_headers(compilation).count;
+    compilation->library = LIBRARY_FULL;
+    if (!needs_toolkit)
+        compiled = compile_with_helpers(compilation);
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->toolkit)
+        return compiled;
+    Compiled again = toolkit_compile(compilation);
+    return needs_toolkit || again.status == UNIT_READY ? again : compiled;
 }
 
 static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *context)
@@ -160,9 +187,10 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
         return (Unit){.status = UNIT_DOES_NOT_COMPILE,
                       .diagnostics = arena_printf(arena, "cannot read %s: %s\n", source->path, problem)};
     compilation->flags = flags_translate(compilation->arena, source->compiler_flags);
+    blank_redundant_qualifiers(compilation);
     name_source(compilation);
     scan_program(compilation);
-    Compiled compiled = compile(compilation);
+    Compiled compiled = source->language == LANGUAGE_CUDA ? compile_cuda(compilation) : compile_opencl(compilation);
     Unit unit = {.status = compiled.status, .diagnostics = arena_strdup(arena, compiled.diagnostics)};
     if (unit.status == UNIT_READY)
         lower(arena, compilation, compiled, &unit);

@@ -126,7 +126,7 @@ typedef struct {
     Annotation *annotation;
     LocId loc;
     Lookup globals;
-    ValueId dynamic_shared;
+    ValueId dynamic_shared, carry_flag;
     uint32_t calls;
     bool too_large;
 } Lowering;

@@ -22,7 +22,9 @@ static const struct {
     {"prelude/textures.h", "texture surface tex1D tex1Dfetch tex2D cudaTexture* cudaSurface*"},
     {"prelude/more_textures.h", "tex3D* texCubemap tex1DL* tex2DL* tex2DGrad tex2Dgather"},
     {"prelude/surfaces.h", "surf1D* surf2D* surf3D*"},
+    {"math_constants.h", "CUDART_*"},
     {"curand_kernel.h", "curandState*"},
+    {"cooperative_groups.h", "cooperative_groups"},
 };
 
 /* What NVIDIA's samples get from their helper_math.h. Projects bring their own, so each is offered, by a macro that
@@ -61,6 +63,16 @@ typedef struct {
 static bool is_used(const Writer *writer, const char *name)
 {
     return writer->everything || scan_find(&writer->compilation->scan, name, strlen(name));
+}
+
+/* What the program seems to declare itself is left to it, unless that has been tried. */
+static bool is_withheld(const Writer *writer, const char *name)
+{
+    Compilation *compilation = writer->compilation;
+    const Word *word = scan_find(&compilation->scan, name, strlen(name));
+    bool withheld = word && word->seems_declared && !compilation->all_helpers;
+    compilation->helpers_withheld |= withheld;
+    return withheld;
 }
 
 static bool any_is_used(const Scan *scan, const char *patterns)
@@ -104,7 +116,8 @@ static const char *write_type(FILE *out, const char *code, char generic)
 
 static void declare(const Writer *writer, const char *name, const char *signature, char generic, bool is_in_libc)
 {
-    bool for_host = words_match(FOR_HOST_TOO, name) || (is_in_libc && !writer->everything);
+    bool for_host =
+        (words_match(FOR_HOST_TOO, name) || (is_in_libc && !writer->everything)) && !is_withheld(writer, name);
     fputs(for_host ? "__GP_BOTH " : "__GP_DEVICE ", writer->out);
     signature = write_type(writer->out, signature, generic) + 1;
     fprintf(writer->out, " %s(", name);
@@ -156,13 +169,10 @@ static void declare_builtins(const Writer *writer, const Builtin *table)
         }
 }
 
-static bool offers(Writer *writer, const char *helper)
+static bool offers(const Writer *writer, const char *helper)
 {
-    Compilation *compilation = writer->compilation;
-    const Word *word = scan_find(&compilation->scan, helper, strlen(helper));
-    bool withheld = word && word->seems_declared && !compilation->all_helpers;
-    compilation->helpers_withheld |= withheld;
-    return !withheld && (word || strcmp(helper, "operator") == 0);
+    bool is_named = scan_find(&writer->compilation->scan, helper, strlen(helper)) || strcmp(helper, "operator") == 0;
+    return is_named && !is_withheld(writer, helper);
 }
 
 static bool offer_helpers(Writer *writer, const char *names)
@@ -209,6 +219,8 @@ static void write_cuda(Writer *writer)
             scan_header(scan, PARTS[i].header);
     }
     fputs("#include <prelude/base.h>\n", writer->out);
+    if (offers(writer, "size_t"))
+        fputs("typedef __SIZE_TYPE__ size_t;\n", writer->out);
     declare_vectors(writer);
     declare_builtins(writer, CUDA_BUILTINS);
     declare_builtins(writer, MATH_BUILTINS);
@@ -224,6 +236,13 @@ static void write_cuda(Writer *writer)
     }
     if (helps)
         fputs("#include <prelude/helpers.h>\n", writer->out);
+}
+
+/* Clang declares OpenCL's built-ins itself, as they are looked up. It lacks cl_ext_atomic_counters_32. */
+static void write_opencl(const Writer *writer)
+{
+    if (any_is_used(&writer->compilation->scan, "counter32_t"))
+        fputs("#define counter32_t volatile __global unsigned int *\n", writer->out);
 }
 
 static void write_annotations(const Writer *writer)
@@ -249,7 +268,9 @@ const char *prelude_text(Compilation *compilation)
     if (!writer.out)
         return "#error out of memory\n";
     fputs("#pragma clang system_header\n", writer.out);
-    if (compilation->source->language == LANGUAGE_CUDA)
+    if (compilation->source->language == LANGUAGE_OPENCL)
+        write_opencl(&writer);
+    else if (compilation->library != LIBRARY_TOOLKIT)
         write_cuda(&writer);
     write_annotations(&writer);
     fclose(writer.out);

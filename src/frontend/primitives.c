@@ -345,6 +345,12 @@ static Operand instruction(const Use *use)
                               "`%s` with an order, a scope or a count that is not a constant", use->formula->name);
     }
     inst.sub = atomic_op(inst.sub, is_unsigned);
+    if (inst.op == OP_LOAD || inst.op == OP_STORE) {
+        const Formula *formula = use->formula;
+        inst.flags = formula->is_volatile ? INST_VOLATILE : 0;
+        inst.vector_bytes = formula->vector_bytes;
+        inst.vector_offset = formula->vector_bytes ? formula->component * type_bits(formula->result) / 8 : 0;
+    }
     if (inst.op == OP_ATOMIC)
         inst.spaces = ALL_SPACES;
     if (inst.op == OP_ASSERT || inst.op == OP_ASSUME)
@@ -458,7 +464,8 @@ Operand formula_apply(Formula *formula, const char *name, Operand *arguments, ui
             return math(formula, i, arguments, MATH_FUNCTIONS[i].operands);
     for (size_t i = 0; i < COUNT_OF(DEFINITIONS); i++)
         if (same(DEFINITIONS[i].name, name)) {
-            Formula inner = {formula->lowering, formula->name, formula->result, formula->component, {{0}}, count};
+            Formula inner = *formula;
+            inner.argument_count = count;
             memcpy(inner.variables, arguments, count * sizeof(Operand));
             return formula_evaluate(&inner, DEFINITIONS[i].formula);
         }

@@ -89,9 +89,16 @@ static const char *skip_string(const char *at, const char *end)
     return at + (at < end);
 }
 
+static bool ends_declarator(const char *at, const char *end)
+{
+    while (at < end && (unsigned char)*at <= ' ')
+        at++;
+    return at < end && strchr("(;=[", *at);
+}
+
 void scan_text(Scan *scan, const char *path, const char *text, size_t length)
 {
-    bool is_ours = starts_with(path, scan->headers), after_word = false, after_hash = false;
+    bool is_ours = starts_with(path, scan->headers), after_word = false, after_hash = false, after_define = false;
     for (const char *at = text, *end = text + length; at < end;) {
         const char *start = at;
         while (at < end && is_word_character(*at))
@@ -107,7 +114,10 @@ void scan_text(Scan *scan, const char *path, const char *text, size_t length)
         } else if (after_hash && is_word(start, at, "include")) {
             at = scan_include(scan, path, at, end);
         } else if (*start > '9') {
-            add_word(scan, start, at - start, !is_ours && (after_word || is_word(start, at, "operator")));
+            bool is_declarator =
+                after_define || (after_word && ends_declarator(at, end)) || is_word(start, at, "operator");
+            add_word(scan, start, at - start, !is_ours && is_declarator);
+            after_define = after_hash && is_word(start, at, "define");
             after_word = !is_word(start, at, "return") && !is_word(start, at, "else");
             after_hash = false;
         }

@@ -7,7 +7,7 @@
 enum { MAX_SOURCE_BYTES = 32 << 20 };
 
 typedef struct {
-    bool seems_declared; /* by the user: it follows a word that may be a type, or `#define` */
+    bool seems_declared; /* by the user: it stands between a word and one of `(;=[`, or after `#define` */
 } Word;
 
 typedef struct {

@@ -213,6 +213,45 @@ static bool straighten(Builder *builder)
     return converted;
 }
 
+/* What the branch that ends a loop's header tests on the first visit, if that is a constant; else 0. */
+static ValueId first_test(Builder *builder, BlockId id, uint32_t entry)
+{
+    Inst test = *draft_inst(builder, draft_node(builder, id)->block.condition);
+    if (test.op < OP_EQ || test.op > OP_SLE)
+        return 0;
+    for (unsigned i = 0; i < test.arg_count; i++) {
+        const Inst *operand = draft_inst(builder, test.args[i]);
+        if (operand->op == OP_PHI && operand->block == id)
+            test.args[i] = operand->incoming[entry];
+    }
+    ValueId folded = draft_fold(builder, &test);
+    return folded && draft_inst(builder, folded)->op == OP_CONST ? folded : 0;
+}
+
+/* Templates are full of loops such as `for (i = 1; i < 1; i++)`, which would keep private arrays in memory. */
+static bool drop_loops_that_never_run(Builder *builder)
+{
+    bool changed = false;
+    draft_dominators(builder);
+    VEC_EACH (id, builder->order) {
+        Node *node = draft_node(builder, *id);
+        const BlockId *preds = node->block.preds.items;
+        if (node->block.end != END_BRANCH || node->block.preds.count != 2)
+            continue;
+        uint32_t entry = draft_node(builder, preds[0])->rank >= node->rank;
+        ValueId first = draft_node(builder, preds[!entry])->rank > node->rank ? first_test(builder, *id, entry) : 0;
+        if (!first)
+            continue;
+        BlockId skipped = node->block.successors[draft_inst(builder, first)->imm];
+        if (draft_node(builder, skipped)->block.preds.count == 1 &&
+            draft_common_dominator(builder, skipped, preds[!entry]) == skipped) {
+            node->block.condition = first;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 void draft_simplify(Builder *builder)
 {
     do {
@@ -220,6 +259,6 @@ void draft_simplify(Builder *builder)
             draft_order(builder);
         while (fold_all(builder));
         remove_dead_code(builder);
-    } while (straighten(builder));
+    } while (drop_loops_that_never_run(builder) || straighten(builder));
     draft_order(builder);
 }

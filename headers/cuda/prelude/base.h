@@ -25,7 +25,6 @@
 #define __GP_INLINE __attribute__((host, device, nodebug)) inline
 #define __GP_DEVICE_INLINE __attribute__((device, nodebug)) inline
 
-typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 
 struct uint3 {

@@ -10,8 +10,8 @@
 
 extern "C" {
 __GP_LIBC int printf(const char *, ...);
-__GP_LIBC void *memcpy(void *, const void *, size_t);
-__GP_LIBC void *memset(void *, int, size_t);
-__GP_LIBC void *malloc(size_t);
+__GP_LIBC void *memcpy(void *, const void *, __SIZE_TYPE__);
+__GP_LIBC void *memset(void *, int, __SIZE_TYPE__);
+__GP_LIBC void *malloc(__SIZE_TYPE__);
 __GP_LIBC void free(void *);
 }

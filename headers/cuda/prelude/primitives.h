@@ -8,6 +8,7 @@ enum { __GP_STORE = 1, __GP_EXCHANGE, __GP_ADD = 4, __GP_SUB, __GP_AND = 7, __GP
 template <class _T> __GP_DEVICE _T __gp_atomic_load(const volatile _T *, int __order, int __scope);
 template <class _T> __GP_DEVICE _T __gp_atomic(volatile _T *, _T, int __order, int __scope, int __operation);
 template <class _T> __GP_DEVICE _T __gp_atomic_cas(volatile _T *, _T __expected, _T __desired, int __order, int __scope);
+template <class _T> __GP_DEVICE bool __gp_same_bits(_T, _T);
 /* Some function of its arguments. */
 template <class _T, class... _A> __GP_BOTH _T __gp_opaque(_A...);
 template <class _T> __GP_DEVICE _T __gp_any();
