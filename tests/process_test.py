@@ -1,10 +1,12 @@
 """Interrupts, runaways and installation."""
 
 import os
+import pty
 import signal
 import subprocess
+from subprocess import PIPE
 
-from support import BUILD, GRIDPROOF, LAUNCH, LIMIT_S, SAFE, FolderTest, Server
+from support import BUILD, GRIDPROOF, LAUNCH, LIMIT_S, SAFE, FolderTest, Run, Server
 from support import descendants, has_compiler, is_alive, is_sanitized, macro_bomb, wait_until
 
 
@@ -32,10 +34,43 @@ class Processes(FolderTest):
                 self.assertEqual((run.status, run.verdicts), (2, {"fill": "verified"}))
                 self.assertEqual([error["file"] for error in run.report["errors"]], ["bomb.cl"])
 
+    def stalled(self, *flags: str) -> "subprocess.Popen[bytes]":
+        """The worker of the kernel `big` stalls, as its dump overfills a pipe that nobody reads yet."""
+        self.write("k.cl", SAFE + "__kernel void big(__global int *a) {" + "a[get_global_id(0)] += 3;" * 3000 + "}")
+        command = [str(GRIDPROOF), "--format=json", "--dump=ir", *flags, *LAUNCH, "k.cl"]
+        process = self.enterContext(subprocess.Popen(command, cwd=self.folder, stdout=PIPE, stderr=PIPE))
+        self.addCleanup(process.kill)
+        return process
+
+    def test_a_runaway_kernel_costs_only_its_verdict(self) -> None:
+        process = self.stalled("--timeout=3")
+        assert process.stdout
+        run = Run(process.wait(LIMIT_S), process.stdout.read().decode(), "")
+        self.assertEqual((run.status, run.verdicts), (7, {"fill": "verified", "big": "unknown"}))
+        self.assertIn("--timeout", run.report["kernels"][1]["reason"])
+
+    def test_a_crash_costs_only_its_verdict(self) -> None:
+        process = self.stalled()
+        assert process.stderr
+        next(line for line in process.stderr if b"big" in line)
+        os.kill(list(descendants(process.pid))[-1], signal.SIGKILL)
+        out, _ = process.communicate(timeout=LIMIT_S)
+        run = Run(process.returncode, out.decode(), "")
+        self.assertEqual((run.status, run.verdicts), (11, {"fill": "verified", "big": "unknown"}))
+        self.assertIn("crashed", run.report["errors"][0]["message"])
+
+    def test_a_long_run_shows_progress_on_a_terminal(self) -> None:
+        screen, terminal = pty.openpty()
+        subprocess.run([GRIDPROOF, "--timeout=2", self.write("bomb.cl", macro_bomb())], cwd=self.folder,
+                       stderr=terminal)
+        os.close(terminal)
+        with os.fdopen(screen, "rb", buffering=0) as output:
+            self.assertIn(b"checking: 0 of 1 files", output.read(10000))
+
     def test_a_report_that_cannot_be_written_is_no_success(self) -> None:
         with open("/dev/full", "w") as full:
             run = subprocess.run([GRIDPROOF, *LAUNCH, self.write("k.cl", SAFE)], cwd=self.folder, stdout=full,
-                                 stderr=subprocess.PIPE, text=True)
+                                 stderr=PIPE, text=True)
         self.assertEqual(run.returncode, 11)
         self.assertIn("cannot write the report", run.stderr)
 

@@ -161,7 +161,8 @@ class SavedSource(FolderTest):
         noise = "\033[2J\x9b\u202e\a"
         racy = self.write(f"{noise}.cl", RACY.replace("= t;", f"= t; // {noise}"))
         broken = self.write(f"b{noise}.cl", f'#error "{noise}"\n')
-        for words in ([racy], ["--verbose", racy], [broken], ["--format=json", racy], [f"--{noise}"], [f"missing{noise}.cl"]):
+        for words in ([racy], ["--verbose", racy], [broken], ["--format=json", racy],
+                      [f"--{noise}"], [f"missing{noise}.cl"]):
             run = self.gridproof(*LAUNCH, *words)
             self.assertNotEqual(run.status, 0)
             self.assertNotRegex(run.out + run.err, "[\033\x9b\u202e\a]")

@@ -114,7 +114,8 @@ class Sandbox(ServerTest):
         canary = self.folder / self.write("canary.h", "#error the secret is 8675309\n")
         relative = "../" * 20 + str(canary)[1:]
         sources = [f'#include "{canary}"\n', f"#include <{canary}>\n", f'#include "{relative}"\n',
-                   f"#include <{relative}>\n", f'#define FILE "{canary}"\n#include FILE\n']
+                   f"#include <{relative}>\n", f'#define FILE "{canary}"\n#include FILE\n',
+                   f'constant char text[] = {{\n#embed "{canary}"\n}};\n']
         self.assertIn("8675309", self.gridproof("--opencl", "-", stdin=sources[0]).err)
         for language in ("opencl", "cuda"):
             for source in sources:
