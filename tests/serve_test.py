@@ -53,9 +53,11 @@ class Api(ServerTest):
         self.assertGreater(kernel["work"]["by_z3"], 0)
 
     def test_a_compile_error_is_a_report(self) -> None:
-        answer = self.server.check("__kernel void k(void) { oops; }")
-        self.assertEqual((answer.status, answer.report["status"]), (200, 2))
-        self.assertIn("kernel.cl:1:25: error", answer.report["errors"][0]["diagnostics"])
+        for language, source, place in (("opencl", "__kernel void k(void) { oops; }", "kernel.cl:1:25"),
+                                        ("cuda", "__global__ void k() { oops; }", "kernel.cu:1:23")):
+            answer = self.server.check(source, language=language)
+            self.assertEqual((answer.status, answer.report["status"]), (200, 2))
+            self.assertRegex(answer.report["errors"][0]["diagnostics"], f"^{place}: error: use of undeclared")
 
     def test_bad_requests(self) -> None:
         cases: list[tuple[Any, int, str]] = [

@@ -193,9 +193,9 @@ static _Noreturn void run_child(const Sandbox *sandbox, pid_t parent, const Stri
     if (words && confine(sandbox, parent, input, output)) {
         words[0] = sandbox->verifier;
         memcpy(words + 1, arguments->items, arguments->count * sizeof *words);
-        /* In a sanitized build, the leak checker would need to trace its own process. */
+        /* A CUDA toolkit is out of reach, and so is the tracing that a sanitized build's leak checker does. */
         execve(sandbox->verifier, (char **)words,
-               (char *[]){"PATH=/usr/bin:/bin", "ASAN_OPTIONS=detect_leaks=0", NULL});
+               (char *[]){"PATH=/usr/bin:/bin", "CUDA_PATH=/none", "ASAN_OPTIONS=detect_leaks=0", NULL});
     }
     _exit(EXIT_FAILURE);
 }
