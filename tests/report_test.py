@@ -157,6 +157,15 @@ class SavedSource(FolderTest):
         self.assertEqual(self.gridproof(*LAUNCH, "--stdin-name=src/k.cl", "-", stdin='#include "body.h"').status, 0)
         self.assertEqual(self.gridproof(*LAUNCH, "/dev/stdin", stdin=RACY).status, 6)
 
+    def test_standard_input_with_system_headers(self) -> None:
+        source = "#include <vector>\n__global__ void k(int *a) { a[0] = threadIdx.x; }\n"
+        for name in ("<stdin>", "k.cu", "gone/k.cu", "/gone/k.cu"):
+            with self.subTest(name):
+                flags = ["--format=json", f"--stdin-name={name}", *LAUNCH, "-"]
+                location = self.gridproof(*flags, stdin=source).finding["locations"][0]
+                self.assertEqual((location["file"], location["line"], location["column"]), (name, 2, 29))
+                self.assertTrue(self.gridproof(*flags, stdin=source + "oops").err.startswith(f"{name}:3:"))
+
     def test_control_characters_never_reach_the_terminal(self) -> None:
         noise = "\033[2J\x9b\u202e\a"
         racy = self.write(f"{noise}.cl", RACY.replace("= t;", f"= t; // {noise}"))

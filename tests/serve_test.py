@@ -39,7 +39,7 @@ class Api(ServerTest):
         self.assertEqual(answer.report["kernels"][0]["verdict"], "defect")
 
     def test_cuda_with_usual_headers_arguments_and_sizes(self) -> None:
-        source = ("#include <cuda_runtime.h>\n#include <stdio.h>\n#include <cstdint>\n"
+        source = ("#include <cuda_runtime.h>\n#include <stdio.h>\n#include <cstdint>\n#include <vector>\n"
                   "__global__ void k(uint32_t *a, int n)\n"
                   "{ if (blockIdx.x == 0 && threadIdx.x < n) a[threadIdx.x] = 1; }")
         for size, status in ((40, 0), (36, 6)):

@@ -99,10 +99,12 @@ static void add_cuda(Command *command, const Compilation *compilation)
 static void add_input(Command *command, const Compilation *compilation, const int *files)
 {
     Arena *arena = command->arena;
-    add_inner(command, "-remap-file", arena_printf(arena, "%s;/proc/self/fd/%d", compilation->path, files[FILE_SOURCE]),
-              NULL);
-    /* The driver insists that its input exists. */
-    if (command->through_driver && access(compilation->path, F_OK) != 0)
+    /* The driver insists that its input exists. An include need not, if it is remapped as Clang will look for it. */
+    bool included = command->through_driver && access(compilation->path, F_OK) != 0;
+    const char *folder = included && compilation->path[0] != '/' ? "./" : "";
+    add_inner(command, "-remap-file",
+              arena_printf(arena, "%s%s;/proc/self/fd/%d", folder, compilation->path, files[FILE_SOURCE]), NULL);
+    if (included)
         add(command, "-include", compilation->path, "/dev/null", NULL);
     else
         add(command, compilation->path, NULL);
@@ -178,6 +180,22 @@ static int run(Strings words, const int *files, int *status)
     return error;
 }
 
+/* Source that add_input had to include should read as the main file. */
+static const char *without_inclusion(Arena *arena, const char *diagnostics, const char *path)
+{
+    static const char notice[] = "In file included from <built-in>:";
+    char *tidy = arena_alloc(arena, strlen(diagnostics) + 1), *next = tidy;
+    for (const char *line = diagnostics, *end; *line; line = end) {
+        end = strchrnul(line, '\n');
+        end += *end == '\n';
+        if (strncmp(line, "./", 2) == 0 && strncmp(line + 2, path, strlen(path)) == 0)
+            line += 2;
+        if (strncmp(line, notice, strlen(notice)) != 0)
+            next = mempcpy(next, line, (size_t)(end - line));
+    }
+    return tidy;
+}
+
 static Compiled compile_files(const Compilation *compilation, const int *files, bool precompiling)
 {
     Arena *arena = compilation->arena;
@@ -192,7 +210,8 @@ static Compiled compile_files(const Compilation *compilation, const int *files, 
                           .diagnostics = arena_printf(arena, "cannot run %s (%s): install the package clang-%d\n",
                                                       GRIDPROOF_CLANG, strerror(error), GRIDPROOF_LLVM_MAJOR)};
     Compiled compiled = {.status = status ? UNIT_DOES_NOT_COMPILE : UNIT_READY};
-    compiled.diagnostics = read_back(arena, files[FILE_DIAGNOSTICS], &compiled.size);
+    compiled.diagnostics =
+        without_inclusion(arena, read_back(arena, files[FILE_DIAGNOSTICS], &compiled.size), compilation->path);
     if (WIFSIGNALED(status))
         compiled.diagnostics =
             arena_printf(arena, "%s: Clang stopped (%s). Is the file nested very deeply, or memory short?\n",
