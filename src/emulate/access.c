@@ -45,8 +45,10 @@ static void lose_access(Group *group, ValueId value, const Step *pointer, Touch 
 {
     Machine *machine = group->machine;
     const Inst *inst = machine_inst(machine, value);
-    if (touch == TOUCH_READ &&
-        (!machine->proving || (inst->flags & INST_SPECIFICATION) || is_harmless_to_read(group, pointer)))
+    if (touch == TOUCH_READ && ((inst->flags & INST_SPECIFICATION) || is_harmless_to_read(group, pointer)))
+        return;
+    machine->run.unchecked = inst->loc;
+    if (touch == TOUCH_READ && !machine->proving)
         return;
     bool is_private = pointer->object < NO_OBJECT && memory_store(group, pointer->object)->space == SPACE_PRIVATE;
     if (machine->proving && (!is_private || machine_checks(machine, RULE_BOUNDS)))
@@ -54,7 +56,6 @@ static void lose_access(Group *group, ValueId value, const Step *pointer, Touch 
     else if (touch == TOUCH_ATOMIC && machine->plan->releases)
         machine_give_up(machine, inst->loc, "the address of an atomic depends on a value that cannot be computed");
     access_doubt(group, pointer->targets);
-    machine->lost_access = value;
 }
 
 static void report_access(Group *group, Rule rule, const Place *place, uint64_t bytes, Touch touch)
@@ -396,6 +397,8 @@ static void store_lane(Group *group, ValueId value, uint32_t lane, unsigned coun
     if (place.store->space >= SPACE_GLOBAL) {
         group_use(group, lane, stored.tag);
         stored.tag &= TAG_FLAGS;
+        if (stored.tag & TAG_MADE_UP)
+            group->machine->run.made_up_result = machine_inst(group->machine, value)->loc;
     }
     write_place(group, &place, count, bytes_of(stored), PLANE_WRITES);
     observe(group, &place, count, TOUCH_WRITE, stored.bits);

@@ -12,6 +12,9 @@ typedef enum {
 /* What the user put in an object, in place of the fill. */
 typedef struct {
     const uint8_t *contents; /* as many bytes as the object has, or NULL */
+    /* An image's width, height and depth, with 0 for those that it lacks. Its texels lie side by side. */
+    uint32_t extent[3];
+    uint32_t channels; /* that it was given; the others hold 0, and alpha 1 */
 } Buffer;
 
 typedef struct {
@@ -67,7 +70,10 @@ typedef struct {
     const bool *reached;            /* for each instruction, whether some thread executed it */
     uint64_t work;                  /* of the budget */
     const char *output;             /* if it was wanted */
-    const uint8_t *const *contents; /* the final bytes of each object that was given a Buffer */
+    const uint8_t *const *contents; /* for each Buffer that the kernel may write, its final bytes; else NULL */
+    /* A place where a made-up value decided an address or a branch, so that a fault may have been missed; and one where
+     * such a value was stored as a result. 0 for none. */
+    LocId unchecked, made_up_result;
 } Run;
 
 /* A precondition is checked for the threads of the groups that run. */

@@ -342,7 +342,8 @@ static void become_unsure(Group *group, BlockId branch, const Lanes *lanes)
         machine_give_up(machine, block->loc, "the length of a loop depends on unknown data");
     if (!machine->proving)
         access_doubt(group, region->stores);
-    machine->guessed_branch = branch + 1;
+    if (!region->inert)
+        machine->run.unchecked = block->loc;
     EACH_LANE (lane, lanes) {
         if (!lanes_has(&group->unsure, lane) || group->unsure_until[lane] < region->join)
             group->unsure_until[lane] = region->join;

@@ -12,6 +12,8 @@
 #include "emulate/plan.h"
 #include "emulate/shadow.h"
 
+typedef VEC(char) Characters;
+
 typedef enum { STRAND_READY, STRAND_YIELDED, STRAND_WAITING } StrandState;
 
 typedef struct {
@@ -73,6 +75,7 @@ struct Group {
     CopyQueue *copy_queues;
     VEC(GroupCopy) group_copies;
     uint64_t last_event;
+    Characters *printed; /* for each lane, its unfinished call of printf */
     GroupOrder order;
 };
 
@@ -101,12 +104,11 @@ struct Machine {
     Table suspicion_of_inst;
     uint64_t changes; /* counts the writes that changed memory that other threads see */
     uint64_t any_count;
-    ValueId lost_access;    /* a write whose address was made up, or 0 */
     bool missing_groups;    /* a grid barrier was passed without them */
-    BlockId guessed_branch; /* 1 + a block whose condition was, or 0 */
     bool may_be_excluded;   /* by an assumption */
     bool stopped;
     bool wants_all_records, wants_stored_values; /* it stopped because a run that has these may get further */
+    Characters output;
     bool *reached;
     Run run;
 };
@@ -208,4 +210,5 @@ void group_drop_empty_strands(Group *group);
 uint32_t group_open_batch(Group *group, uint32_t lane);
 
 /* print.c */
+/* The PRINTs of one call are held back until its last, so that lanes do not interleave. */
 void print_values(Group *group, ValueId value, const Lanes *lanes);

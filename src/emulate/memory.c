@@ -1,3 +1,4 @@
+#include "emulate/image.h"
 #include "emulate/machine.h"
 #include "emulate/scalar.h"
 
@@ -69,6 +70,11 @@ static void apply_patches(Machine *machine, Store *store)
 
 static void give_contents(Machine *machine, Store *store)
 {
+    if (store->space == SPACE_IMAGE) {
+        store->initial = NULL;
+        image_write_out(machine, store);
+        return;
+    }
     bool is_own = store->space == SPACE_SHARED || store->space == SPACE_PRIVATE;
     if (is_own && store->bytes != SIZE_UNKNOWN) {
         uint64_t bytes = store->space == SPACE_SHARED ? store->bytes : store->lane_stride * machine->lane_count;

@@ -444,3 +444,38 @@ void shadow_before_partial_barrier(Group *group)
         machine->stopped = true;
     }
 }
+
+/* Comparing machines */
+
+static unsigned touched_bytes(const Page *page, unsigned plane, unsigned index)
+{
+    const Record *cell = page->planes[plane] ? &page->planes[plane][index] : &(Record){0};
+    unsigned bytes = cell->bytes;
+    for (uint32_t i = 0; cell->is_set && i < cell->set->count; i++)
+        bytes |= cell->set->records[i].bytes;
+    return bytes;
+}
+
+static bool pages_overlap(const Page *one, const Page *other)
+{
+    for (unsigned index = 0; one && other && index < CELLS_PER_PAGE; index++) {
+        unsigned written = touched_bytes(one, PLANE_WRITES, index), also = touched_bytes(other, PLANE_WRITES, index);
+        if ((written & (also | touched_bytes(other, PLANE_READS, index))) ||
+            (also & touched_bytes(one, PLANE_READS, index)))
+            return true;
+    }
+    return false;
+}
+
+bool shadow_overlaps(const Store *one, const Store *other)
+{
+    for (uint64_t i = 0; one->flat_pages && other->flat_pages && i < one->flat_bytes >> PAGE_SHIFT; i++)
+        if (pages_overlap(one->flat_pages[i], other->flat_pages[i]))
+            return true;
+    for (uint32_t i = 0; i < one->far_pages.capacity; i++) {
+        const TableEntry *entry = &one->far_pages.entries[i];
+        if (entry->value.pointer && pages_overlap(entry->value.pointer, table_get(&other->far_pages, entry->key).pointer))
+            return true;
+    }
+    return false;
+}

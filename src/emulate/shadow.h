@@ -54,6 +54,8 @@ void shadow_access(Group *group, Store *store, const Access *access);
 /* The same for reads of `count` bytes by a pack of lanes, in the flat range. */
 void shadow_read_pack(Group *group, Store *store, ValueId inst, uint32_t pack, Mask mask, const uint64_t *offsets,
                       unsigned count);
+/* Whether one of two machines has written a byte of this object that the other has touched. */
+bool shadow_overlaps(const Store *one, const Store *other);
 /* Call before memory changes. */
 void shadow_before_write(Group *group, Store *store);
 /* Call before a barrier that some lanes have returned without. */

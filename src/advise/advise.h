@@ -1,0 +1,44 @@
+/* What would make a kernel faster, or stop it from launching. */
+#pragma once
+
+#include "advise/device.h"
+#include "advise/profile.h"
+#include "frontend/frontend.h"
+#include "ir/problem.h"
+
+/* Unused elements after each row of a shared array, which spread its columns over the banks. */
+typedef struct {
+    ObjectId object;
+    uint64_t row, spare;     /* in elements */
+    uint64_t before, after;  /* its wavefronts in the groups that ran */
+    bool removes_conflicts;  /* all of them */
+    const char *declaration; /* the changed source line, which was compiled and run; NULL if only the addresses were */
+} Padding;
+
+typedef struct {
+    LocId loc;
+    bool accidental; /* floats are widened to meet a double constant */
+} DoubleUse;
+
+typedef VEC(Padding) Paddings;
+typedef VEC(LocId) Locs;
+typedef VEC(DoubleUse) DoubleUses;
+
+typedef struct {
+    Profile profile;
+    Paddings paddings;
+    Locs spare_barriers;
+    DoubleUses doubles;
+    const Device *device;
+    Footprint footprint;
+} Advice;
+
+/* `text` is the text of the source's own file. */
+Paddings advise_padding(Arena *arena, const Source *source, const char *text, const Workload *workload,
+                        const Profile *profile);
+/* Barriers that can all be taken out together, for any input that the problem allows. */
+Locs advise_spare_barriers(Arena *arena, const Kernel *kernel, const Problem *problem, const Input *input);
+/* One for each source line that computes in double precision. */
+DoubleUses advise_doubles(Arena *arena, const Kernel *kernel);
+/* The registers that ptxas gives each thread of a CUDA kernel, or 0 if it is not installed or cannot tell. */
+uint32_t advise_registers(Arena *arena, const Source *source, const Kernel *kernel, const Device *device);
