@@ -23,7 +23,8 @@ static bool same_place(const Kernel *kernel, LocId a, LocId b)
 
 static bool may_precede(const Kernel *kernel, ValueId first, ValueId second)
 {
-    for (LoopId loop = kernel->blocks.items[kernel->insts.items[first].block].loop; loop; loop = kernel->loops.items[loop].parent)
+    for (LoopId loop = kernel->blocks.items[kernel->insts.items[first].block].loop; loop;
+         loop = kernel->loops.items[loop].parent)
         if (loop_contains(&kernel->loops.items[loop], kernel->insts.items[second].block))
             return true;
     return first < second;
@@ -73,7 +74,8 @@ static Locs find_candidates(Arena *arena, const Kernel *kernel)
     VEC_EACH (inst, kernel->insts) {
         /* One that is part of a built-in, such as __syncthreads_count, is not the user's to remove. */
         bool wanted = is_candidate(inst) && candidates.count < MOST_BARRIERS_TRIED;
-        for (const Inst *other = kernel->insts.items; wanted && other < kernel->insts.items + kernel->insts.count; other++)
+        for (const Inst *other = kernel->insts.items; wanted && other < kernel->insts.items + kernel->insts.count;
+             other++)
             wanted = other->loc != inst->loc || op_flags(other->op) == OPF_PURE || is_candidate(other);
         VEC_EACH (loc, candidates)
             wanted = wanted && !same_place(kernel, *loc, inst->loc);
@@ -87,7 +89,8 @@ Locs advise_spare_barriers(Arena *arena, const Kernel *kernel, const Problem *pr
 {
     Locs spare = {0}, candidates = find_candidates(arena, kernel);
     Problem strict = *problem;
-    strict.semantics = (Semantics){.rules = (RULE_BIT(RULE_COUNT) - 1) & ~RULE_BIT(RULE_UNINIT), .no_benign_tolerance = true};
+    strict.semantics =
+        (Semantics){.rules = (RULE_BIT(RULE_COUNT) - 1) & ~RULE_BIT(RULE_UNINIT), .no_benign_tolerance = true};
     strict.timeout_s = PROOF_BACKSTOP_S;
     strict.dumps = 0;
     uint32_t assumptions = UINT32_MAX;

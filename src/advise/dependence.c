@@ -27,11 +27,11 @@ static bool trace_value(Tracer *tracer, ValueId value)
     const Step *steps = tracer->plan->steps;
     unsigned flags = op_flags(inst->op);
     bool is_copy = inst->op != OP_ATOMIC && (flags & OPF_READS) && (flags & OPF_WRITES);
-    bool made_up = has_made_up_operand(tracer, inst) || inst->op == OP_ANY || inst->op == OP_OPAQUE ||
-                   (inst->op == OP_PARAM && tracer->workload->made_up_params[inst->imm]) ||
-                   (inst->op == OP_PHI && tracer->joins[inst->block]) ||
-                   (((flags & OPF_READS) || inst->op == OP_IMAGE_READ) &&
-                    (steps[inst->args[is_copy]].targets & tracer->objects));
+    bool made_up =
+        has_made_up_operand(tracer, inst) || inst->op == OP_ANY || inst->op == OP_OPAQUE ||
+        (inst->op == OP_PARAM && tracer->workload->made_up_params[inst->imm]) ||
+        (inst->op == OP_PHI && tracer->joins[inst->block]) ||
+        (((flags & OPF_READS) || inst->op == OP_IMAGE_READ) && (steps[inst->args[is_copy]].targets & tracer->objects));
     Targets before = tracer->objects;
     if ((flags & OPF_WRITES) && (made_up || tracer->controlled[inst->block]))
         tracer->objects |= steps[inst->args[0]].targets;
@@ -48,7 +48,8 @@ static bool trace_branch(Tracer *tracer, BlockId id)
         return false;
     tracer->followed[id] = true;
     BlockId join = plan_region(tracer->arena, kernel, tracer->plan, id).join, first = id + 1;
-    for (LoopId loop = block->loop; loop && kernel->loops.items[loop].latch < join; loop = kernel->loops.items[loop].parent)
+    for (LoopId loop = block->loop; loop && kernel->loops.items[loop].latch < join;
+         loop = kernel->loops.items[loop].parent)
         first = kernel->loops.items[loop].header;
     for (BlockId inside = first; inside < join; inside++)
         tracer->controlled[inside] = tracer->joins[inside] = true;
@@ -88,8 +89,9 @@ Dependence dependence_on_data(Arena *arena, const Workload *workload)
     Dependence dependence = {ARENA_ARRAY(arena, bool, kernel->insts.count), tracer.followed};
     for (ValueId value = 1; value < kernel->insts.count; value++) {
         const Inst *inst = &kernel->insts.items[value];
-        dependence.accesses[value] = tracer.controlled[inst->block] ||
-                                     (inst->op == OP_STORE ? tracer.values[inst->args[0]] : has_made_up_operand(&tracer, inst));
+        dependence.accesses[value] =
+            tracer.controlled[inst->block] ||
+            (inst->op == OP_STORE ? tracer.values[inst->args[0]] : has_made_up_operand(&tracer, inst));
     }
     for (BlockId block = 0; block < kernel->blocks.count; block++)
         dependence.branches[block] |= tracer.controlled[block];

@@ -5,12 +5,35 @@
 enum { KIB = 1024, REGISTER_FILES = 4 };
 
 #define NVIDIA(name, title, architecture, warps, groups, shared, step, reserved) \
-    {name, "NVIDIA " title, architecture, "SM", 32, 1024, 64, 65535, (shared) * KIB - (reserved), 48 * KIB, 64 * KIB, warps, groups, (shared) * KIB, step, reserved, 512, 8, 255}
-#define AMD(name, title, unit, wave, waves, groups, shared, registers, step, most) \
-    {name, "AMD " title, NULL, unit, wave, 1024, 1024, 0, 64 * KIB, 64 * KIB, 0, waves, groups, (shared) * KIB, 512, 0, registers, step, most}
+    {name,                                                                       \
+     "NVIDIA " title,                                                            \
+     architecture,                                                               \
+     "SM",                                                                       \
+     32,                                                                         \
+     1024,                                                                       \
+     64,                                                                         \
+     65535,                                                                      \
+     (shared) * KIB - (reserved),                                                \
+     48 * KIB,                                                                   \
+     64 * KIB,                                                                   \
+     warps,                                                                      \
+     groups,                                                                     \
+     (shared) * KIB,                                                             \
+     step,                                                                       \
+     reserved,                                                                   \
+     512,                                                                        \
+     8,                                                                          \
+     255}
+#define AMD(name, title, unit, wave, waves, groups, shared, registers, step, most)                \
+    {name, "AMD " title, NULL,   unit,           wave, 1024, 1024,      0,    64 * KIB, 64 * KIB, \
+     0,    waves,        groups, (shared) * KIB, 512,  0,    registers, step, most}
 /* OpenCL promises no more than one work-item in a group, so that is not checked. */
-#define OPENCL(profile_name, profile, shared, constant) \
-    {.name = (profile_name), .title = "smallest OpenCL device of the " profile " profile", .group_shared = (shared) * KIB, .plain_shared = (shared) * KIB, .constant_bytes = (constant) * KIB}
+#define OPENCL(profile_name, profile, shared, constant)            \
+    {.name = (profile_name),                                       \
+     .title = "smallest OpenCL device of the " profile " profile", \
+     .group_shared = (shared) * KIB,                               \
+     .plain_shared = (shared) * KIB,                               \
+     .constant_bytes = (constant) * KIB}
 
 const Device devices[] = {
     NVIDIA("h100", "H100", "sm_90", 64, 32, 228, 128, KIB),
@@ -69,9 +92,14 @@ Occupancy device_occupancy(const Device *device, const Footprint *footprint)
     if (device->architecture || warps > 1)
         limit_to(&occupancy, device->unit_groups, "groups");
     if (shared)
-        limit_to(&occupancy, footprint->shared_bytes > device->group_shared ? 0 : device->unit_shared / shared, "shared memory");
+        limit_to(&occupancy, footprint->shared_bytes > device->group_shared ? 0 : device->unit_shared / shared,
+                 "shared memory");
     if (footprint->registers)
-        limit_to(&occupancy, footprint->registers > device->thread_registers ? 0 : warps_by_registers(device, footprint->registers) / warps, "registers");
+        limit_to(&occupancy,
+                 footprint->registers > device->thread_registers
+                     ? 0
+                     : warps_by_registers(device, footprint->registers) / warps,
+                 "registers");
     occupancy.warps = (uint32_t)(occupancy.groups * warps);
     return occupancy;
 }
@@ -79,7 +107,8 @@ Occupancy device_occupancy(const Device *device, const Footprint *footprint)
 static void object_if_over(Arena *arena, Strings *objections, uint64_t wanted, uint64_t most, const char *what)
 {
     if (most && wanted > most)
-        VEC_PUSH(arena, *objections, arena_printf(arena, "%" PRIu64 " %s, where the limit is %" PRIu64, wanted, what, most));
+        VEC_PUSH(arena, *objections,
+                 arena_printf(arena, "%" PRIu64 " %s, where the limit is %" PRIu64, wanted, what, most));
 }
 
 static uint64_t static_shared_bytes(const Kernel *kernel)
@@ -97,18 +126,24 @@ Strings device_objections(Arena *arena, const Device *device, const Kernel *kern
     Strings objections = {0};
     bool is_cuda = kernel->language == LANGUAGE_CUDA;
     object_if_over(arena, &objections, footprint->threads, device->group_threads, "threads in a group");
-    object_if_over(arena, &objections, footprint->threads, kernel->max_threads, "threads in a group of a kernel with launch bounds");
+    object_if_over(arena, &objections, footprint->threads, kernel->max_threads,
+                   "threads in a group of a kernel with launch bounds");
     object_if_over(arena, &objections, launch->local_size[2], device->group_depth, "threads along z");
-    object_if_over(arena, &objections, launch->num_groups[0], is_cuda && device->grid_height ? INT32_MAX : 0, "groups along x");
+    object_if_over(arena, &objections, launch->num_groups[0], is_cuda && device->grid_height ? INT32_MAX : 0,
+                   "groups along x");
     object_if_over(arena, &objections, launch->num_groups[1], is_cuda ? device->grid_height : 0, "groups along y");
     object_if_over(arena, &objections, launch->num_groups[2], is_cuda ? device->grid_height : 0, "groups along z");
-    object_if_over(arena, &objections, footprint->shared_bytes, is_cuda ? device->group_shared : device->plain_shared, "bytes of shared memory");
+    object_if_over(arena, &objections, footprint->shared_bytes, is_cuda ? device->group_shared : device->plain_shared,
+                   "bytes of shared memory");
     if (is_cuda && footprint->shared_bytes <= device->group_shared)
-        object_if_over(arena, &objections, static_shared_bytes(kernel), device->plain_shared, "bytes of static shared memory");
-    object_if_over(arena, &objections, footprint->constant_bytes, device->constant_bytes, "bytes in one constant buffer");
+        object_if_over(arena, &objections, static_shared_bytes(kernel), device->plain_shared,
+                       "bytes of static shared memory");
+    object_if_over(arena, &objections, footprint->constant_bytes, device->constant_bytes,
+                   "bytes in one constant buffer");
     object_if_over(arena, &objections, footprint->registers, device->thread_registers, "registers for each thread");
     if (device->unit && footprint->registers && footprint->registers <= device->thread_registers)
-        object_if_over(arena, &objections, footprint->threads, warps_by_registers(device, footprint->registers) * device->warp_size,
+        object_if_over(arena, &objections, footprint->threads,
+                       warps_by_registers(device, footprint->registers) * device->warp_size,
                        arena_printf(arena, "threads of %u registers in a group", footprint->registers));
     return objections;
 }

@@ -18,7 +18,8 @@ typedef struct {
     uint32_t register_step, thread_registers;
 } Device;
 
-#define DEVICE_NAMES "h100", "a100", "v100", "t4", "rtx4090", "rtx3090", "mi300x", "mi250", "rx7900xtx", "opencl", "opencl-embedded"
+#define DEVICE_NAMES \
+    "h100", "a100", "v100", "t4", "rtx4090", "rtx3090", "mi300x", "mi250", "rx7900xtx", "opencl", "opencl-embedded"
 /* In the order of DEVICE_NAMES. */
 extern const Device devices[];
 

@@ -78,7 +78,8 @@ DoubleUses advise_doubles(Arena *arena, const Kernel *kernel)
             has_constant |= sources[inst->args[i]] == FROM_CONSTANT;
         if (is_arithmetic(inst) ? from : inst->type == TYPE_F64 ? inst->op == OP_LOAD : from && inst->op == OP_STORE)
             note_use(arena, kernel, &uses,
-                     (DoubleUse){inst->loc, is_arithmetic(inst) && has_constant && from == (FROM_FLOAT | FROM_CONSTANT) && !kept[value]});
+                     (DoubleUse){inst->loc, is_arithmetic(inst) && has_constant &&
+                                                from == (FROM_FLOAT | FROM_CONSTANT) && !kept[value]});
     }
     return uses;
 }

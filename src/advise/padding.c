@@ -52,15 +52,21 @@ static Padding best_padding(const Profile *profile, const Object *declared, Obje
     uint64_t step = padding_step(profile, object, layout.element), total, ideal;
     cost_with(profile, object, layout, &total, &ideal);
     Padding best = {object, .before = total, .after = total, .removes_conflicts = total == ideal};
-    uint64_t shortest = layout.row ? layout.row : BANK_ROW_BYTES / 2, longest = layout.row ? layout.row : LONGEST_FLAT_ROW;
+    uint64_t shortest = layout.row ? layout.row : BANK_ROW_BYTES / 2,
+             longest = layout.row ? layout.row : LONGEST_FLAT_ROW;
     for (layout.spare = step; layout.spare < BANK_ROW_BYTES && !best.removes_conflicts; layout.spare += step)
         for (layout.row = longest; layout.row >= shortest && !best.removes_conflicts; layout.row /= 2) {
             if (layout.row % step)
                 continue;
             cost_with(profile, object, layout, &total, &ideal);
             if (total < best.after)
-                best = (Padding){object, layout.row / layout.element, layout.spare / layout.element, best.before, total,
-                                 total == ideal, NULL};
+                best = (Padding){object,
+                                 layout.row / layout.element,
+                                 layout.spare / layout.element,
+                                 best.before,
+                                 total,
+                                 total == ideal,
+                                 NULL};
         }
     return best;
 }
@@ -108,8 +114,9 @@ static const char *padded_text(Arena *arena, const char *text, const Kernel *ker
         return NULL;
     int length = (int)(close - open - 1);
     bool binds_loosely = strcspn(open, "<>&|^?=") < (size_t)length;
-    const char *padded = arena_printf(arena, "%.*s%s%.*s%s + %" PRIu64 "%s", (int)(open + 1 - text), text, binds_loosely ? "(" : "",
-                                      length, open + 1, binds_loosely ? ")" : "", padding->spare, close);
+    const char *padded =
+        arena_printf(arena, "%.*s%s%.*s%s + %" PRIu64 "%s", (int)(open + 1 - text), text, binds_loosely ? "(" : "",
+                     length, open + 1, binds_loosely ? ")" : "", padding->spare, close);
     const char *changed = padded + (line - text);
     changed += strspn(changed, " \t");
     padding->declaration = arena_strndup(arena, changed, strcspn(changed, "\r\n"));
@@ -117,7 +124,8 @@ static const char *padded_text(Arena *arena, const char *text, const Kernel *ker
 }
 
 /* Compiles and runs the kernel with the padding. False if that fails, or does not do what the addresses promised. */
-static bool confirm(Arena *arena, Source source, const char *text, Workload workload, const Profile *profile, Padding *padding)
+static bool confirm(Arena *arena, Source source, const char *text, Workload workload, const Profile *profile,
+                    Padding *padding)
 {
     const Kernel *original = workload.kernel;
     const char *file = original->locs.items[original->objects.items[padding->object].loc].file;
@@ -127,8 +135,8 @@ static bool confirm(Arena *arena, Source source, const char *text, Workload work
     source.dump_llvm = NULL;
     Unit unit = frontend_compile(arena, &source);
     VEC_EACH (kernel, unit.kernels) {
-        if (strcmp((*kernel)->instance, original->instance) != 0 || (*kernel)->objects.count != original->objects.count ||
-            (*kernel)->params.count != original->params.count)
+        if (strcmp((*kernel)->instance, original->instance) != 0 ||
+            (*kernel)->objects.count != original->objects.count || (*kernel)->params.count != original->params.count)
             continue;
         workload.kernel = *kernel;
         workload.most_groups = profile->groups_run;

@@ -90,17 +90,20 @@ static Space space_of(const Kernel *kernel, const ObservedAccess *access)
     return access->object == UINT32_MAX ? SPACE_GLOBAL : kernel->objects.items[access->object].space;
 }
 
-/* The bytes that the device moves at once. A copy goes by its alignment, which its front end gives as its vector. */
+/* The bytes that the device moves at once. */
 static uint32_t request_width(const Inst *inst, const ObservedAccess *access)
 {
     uint32_t width = inst->vector_bytes ? inst->vector_bytes : access->bytes;
-    if (!inst->vector_bytes && inst->op != OP_LOAD && inst->op != OP_STORE && inst->op != OP_ASYNC_COPY)
-        width = access->bytes % BANK_BYTES ? 1 : BANK_BYTES;
+    if (inst->op == OP_COPY || inst->op == OP_FILL) {
+        uint32_t sizes = access->bytes | (inst->imm ? (uint32_t)inst->imm : BANK_BYTES) | WIDEST_REQUEST;
+        width = sizes & -sizes;
+    }
     return width < WIDEST_REQUEST ? width : WIDEST_REQUEST;
 }
 
 /* Counts the requests that make up one warp's accesses of one kind in one space. */
-static void count_warp(Counter *counter, const ObservedAccess *first, const ObservedAccess *end, Space space, Touch touch)
+static void count_warp(Counter *counter, const ObservedAccess *first, const ObservedAccess *end, Space space,
+                       Touch touch)
 {
     const Kernel *kernel = counter->workload->kernel;
     const Inst *inst = &kernel->insts.items[first->inst];
@@ -131,10 +134,12 @@ static void count_warp(Counter *counter, const ObservedAccess *first, const Obse
 static bool continues_vector(const Kernel *kernel, ValueId value)
 {
     const Inst *inst = &kernel->insts.items[value];
-    for (ValueId earlier = value - 1; inst->vector_offset && earlier >= kernel->blocks.items[inst->block].first && earlier; earlier--) {
+    for (ValueId earlier = value - 1;
+         inst->vector_offset && earlier >= kernel->blocks.items[inst->block].first && earlier; earlier--) {
         const Inst *part = &kernel->insts.items[earlier];
         if (part->op == inst->op)
-            return part->loc == inst->loc && part->vector_bytes == inst->vector_bytes && part->vector_offset < inst->vector_offset;
+            return part->loc == inst->loc && part->vector_bytes == inst->vector_bytes &&
+                   part->vector_offset < inst->vector_offset;
     }
     return false;
 }
@@ -215,7 +220,8 @@ static void choose_groups(Arena *arena, Input *input, uint64_t groups, uint64_t 
         uint64_t start = (uint64_t)((unsigned __int128)groups * i / count);
         uint64_t end = (uint64_t)((unsigned __int128)groups * (i + 1) / count);
         uint64_t index = start + mix_pair(i, groups) % (end - start);
-        VEC_PUSH(arena, input->groups, (Thread){.group = {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]}});
+        VEC_PUSH(arena, input->groups,
+                 (Thread){.group = {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]}});
     }
 }
 
@@ -239,7 +245,8 @@ Profile profile_launch(Arena *arena, const Workload *workload)
     RunOptions options = {.budget = MOST_WORK, .buffers = workload->buffers, .memory_limit = (size_t)1 << 30};
     profile->wavefronts = ARENA_ARRAY(arena, uint64_t, workload->kernel->objects.count);
     profile->groups = launch->num_groups[0] * launch->num_groups[1] * launch->num_groups[2];
-    profile->groups_run = workload->most_groups ? workload->most_groups : affordable_groups(arena, workload, profile->groups, &options);
+    profile->groups_run =
+        workload->most_groups ? workload->most_groups : affordable_groups(arena, workload, profile->groups, &options);
     if (profile->groups_run > profile->groups)
         profile->groups_run = profile->groups;
     if (workload->most_groups)

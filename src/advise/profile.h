@@ -8,7 +8,7 @@
 typedef struct {
     LocId loc; /* of the worst */
     Space space;
-    bool stores, made_up; /* the counts depend on data that the user did not give */
+    bool stores, made_up;           /* the counts depend on data that the user did not give */
     uint64_t requests, cost, ideal; /* sectors in global memory, wavefronts in shared */
     Request worst;
     Cost worst_cost;

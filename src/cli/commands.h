@@ -4,4 +4,7 @@
 #include "cli/options.h"
 
 Status command_verify(const Options *options);
+Status command_run(const Options *options);
+Status command_replay(const Options *options);
+Status command_advise(const Options *options);
 Status command_serve(const Options *options);

@@ -1,6 +1,7 @@
 /* The table of options. */
 #include "cli/options.h"
 
+#include "advise/device.h"
 #include "cli/setters.h"
 
 #define AT(member) .field = offsetof(Options, member)
@@ -45,7 +46,7 @@ const Option option_table[] = {
     {"-arch", "GPU", "the CUDA architecture, such as sm_80", FOR_SOURCES, .set = set_compiler_flag},
     {"-rdc", "BOOL", "relocatable device code, as for nvcc", FOR_SOURCES, .set = set_compiler_flag},
     {"--target-env", "ENV", "a shader's environment, such as vulkan1.2", FOR_SOURCES, .set = set_compiler_flag},
-    {"--clang-opt", "FLAGS", "pass any other flags to Clang", FOR_SOURCES, .set = set_clang_options},
+    {"--clang-opt", "FLAGS", "pass any other flags to Clang", FOR_SOURCES | FOR_REPLAY, .set = set_clang_options},
     {"--pointer-bitwidth", "BITS", "32 or 64 (the default)", FOR_SOURCES, set_pointer_bits, CHOICES("32", "64")},
     {"--only-requires", NULL, "drop invariants and postconditions; keep __requires, __assume and __assert",
      FOR_SOURCES, set_constant, AT(source.annotations), .least = ANNOTATIONS_ONLY_REQUIRES},
@@ -78,6 +79,23 @@ const Option option_table[] = {
     {"--verify-all-intercepted", NULL, "take all of its launches, which is the default", FOR_VERIFY,
      set_true, AT(all_launches)},
 
+    {"--arg", "NAME=VALUE", "a number, or a buffer: zeros:N, fill:N:V, range:N, random:N, [A,B,...] or @FILE",
+     FOR_RUN | FOR_ADVISE, set_append, AT(inputs), .heading = "Running"},
+    {"--seed", "N", "of random contents (default: 0)", FOR_RUN | FOR_ADVISE, set_number, AT(seed), .most = UINT32_MAX},
+    {"--print", "NAME", "print all of a buffer after the run; may be repeated", FOR_RUN, set_append, AT(prints)},
+    {"--save", "NAME=FILE", "save a buffer after the run, as .npy or as bare bytes; may be repeated", FOR_RUN,
+     set_append, AT(saves)},
+    {"--finding", "N", "replay the report's finding N, counting from 1", FOR_REPLAY,
+     set_number, AT(finding), .least = 1, .most = UINT32_MAX},
+    {"--steps", "N", "show each thread's last N steps; 0 for all (default: 20)", FOR_REPLAY,
+     set_number, AT(steps), .most = INT32_MAX},
+    {"--device", "NAME", "h100 (the default), a100, v100, t4, rtx4090, rtx3090, mi300x, mi250, rx7900xtx, opencl or opencl-embedded",
+     FOR_ADVISE, set_choice, AT(device), CHOICES(DEVICE_NAMES)},
+    {"--registers", "N", "for each thread; 0 leaves them out of the occupancy (default: ask ptxas)", FOR_ADVISE,
+     set_number, AT(registers), .most = 65535},
+    {"--sample", "N", "run N of the groups (default: as many as are quick)", FOR_ADVISE,
+     set_number, AT(sample), .least = 1, .most = INT32_MAX},
+
     {"--format", "FORMAT", "text (the default) or json", FOR_SOURCES | FOR_REPLAY,
      set_choice, AT(format), CHOICES("text", "json"), .heading = "Output"},
     {"--fixes", "WHEN", "look for an edit that makes a faulty kernel verify: text (the default), always or never",
@@ -94,7 +112,7 @@ const Option option_table[] = {
     {"--jobs", "N", NULL, FOR_SOURCES | FOR_SERVE, set_number, AT(jobs), .least = 1, .most = 1024},
     {"--timeout", "SECONDS", "for each compile and for each kernel; 0 for none (default: 300)", FOR_VERIFY,
      set_seconds, AT(problem.timeout_s)},
-    {"--memory-limit", "MB", "for each compile and for each kernel; 0 for none (default: 4096)", FOR_VERIFY,
+    {"--memory-limit", "MB", "for each compile and for each kernel; 0 for none (default: 4096)", FOR_VERIFY | FOR_RUN,
      set_number, AT(memory_mb), .most = UINT32_MAX},
 
     {"--port", "N", "the port to serve on; 0 takes a free one (default: 8080)", FOR_SERVE,

@@ -64,12 +64,18 @@ typedef struct {
     uint32_t jobs, memory_mb, error_limit;
     bool silent, time;
 
+    Strings inputs, prints, saves; /* of --arg, --print and --save */
+    uint32_t seed, finding, steps, sample;
+    uint32_t registers; /* or REGISTERS_FROM_PTXAS */
+    unsigned device;
+
     uint32_t port;
     const char *listen;
     Strings hosts;
 } Options;
 
 #define NO_LAUNCH UINT32_MAX
+#define REGISTERS_FROM_PTXAS UINT32_MAX
 
 typedef struct Option Option;
 /* Stores an option's value. Returns NULL, or what is wrong with the value. */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 
-enum { DEFAULT_TIMEOUT_S = 300, DEFAULT_MEMORY_MB = 4096, DEFAULT_PORT = 8080, LONGEST_NAME = 40 };
+enum { DEFAULT_TIMEOUT_S = 300, DEFAULT_MEMORY_MB = 4096, DEFAULT_STEPS = 20, DEFAULT_PORT = 8080, LONGEST_NAME = 40 };
 
 /* The two tables as one list of names: the options, then the ignored flags. */
 static Text name_at(size_t index)
@@ -208,6 +208,8 @@ const char *options_parse(Arena *arena, int count, char **words, Options *option
         .problem = {.semantics = {.rules = RULE_BIT(RULE_COUNT) - 1}, .timeout_s = DEFAULT_TIMEOUT_S},
         .chosen_launch = NO_LAUNCH,
         .memory_mb = DEFAULT_MEMORY_MB,
+        .steps = DEFAULT_STEPS,
+        .registers = REGISTERS_FROM_PTXAS,
         .port = DEFAULT_PORT,
         .listen = "127.0.0.1",
     };

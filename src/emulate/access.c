@@ -141,8 +141,8 @@ static bool locate(Group *group, ValueId value, unsigned operand, uint32_t lane,
         place->offset = (int64_t)(pointer.bits - (place->store ? place->store->base : 0));
         if (place->store)
             return check_place(group, place, bytes, touch);
-        if (!address_region(pointer.bits) && !(inst->flags & INST_SPECIFICATION) &&
-            machine_checks(machine, RULE_NULL)) {
+        bool is_null = !address_region(pointer.bits) && (step->targets & TARGET_NULL);
+        if (is_null && !(inst->flags & INST_SPECIFICATION) && machine_checks(machine, RULE_NULL)) {
             report_access(group, RULE_NULL, place, bytes, touch);
             return false;
         }

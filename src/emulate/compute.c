@@ -291,7 +291,10 @@ static Value compute_lane(Group *group, ValueId value, uint32_t lane)
     case OP_OBJECT: return (Value){.bits = memory_address(machine, (ObjectId)inst->imm)};
     case OP_SPECIAL: return (Value){.bits = special_value(group, inst)};
     case OP_UNDEF: result = chosen_value(machine, value, 0); return (Value){result.bits, result.tag | TAG_UNDEF};
-    case OP_OPAQUE: return (Value){opaque_value(inst, operands), result.tag | TAG_MADE_UP};
+    case OP_OPAQUE:
+        if (image_answers(machine, inst, operands, &result.bits))
+            return result;
+        return (Value){opaque_value(inst, operands), result.tag | TAG_MADE_UP};
     case OP_IMAGE_READ: return image_read(machine, inst, operands, result.tag);
     case OP_BITCAST: return memory_pointer(machine, (Value){operands[0], result.tag}, &machine->plan->steps[value]);
     default: break;

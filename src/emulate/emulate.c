@@ -15,6 +15,8 @@ uint64_t launch_product(const uint64_t sizes[3])
 
 static uint64_t groups_to_run(const Task *task)
 {
+    if (task->slice != SLICE_ALL && !task->plan->groups_differ)
+        return 1;
     bool listed = task->input->groups.count && task->slice == SLICE_ALL;
     return listed ? task->input->groups.count : launch_product(task->input->launch.num_groups);
 }
@@ -22,7 +24,7 @@ static uint64_t groups_to_run(const Task *task)
 static const char *launch_problem(const Task *task)
 {
     const Launch *launch = &task->input->launch;
-    uint64_t lanes = launch_product(launch->local_size), groups = groups_to_run(job);
+    uint64_t lanes = launch_product(launch->local_size);
     if (!lanes || !launch_product(launch->num_groups))
         return "the launch is empty";
     if (lanes >= MAX_LANES)
@@ -31,8 +33,6 @@ static const char *launch_problem(const Task *task)
         return "the warp size is not from 1 to 128";
     if (task->kernel->objects.count >= MAX_REGIONS / 2)
         return "the kernel has too many objects";
-    if (task->slice != SLICE_ALL && groups > task->options->budget / lanes / 2)
-        return "the run is too long";
     return NULL;
 }
 
@@ -102,8 +102,7 @@ static void reset_contents(Arena *results, Task *task)
     for (ObjectId object = 0; buffers && object < task->kernel->objects.count; object++) {
         if (!buffers[object].contents || !task->plan->objects[object].written)
             continue;
-        bool is_image = task->kernel->objects.items[object].space == SPACE_IMAGE;
-        size_t bytes = is_image ? image_bytes(&buffers[object]) : task->input->object_bytes[object];
+        size_t bytes = buffers[object].bytes;
         if (!task->contents[object])
             task->contents[object] = arena_alloc(results, bytes);
         memcpy(task->contents[object], buffers[object].contents, bytes);
@@ -120,6 +119,8 @@ static bool run_in_order(Arena *results, Task *task, Run *run)
     if (task->plan->unprovable)
         machine_give_up(&machine, machine_inst(&machine, task->plan->unprovable)->loc,
                         "the kernel depends on the value of a pointer");
+    if (machine.proving && groups_to_run(task) > task->options->budget / machine.lane_count / 2)
+        machine_give_up(&machine, 0, "the run is too long");
     schedule_groups(&(Scheduler){.machine = &machine}, 0, groups_to_run(task));
     conclude(&machine);
     *run = machine.run;

@@ -11,7 +11,8 @@ typedef enum {
 
 /* What the user put in an object, in place of the fill. */
 typedef struct {
-    const uint8_t *contents; /* as many bytes as the object has, or NULL */
+    const uint8_t *contents; /* or NULL */
+    uint64_t bytes;
     /* An image's width, height and depth, with 0 for those that it lacks. Its texels lie side by side. */
     uint32_t extent[3];
     uint32_t channels; /* that it was given; the others hold 0, and alpha 1 */

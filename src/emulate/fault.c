@@ -81,7 +81,8 @@ void machine_report(Machine *machine, const Fault *fault)
 
 void machine_note_coincidence(Machine *machine, const Fault *fault)
 {
-    if (machine->proving || table_get(&machine->causes, fault_key(fault)).number)
+    if (machine->proving || !machine->options->want_coincidences ||
+        table_get(&machine->causes, fault_key(fault)).number)
         return;
     table_put(machine->arena, &machine->causes, fault_key(fault), (Word){.number = CAUSE_COINCIDENCE});
     VEC_PUSH(machine->results, machine->run.coincidences, *fault);

@@ -14,16 +14,11 @@ enum {
     MIRRORED_REPEAT = 8,
     LINEAR = 32,
 };
-enum { CHANNEL_BYTES = 4, ALPHA = 3, BORDER = -1 };
+enum { CHANNEL_BYTES = 4, ALPHA = 3, BORDER = -1, MADE_UP_SIDE = 1024 };
 
 static size_t side(const Buffer *image, unsigned axis)
 {
     return image->extent[axis] ? image->extent[axis] : 1;
-}
-
-size_t image_bytes(const Buffer *image)
-{
-    return side(image, 0) * side(image, 1) * side(image, 2) * IMAGE_TEXEL_BYTES;
 }
 
 static double coordinate_of(Type type, uint64_t bits)
@@ -119,16 +114,35 @@ Value image_read(const Machine *machine, const Inst *inst, const uint64_t *opera
                    tag};
 }
 
+bool image_answers(const Machine *machine, const Inst *inst, const uint64_t *operands, uint64_t *result)
+{
+    static const char *const sides[] = {"get_image_width", "get_image_height", "get_image_depth"};
+    const Buffer *image = given_image(machine, operands[0]);
+    if (machine->proving || !inst->name || !inst->arg_count || machine_inst(machine, inst->args[0])->type != TYPE_PTR)
+        return false;
+    /* The front end adds 1 to a side, to show the prover that it is not 0. */
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (strcmp(inst->name, sides[axis]) == 0) {
+            *result = (image ? side(image, axis) : MADE_UP_SIDE) - 1;
+            return true;
+        }
+    /* It hides what is read back from a writable image, in case the format rounds it. Ours do not. */
+    *result = operands[1];
+    return image && inst->arg_count == 2 && strncmp(inst->name, "read_image", strlen("read_image")) == 0;
+}
+
 static void transfer_texels(Machine *machine, Store *store, bool back)
 {
     const Buffer *image = given_image(machine, store->base);
     uint8_t *texels = image ? machine->contents[store->object] : NULL;
     for (size_t row = 0; image && (texels || !back) && row < side(image, 1) * side(image, 2); row++) {
         size_t row_bytes = side(image, 0) * IMAGE_TEXEL_BYTES;
-        int64_t start = (int64_t)(row % side(image, 1)) * IMAGE_ROW_BYTES + (int64_t)(row / side(image, 1)) * IMAGE_SLICE_BYTES;
+        int64_t start =
+            (int64_t)(row % side(image, 1)) * IMAGE_ROW_BYTES + (int64_t)(row / side(image, 1)) * IMAGE_SLICE_BYTES;
         for (size_t done = 0; done < row_bytes; done += 8) {
             if (back)
-                store_bytes(texels + row * row_bytes + done, 8, memory_read(machine, store, start + (int64_t)done, 8).bits);
+                store_bytes(texels + row * row_bytes + done, 8,
+                            memory_read(machine, store, start + (int64_t)done, 8).bits);
             else
                 memory_write(machine, store, start + (int64_t)done, 8,
                              (Bytes){.bits = load_bytes(image->contents + row * row_bytes + done, 8)});

@@ -2,6 +2,7 @@
 #include "emulate/machine.h"
 #include "emulate/scalar.h"
 
+enum { FUNCTION_ADDRESSES = 1 << 14 }; /* the front end numbers functions from 16 on */
 enum { FRESH = BYTE_UNWRITTEN | BYTE_ABSENT, LARGEST_FLAT_SHARED = 256 << 10, LARGEST_FLAT_PRIVATE = 4 << 20 };
 
 /* Addresses */
@@ -26,6 +27,8 @@ static bool is_target(const Machine *machine, uint32_t region, const Step *step)
 
 Value memory_pointer(const Machine *machine, Value integer, const Step *step)
 {
+    if (integer.bits && integer.bits < FUNCTION_ADDRESSES && step->object == MANY_OBJECTS)
+        return integer;
     if (!address_region(integer.bits) && step->object < NO_OBJECT) {
         uint64_t base = memory_address(machine, step->object);
         integer.bits = base + (uint64_t)sign_extended(integer.bits - base, 32);

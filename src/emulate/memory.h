@@ -7,6 +7,7 @@
 
 #include "emulate/order.h"
 #include "emulate/plan.h"
+#include "emulate/scalar.h"
 #include "emulate/table.h"
 
 enum { REGION_SHIFT = 48, MAX_REGIONS = 1 << 15, PAGE_SHIFT = 8, PAGE_BYTES = 1 << PAGE_SHIFT };
@@ -103,31 +104,6 @@ Bytes memory_read(Machine *machine, Store *store, int64_t at, unsigned count);
 /* The bytes as they were at the launch. */
 Bytes memory_read_initial(const Machine *machine, const Store *store, int64_t at, unsigned count);
 void memory_write(Machine *machine, Store *store, int64_t at, unsigned count, Bytes bytes);
-
-/* The host is little-endian, as devices are. The common widths are single moves. */
-static inline uint64_t load_bytes(const uint8_t *from, unsigned count)
-{
-    uint64_t bits = 0;
-    if (count == 4)
-        memcpy(&bits, from, 4);
-    else if (count == 8)
-        memcpy(&bits, from, 8);
-    else
-        for (unsigned i = 0; i < count; i++)
-            bits |= (uint64_t)from[i] << (8 * i);
-    return bits;
-}
-
-static inline void store_bytes(uint8_t *to, unsigned count, uint64_t bits)
-{
-    if (count == 4)
-        memcpy(to, &bits, 4);
-    else if (count == 8)
-        memcpy(to, &bits, 8);
-    else
-        for (unsigned i = 0; i < count; i++)
-            to[i] = (uint8_t)(bits >> (8 * i));
-}
 
 static inline Bytes bytes_of(Value value)
 {

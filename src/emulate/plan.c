@@ -452,8 +452,13 @@ Plan *plan_kernel(Arena *arena, const Kernel *kernel, const Input *input, const 
     if (slice != SLICE_ALL)
         hide_layout(&planner);
     find_slice(&planner);
-    for (ValueId value = 1; value < kernel->insts.count; value++)
+    plan->groups_differ = plan->grid_barriers ||
+                          ((semantics.rules & RULE_BIT(RULE_RACE)) && !semantics.only_intra_group &&
+                           may_reach(&planner, planner.written, ~(SPACE_BIT(SPACE_PRIVATE) | SPACE_BIT(SPACE_SHARED))));
+    for (ValueId value = 1; value < kernel->insts.count; value++) {
         plan->steps[value].kind = (uint8_t)classify(&planner, value);
+        plan->groups_differ |= plan->steps[value].kind == STEP_UNIFORM;
+    }
     find_preconditions(&planner);
     plan_registers(arena, kernel, plan);
     return plan;

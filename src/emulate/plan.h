@@ -65,6 +65,7 @@ typedef struct {
     bool releases;       /* it has fences or ordered atomics */
     bool narrow_atomics; /* some atomic's scope leaves out threads that can reach its object */
     bool global_atomics, grid_barriers, group_barriers;
+    bool groups_differ; /* it needs a group id, or groups may meet in memory or at a barrier */
     ValueId unprovable; /* an instruction that rules out an exhaustive proof, or 0 */
 } Plan;
 

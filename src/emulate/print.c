@@ -42,13 +42,15 @@ static const char *convert(const char *format, Type type, uint64_t bits, char te
     unsigned size = printed_bits(format, modifiers, type);
     char letter = format[modifiers], rebuilt[24];
     bool is_integer = letter && strchr("diouxX", letter);
-    snprintf(rebuilt, sizeof rebuilt, "%%%.*s*.*%s%c", flag_count < 8 ? flag_count : 8, flags, is_integer ? "ll" : "", letter);
+    snprintf(rebuilt, sizeof rebuilt, "%%%.*s*.*%s%c", flag_count < 8 ? flag_count : 8, flags, is_integer ? "ll" : "",
+             letter);
     if (letter == 'd' || letter == 'i')
         snprintf(text, LONGEST_CONVERSION, rebuilt, width, precision, (long long)sign_extended(bits, size));
     else if (is_integer)
         snprintf(text, LONGEST_CONVERSION, rebuilt, width, precision, (unsigned long long)(bits & low_bits(size)));
     else if (letter && strchr("aAeEfFgG", letter))
-        snprintf(text, LONGEST_CONVERSION, rebuilt, width, precision, float_value(type_is_float(type) ? type : TYPE_F64, bits));
+        snprintf(text, LONGEST_CONVERSION, rebuilt, width, precision,
+                 float_value(type_is_float(type) ? type : TYPE_F64, bits));
     else if (letter == 'c')
         snprintf(text, LONGEST_CONVERSION, "%*c", memchr(flags, '-', (size_t)flag_count) ? -width : width, (char)bits);
     else

@@ -1,6 +1,8 @@
 /* Arithmetic on one value. Every value is held as its bits, zero-extended. */
 #pragma once
 
+#include <string.h>
+
 #include "ir/ir.h"
 
 static inline uint64_t low_bits(unsigned count)
@@ -47,6 +49,31 @@ static inline uint64_t f64_bits(double value)
                uint64_t bits;
            }){.value = value}
         .bits;
+}
+
+/* The host is little-endian, as devices are. The common widths are single moves. */
+static inline uint64_t load_bytes(const uint8_t *from, unsigned count)
+{
+    uint64_t bits = 0;
+    if (count == 4)
+        memcpy(&bits, from, 4);
+    else if (count == 8)
+        memcpy(&bits, from, 8);
+    else
+        for (unsigned i = 0; i < count; i++)
+            bits |= (uint64_t)from[i] << (8 * i);
+    return bits;
+}
+
+static inline void store_bytes(uint8_t *to, unsigned count, uint64_t bits)
+{
+    if (count == 4)
+        memcpy(to, &bits, 4);
+    else if (count == 8)
+        memcpy(to, &bits, 8);
+    else
+        for (unsigned i = 0; i < count; i++)
+            to[i] = (uint8_t)(bits >> (8 * i));
 }
 
 double float_value(Type type, uint64_t bits);

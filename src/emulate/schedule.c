@@ -120,4 +120,3 @@ void schedule_groups(Scheduler *scheduler, uint64_t first, uint64_t end)
             machine_give_up(machine, 0, "the run is too long");
     }
 }
-

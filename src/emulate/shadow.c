@@ -71,6 +71,35 @@ static bool atomics_conflict(const Visit *visit, const Record *old, unsigned pla
            !scope_includes(visit, first->scope < second->scope ? first->scope : second->scope, old, new);
 }
 
+static uint64_t omission_key(const Visit *visit, const Record *record)
+{
+    return mix_pair(visit->store->base + (uint64_t)visit->at, (uint64_t)record->lane << 4 | record->bytes);
+}
+
+static uint64_t omission_word(const Visit *visit, const Record *record)
+{
+    uint32_t value = record->value;
+    for (unsigned byte = 0; byte < CELL_BYTES; byte++)
+        value &= (record->bytes >> byte) & 1 ? UINT32_MAX : ~(0xffU << (8 * byte));
+    return (uint64_t)(visit->group->serial + 1) << 32 | value;
+}
+
+/* Whether the reader has itself written what it reads since `write` did, so that no schedule shows it anything else. */
+static bool reads_own_write(const Visit *visit, const Record *write, const Record *read)
+{
+    Machine *machine = visit->group->machine;
+    const Record *cell = &memory_page(machine, visit->store, visit->at)
+                              ->planes[PLANE_WRITES][(visit->at & (PAGE_BYTES - 1)) / CELL_BYTES];
+    for (uint32_t i = 0; cell->is_set && i < cell->set->count; i++) {
+        const Record *own = &cell->set->records[i];
+        if (own->lane == read->lane && own->epoch >= write->epoch && own->epoch < EPOCH_OF_BATCH &&
+            !(write->bytes & read->bytes & ~own->bytes) && !differing_bytes(own, read) &&
+            order_epoch(machine, own->epoch)->group == visit->group->serial)
+            return true;
+    }
+    return table_get(&machine->shadow.omitted_writes, omission_key(visit, read)).number == omission_word(visit, read);
+}
+
 /* The bytes in which a pair of accesses would be a race, were they not ordered; none if it is benign. */
 static unsigned harmful_bytes(const Visit *visit, const Record *old, unsigned plane, const Record *new)
 {
@@ -95,6 +124,10 @@ static void check_pair(Visit *visit, const Record *old, unsigned plane, const Re
     if ((!harmful && !machine->options->want_coincidences) ||
         order_precedes(visit->group, event_of(old), visit->store->space, new->lane, new->inst))
         return;
+    if (harmful && plane == PLANE_WRITES && visit->plane == PLANE_READS && !machine->proving &&
+        !machine->options->semantics.no_benign_tolerance && !differing_bytes(old, new) &&
+        reads_own_write(visit, old, new))
+        harmful = 0;
     visit->raced |= harmful && old->inst == new->inst;
     if (machine_has_reported(machine, RULE_RACE, new->inst, old->inst))
         return;
@@ -282,6 +315,14 @@ static Retention choose(const Visit *visit, Survey *survey, const Record *old, R
                                                                              : KEEP_BOTH;
 }
 
+static void note_omission(const Visit *visit, const Record *record)
+{
+    Machine *machine = visit->group->machine;
+    if (visit->plane == PLANE_WRITES && visit->store->use->read && !machine->proving && !visit->raced)
+        table_put(machine->arena, &machine->shadow.omitted_writes, omission_key(visit, record),
+                  (Word){.number = omission_word(visit, record)});
+}
+
 static void add_to_set(const Visit *visit, Record *cell, Record new)
 {
     RecordSet *set = cell->set;
@@ -295,8 +336,10 @@ static void add_to_set(const Visit *visit, Record *cell, Record new)
             set->records[kept++] = set->records[i];
     }
     set->count = kept;
-    if (!wanted)
+    if (!wanted) {
+        note_omission(visit, &new);
         return;
+    }
     if (set->count == set->capacity)
         cell->set = set = with_room(visit, set);
     set->records[set->count++] = new;
@@ -316,7 +359,9 @@ static void remember(const Visit *visit, Record *cell, Record new)
     Retention choice = cell->epoch < visit->live_from ? DROP_OLD : choose(visit, &(Survey){0}, cell, &new);
     if (choice == DROP_OLD) {
         *cell = new;
-    } else if (choice == KEEP_BOTH) {
+    } else if (choice == DROP_NEW) {
+        note_omission(visit, &new);
+    } else {
         RecordSet *set = new_set(machine, FIRST_SET_SIZE);
         set->records[0] = *cell;
         set->records[1] = new;
@@ -474,7 +519,8 @@ bool shadow_overlaps(const Store *one, const Store *other)
             return true;
     for (uint32_t i = 0; i < one->far_pages.capacity; i++) {
         const TableEntry *entry = &one->far_pages.entries[i];
-        if (entry->value.pointer && pages_overlap(entry->value.pointer, table_get(&other->far_pages, entry->key).pointer))
+        if (entry->value.pointer &&
+            pages_overlap(entry->value.pointer, table_get(&other->far_pages, entry->key).pointer))
             return true;
     }
     return false;

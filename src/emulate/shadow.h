@@ -35,6 +35,8 @@ typedef struct {
     /* If not 0, two alike accesses from different runs of this many lanes stand for all others of their phase. */
     uint32_t witness_lanes;
     uint32_t last_omission; /* the epoch in which one was last left out for that reason */
+    /* For a thread whose write was left out: 1 + its group, and the value. By cell and lane. */
+    Table omitted_writes;
 } Shadow;
 
 /* An access of up to 8 bytes. */

@@ -111,6 +111,8 @@ static Object describe(Lowering *lowering, LLVMValueRef global)
     object.read_only = object.space == SPACE_CONSTANT || (object.space == SPACE_GLOBAL && LLVMIsGlobalConstant(global));
     if (object.read_only && is_fixed(module, global, debug.type))
         object.initial = initial_bytes(module, global, object.bytes);
+    else if (object.space >= SPACE_GLOBAL && LLVMGetInitializer(global) && !LLVMIsNull(LLVMGetInitializer(global)))
+        object.declared = initial_bytes(module, global, object.bytes);
     if (object.dynamic) {
         object.bytes = 0;
         object.shape = buffer_shape(module, plain_shape(module, LLVMGlobalGetValueType(global)));

@@ -87,7 +87,7 @@ typedef enum { END_RETURN, END_JUMP, END_BRANCH, END_STOP } BlockEnd;
 typedef struct {
     ValueId first, last; /* instructions first to last - 1 */
     BlockEnd end;
-    ValueId condition;     /* of a branch: true goes to successors[0] */
+    ValueId condition; /* of a branch: true goes to successors[0] */
     BlockId successors[2];
     LocId loc; /* of the jump, branch or return */
     VEC(BlockId) preds;
@@ -122,10 +122,11 @@ typedef struct {
     Space space;
     bool sized;
     uint64_t bytes;
-    ValueId size;           /* if not `sized`: its bytes as a uniform I64 value of block 0, from a launch site; or 0 */
-    const Shape *shape;     /* may be NULL */
-    const uint8_t *initial; /* all its bytes, if the source fixes them and the host cannot change them; else NULL */
-    bool read_only;         /* a write breaks the `constant` rule */
+    ValueId size;            /* if not `sized`: its bytes as a uniform I64 value of block 0, from a launch site; or 0 */
+    const Shape *shape;      /* may be NULL */
+    const uint8_t *initial;  /* all its bytes, if the source fixes them and the host cannot change them; else NULL */
+    const uint8_t *declared; /* or if the host can, the bytes that its initialiser gives it; else NULL */
+    bool read_only;          /* a write breaks the `constant` rule */
     bool write_only;
     bool dynamic; /* shared memory whose size the launch gives */
     LocId loc;

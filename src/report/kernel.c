@@ -78,7 +78,7 @@ static json_t *findings_json(Places *places, const Kernel *kernel, const Problem
     return findings;
 }
 
-json_t *report_kernel(Places *places, const Kernel *kernel, const Problem *problem, const Outcome *outcome)
+json_t *report_heading(Places *places, const Kernel *kernel)
 {
     const Loc *declaration = &kernel->locs.items[0];
     json_t *entry = json_object();
@@ -87,6 +87,12 @@ json_t *report_kernel(Places *places, const Kernel *kernel, const Problem *probl
     json_put(entry, "file", json_text(declaration->file ? declaration->file : places->source->path));
     json_put(entry, "line", json_integer(declaration->line));
     json_put(entry, "language", json_string(words_for(kernel->language)->name));
+    return entry;
+}
+
+json_t *report_kernel(Places *places, const Kernel *kernel, const Problem *problem, const Outcome *outcome)
+{
+    json_t *entry = report_heading(places, kernel);
     json_put(entry, "verdict", json_string(verdict_name(outcome->verdict)));
     json_put(entry, "reason", json_text(outcome->reason ? outcome->reason : ""));
     if (outcome->reason && outcome->reason_loc)

@@ -4,6 +4,8 @@
 #include "report/places.h"
 #include "verify/verify.h"
 
+/* The members that name a kernel, with which every command's entry begins. */
+json_t *report_heading(Places *places, const Kernel *kernel);
 /* One entry of "kernels". A contradiction or an internal error reads as `unknown`. */
 json_t *report_kernel(Places *places, const Kernel *kernel, const Problem *problem, const Outcome *outcome);
 /* One entry of a kernel's "findings". */

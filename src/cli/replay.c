@@ -1,0 +1,139 @@
+/* `gridproof replay`: runs a saved finding again, and shows what its threads did. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "report/execution.h"
+#include "report/witness.h"
+
+enum { REPORT_LIMIT = 256 << 20, REPLAY_VERSION = 1 };
+
+static Failure load_report(Arena *arena, const char *path, json_t **report)
+{
+    Text text;
+    if (strcmp(path, "-") == 0 ? !text_read(arena, STDIN_FILENO, REPORT_LIMIT, &text)
+                               : !text_read_file(arena, path, REPORT_LIMIT, &text))
+        return failure_of(arena, STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
+    if (memchr(text.bytes, 0, text.length))
+        return failure_of(arena, STATUS_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
+    size_t mark = strncmp(text.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json_error_t error;
+    *report = json_loadb(text.bytes + mark, text.length - mark, 0, &error);
+    if (!*report)
+        return failure_of(arena, STATUS_USAGE, "%s:%d:%d: not a report saved with --format=json: %s", path, error.line,
+                          error.column, error.text);
+    return (Failure){0};
+}
+
+/* From a report, one of its kernels, a finding, or a bare witness. */
+static void collect_witnesses(json_t *part, json_t *witnesses)
+{
+    JSON_EACH (kernel, json_object_get(part, "kernels"))
+        collect_witnesses(kernel, witnesses);
+    JSON_EACH (finding, json_object_get(part, "findings"))
+        collect_witnesses(finding, witnesses);
+    if (json_object_get(part, "witness"))
+        json_array_append(witnesses, json_object_get(part, "witness"));
+    else if (json_object_get(part, "semantics"))
+        json_array_append(witnesses, part);
+}
+
+/* A report may come from anywhere, and other flags can make the compiler load or write files. */
+static const char *foreign_flag(const Strings *saved, const Strings *given)
+{
+    static const char *const prefixes[] = {"-I", "-D", "-U", "-std=", "-cl-", "-arch=", "-rdc=", "--target-env="};
+    for (uint32_t i = 0; i < saved->count; i++) {
+        const char *flag = saved->items[i];
+        bool takes_next = strcmp(flag, "-include") == 0 || strcmp(flag, "-isystem") == 0, is_known = takes_next;
+        for (size_t k = 0; k < COUNT_OF(prefixes); k++)
+            is_known |= strncmp(flag, prefixes[k], strlen(prefixes[k])) == 0 && flag[strlen(prefixes[k])];
+        VEC_EACH (own, *given)
+            is_known |= strcmp(*own, flag) == 0;
+        if (!is_known || (takes_next && (++i == saved->count || strchr("-@", saved->items[i][0]))))
+            return flag;
+    }
+    return NULL;
+}
+
+static Failure replay_witness(const Options *options, const json_t *witness, json_t **replay)
+{
+    Arena *arena = options->arena;
+    Job job = {0};
+    Kernels kernels;
+    Semantics semantics;
+    Finding finding;
+    const char *instance, *error = witness_read_source(arena, witness, &job.source, &instance, &semantics);
+    if (error)
+        return failure_of(arena, STATUS_USAGE, "%s", error);
+    const char *flag = foreign_flag(&job.source.compiler_flags, &options->source.compiler_flags);
+    if (flag)
+        return failure_of(arena, STATUS_USAGE,
+                          "the finding was compiled with `%s`; if you trust that flag, repeat it with --clang-opt",
+                          flag);
+    if (options->files.count > 1)
+        job.source.path = options->files.items[1];
+    job.source.verbose = options->source.verbose;
+    job.language = words_for(job.source.language);
+    Failure failure = job_compile(arena, &job, &kernels);
+    VEC_EACH (kernel, kernels) {
+        if (failure.status || strcmp((*kernel)->instance, instance) != 0)
+            continue;
+        if ((error = witness_read_finding(arena, witness, *kernel, &finding)))
+            return failure_of(arena, STATUS_USAGE, "%s; has %s changed?", error, job.source.path);
+        *replay = report_replay(&(Places){.arena = arena, .source = &job.source}, *kernel, &semantics, &finding,
+                                options->steps);
+        return *replay
+                   ? failure
+                   : failure_of(arena, STATUS_UNDECIDED,
+                                "the saved fault does not happen in %s as it is now; verify it again", job.source.path);
+    }
+    return failure.status ? failure
+                          : failure_of(arena, STATUS_USAGE, "%s has no kernel `%s`", job.source.path, instance);
+}
+
+static Failure replay_report(const Options *options, json_t *witnesses, json_t **replay)
+{
+    Arena *arena = options->arena;
+    json_t *report = NULL;
+    if (options->files.count < 1 || options->files.count > 2)
+        return failure_of(arena, STATUS_USAGE,
+                          "replay takes a report saved with --format=json, then its source if that has moved");
+    const char *path = options->files.items[0];
+    Failure failure = load_report(arena, path, &report);
+    collect_witnesses(report, witnesses);
+    json_decref(report);
+    size_t count = json_array_size(witnesses), chosen = options->finding ? options->finding : 1;
+    if (failure.status)
+        return failure;
+    if (!count)
+        return failure_of(arena, STATUS_USAGE, "%s holds no finding with a witness", path);
+    if (chosen > count)
+        return failure_of(arena, STATUS_USAGE, "%s holds only %s", path, text_plural(arena, count, "finding"));
+    return replay_witness(options, json_array_get(witnesses, chosen - 1), replay);
+}
+
+Status command_replay(const Options *options)
+{
+    json_t *witnesses = json_array(), *replay = NULL;
+    Failure failure = replay_report(options, witnesses, &replay);
+    size_t count = json_array_size(witnesses);
+    Printer printer = report_printer(stdout);
+    json_decref(witnesses);
+    if (failure.status)
+        return failure_print(&failure);
+    if (options->format == FORMAT_JSON) {
+        json_put(replay, "version", json_integer(REPLAY_VERSION));
+        json_dumpf(replay, stdout, JSON_INDENT(2));
+        putchar('\n');
+    } else {
+        report_print_replay(&printer, replay);
+        if (count > 1 && !options->finding)
+            report_print_message(
+                &printer, "note",
+                arena_printf(options->arena, "this is the first of %zu findings; --finding=N shows another", count));
+    }
+    json_decref(replay);
+    return STATUS_DEFECT;
+}
