@@ -28,13 +28,13 @@ typedef struct {
     uint64_t bits; /* what was read or written; 0 for a copy */
 } ObservedAccess;
 
-/* Some threads of one group have executed an instruction, or with `inst` 0 are about to leave a block. */
+/* Some threads of one group have come to an instruction with an effect, or with `inst` 0 are about to leave a block. */
 typedef struct {
     const uint64_t *group;
     ValueId inst;
     BlockId block;
     const uint32_t *lanes; /* a bit for each thread, by linear local id */
-    /* The result, or the condition of a branch: a thread's is values[lane & wrap]. NULL if there is none. */
+    /* The condition of an ASSERT or a branch: a thread's is values[lane & wrap]. NULL if there is none. */
     const uint64_t *values;
     uint32_t wrap;
 } ObservedStep;

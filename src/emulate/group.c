@@ -432,15 +432,20 @@ static void run_strand(Group *group, Strand *strand)
         machine->reached[value] = true;
         executed += kind >= STEP_PURE;
         if (kind == STEP_EFFECT && (op_flags(machine_inst(machine, value)->op) & OPF_COLLECTIVE)) {
+            if (machine_inst(machine, value)->op != OP_GROUP_COPY)
+                observe_step(group, strand, value, 0);
             if (!collective_arrive(group, strand)) {
                 machine_spend(machine, executed * lane_count);
                 return;
             }
+            if (machine_inst(machine, value)->op == OP_GROUP_COPY)
+                observe_step(group, strand, value, 0);
         } else if (kind >= STEP_PURE) {
             execute(group, value, &strand->lanes);
+            if (kind == STEP_EFFECT)
+                observe_step(group, strand, value,
+                             machine_inst(machine, value)->op == OP_ASSERT ? machine_inst(machine, value)->args[0] : 0);
         }
-        if (machine->options->observer)
-            observe_step(group, strand, value, value);
     }
     if (machine_spend(machine, executed * lane_count) && group->state == GROUP_RUNNING)
         leave_block(group, strand, block);

@@ -79,10 +79,11 @@ static json_t *access_json(const Writer *writer, const AccessCount *count)
     json_put(access, unit, total_json(writer, count->cost));
     json_put(access, "ideal", total_json(writer, count->ideal));
     json_put(access, "made_up", json_boolean(count->made_up));
-    json_put(access, "worst_request",
-             json_pack("{so si so si si}", "object", json_text(object_name(writer, count->worst_object)), "bytes",
-                       (int)count->worst.bytes, "offsets", offsets, unit, (int)count->worst_cost.actual, "ideal",
-                       (int)count->worst_cost.ideal));
+    json_put(access, "object", json_text(object_name(writer, count->worst_object)));
+    json_put(access, "location", places_location(writer->places, writer->kernel, count->loc));
+    json_put(access, "example",
+             json_pack("{si so si si}", "bytes", (int)count->worst.bytes, "offsets", offsets, "cost",
+                       (int)count->worst_cost.actual, "ideal", (int)count->worst_cost.ideal));
     return access;
 }
 
@@ -104,10 +105,10 @@ static const char *padding_text(const Writer *writer, const Padding *padding)
     const char *name = object_name(writer, padding->object);
     const char *outcome = padding->removes_conflicts ? "no conflict" : "fewer conflicts";
     if (padding->declaration)
-        return arena_printf(arena,
-                            "declare `%s`: run that way, `%s` has %s, and takes %" PRIu64 " wavefronts for %" PRIu64,
-                            padding->declaration, name, outcome, profile_total(writer->profile, padding->after),
-                            profile_total(writer->profile, padding->before));
+        return arena_printf(
+            arena, "declare `%s`: run that way, `%s` has %s, and takes %" PRIu64 " wavefronts instead of %" PRIu64,
+            padding->declaration, name, outcome, profile_total(writer->profile, padding->after),
+            profile_total(writer->profile, padding->before));
     return arena_printf(arena,
                         "leave %s unused after every %" PRIu64 " of `%s`, so that element i lies at i + i / %" PRIu64
                         "%s: the addresses of this run then have %s",
