@@ -43,7 +43,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.c|serve/[^/]*)$")
 add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC src)
-target_include_directories(core SYSTEM PUBLIC ${llvm_include_dir} ${Z3_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR})
+target_include_directories(core SYSTEM PUBLIC ${llvm_include_dir} ${Z3_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR}
+  ${SPIRV_INCLUDE_DIR})
 target_compile_definitions(core PUBLIC
   _GNU_SOURCE
   GRIDPROOF_VERSION="${PROJECT_VERSION}"
@@ -51,8 +52,10 @@ target_compile_definitions(core PUBLIC
   GRIDPROOF_LLVM_MAJOR=${llvm_major}
   GRIDPROOF_LLVM_LIBDIR="${llvm_library_dir}"
   GRIDPROOF_CLANG="${llvm_binary_dir}/clang"
+  GRIDPROOF_GLSLANG="${GLSLANG_PROGRAM}"
   GRIDPROOF_Z3_LIBRARY="${z3_runtime_library}")
-target_link_libraries(core PUBLIC ${llvm_libraries} ${JANSSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(core PUBLIC ${SPIRV_TOOLS_LIBRARY} ${llvm_libraries}
+  ${JANSSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 function(gridproof_program name)
   add_executable(${name} ${ARGN})

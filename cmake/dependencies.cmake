@@ -1,4 +1,4 @@
-# Finds LLVM, Z3 and Jansson. Each shared library costs start-up time, so archives come first.
+# Finds LLVM, Z3, SPIRV-Tools and Jansson. Each shared library costs start-up time, so archives come first.
 
 set(llvm_major 22)
 find_program(LLVM_CONFIG NAMES llvm-config-${llvm_major} llvm-config REQUIRED)
@@ -39,6 +39,10 @@ endif()
 find_path(Z3_INCLUDE_DIR z3.h PATH_SUFFIXES z3 REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 file(REAL_PATH ${Z3_LIBRARY} z3_runtime_library)
+
+find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
+find_archive_first(SPIRV_TOOLS_LIBRARY SPIRV-Tools)
+find_program(GLSLANG_PROGRAM glslangValidator REQUIRED)
 
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_archive_first(JANSSON_LIBRARY jansson)

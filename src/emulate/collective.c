@@ -176,10 +176,13 @@ static void broadcast(Group *group, ValueId value, const Meeting *meeting)
     const Inst *inst = machine_inst(machine, value);
     uint32_t width = inst->scope == SCOPE_WARP ? machine->input->launch.warp_size : machine->lane_count;
     uint32_t base = meeting->lanes[0] / width * width;
+    bool came[MAX_WARP_SIZE] = {0};
+    for (uint32_t i = 0; inst->scope == SCOPE_WARP && i < meeting->count; i++)
+        came[meeting->lanes[i] - base] = true;
     for (uint32_t i = 0; i < meeting->count; i++) {
         Value source = group_operand(group, inst, 1, meeting->lanes[i]), result = {.tag = TAG_MADE_UP};
         if (source.bits < width && base + source.bits < machine->lane_count &&
-            lanes_has(&group->alive, base + (uint32_t)source.bits))
+            (inst->scope == SCOPE_WARP ? came[source.bits] : lanes_has(&group->alive, base + (uint32_t)source.bits)))
             result = group_operand(group, inst, 0, base + (uint32_t)source.bits);
         set_result(group, value, meeting, meeting->lanes[i], (Value){result.bits, tag_join(result.tag, source.tag)});
     }
@@ -253,6 +256,8 @@ static void meet(Group *group, ValueId value, const Meeting *meeting)
         order_meet(group, meeting->lanes, meeting->count, inst->spaces);
     else if (inst->op == OP_BARRIER || inst->spaces)
         order_barrier(group, meeting->broken ? ALL_SPACES : inst->spaces);
+    if (inst->op == OP_BARRIER && inst->sub)
+        order_publish(group, meeting->lanes, meeting->count);
     if (inst->scope == SCOPE_DEVICE) {
         group->state = GROUP_AT_GRID_BARRIER;
         group->grid_barrier = value;
@@ -272,7 +277,7 @@ static void meet_as_group(Group *group, Strand *strand)
 {
     const Inst *inst = machine_inst(group->machine, strand->next);
     bool everyone = strand->lanes.count == group->machine->lane_count;
-    if (everyone && !group->scattered && inst->op == OP_BARRIER) {
+    if (everyone && !group->scattered && inst->op == OP_BARRIER && !inst->sub) {
         meet(group, strand->next, &(Meeting){0});
         return;
     }
@@ -345,7 +350,7 @@ static uint32_t find_company(Group *group, uint32_t lane, uint32_t *company, uin
 {
     const Inst *inst = machine_inst(group->machine, group->waits_at[lane]);
     uint32_t width = group->machine->input->launch.warp_size, base = lane / width * width, missing = NOBODY;
-    bool unmasked = has_mask(inst) && (inst->flags & INST_UNMASKED), masked = has_mask(inst) && !unmasked;
+    bool unmasked = inst->flags & INST_UNMASKED, masked = has_mask(inst) && !unmasked;
     uint64_t mask = masked ? control_operand(group, inst, 0, lane) : 0;
     *count = 0;
     for (uint32_t other = base; other < base + width; other++) {
@@ -365,6 +370,20 @@ static uint32_t find_company(Group *group, uint32_t lane, uint32_t *company, uin
 static bool waits_in_warp(const Group *group, uint32_t lane)
 {
     return group->waits_at[lane] && machine_inst(group->machine, group->waits_at[lane])->op != OP_NAMED_BARRIER;
+}
+
+/* Which invocations of a shader's subgroup are active together after a branch is the device's choice. */
+static void distrust_partial_meeting(Group *group, ValueId value, Meeting *meeting)
+{
+    Machine *machine = group->machine;
+    const Inst *inst = machine_inst(machine, value);
+    uint32_t width = machine->input->launch.warp_size, left = machine->lane_count - meeting->lanes[0] / width * width;
+    if (!machine->proving || has_mask(inst) || !(inst->flags & INST_UNMASKED) ||
+        meeting->count == (left < width ? left : width))
+        return;
+    meeting->broken = true;
+    if (inst->op == OP_BARRIER)
+        machine_give_up(machine, inst->loc, "only part of a subgroup comes to this barrier");
 }
 
 static void meet_in_warps(Group *group, const Lanes *lanes, bool force)
@@ -389,6 +408,7 @@ static void meet_in_warps(Group *group, const Lanes *lanes, bool force)
             !(machine_inst(group->machine, value)->flags & INST_UNMASKED))
             for (uint32_t i = 0; i < meeting.count; i++)
                 control_operand(group, machine_inst(group->machine, group->waits_at[company[i]]), 0, company[i]);
+        distrust_partial_meeting(group, value, &meeting);
         meet(group, value, &meeting);
         release(group, &meeting);
     }

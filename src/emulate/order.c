@@ -156,6 +156,24 @@ static bool precedes_in_warp(Machine *machine, Event event, ValueId inst)
     return answer.number == 2;
 }
 
+/* Whether the instruction is an access that nothing orders against threads as far `apart` as this. */
+static bool is_incoherent(const Machine *machine, ValueId value, Scope apart)
+{
+    const Inst *inst = machine_inst(machine, value);
+    return inst->scope && inst->scope <= apart && (inst->op == OP_LOAD || inst->op == OP_STORE);
+}
+
+static bool cannot_be_ordered(const Group *group, uint32_t owner, Event event, uint32_t lane, ValueId inst)
+{
+    const Machine *machine = group->machine;
+    if (!machine->plan->incoherent ||
+        (owner == group->serial && actor_of(machine, event.lane) == actor_of(machine, lane)))
+        return false;
+    uint32_t warp = machine->input->launch.warp_size;
+    Scope apart = owner != group->serial ? SCOPE_DEVICE : event.lane / warp == lane / warp ? SCOPE_WARP : SCOPE_GROUP;
+    return is_incoherent(machine, event.inst, apart) || is_incoherent(machine, inst, apart);
+}
+
 bool order_precedes(Group *group, Event event, Space space, uint32_t lane, ValueId inst)
 {
     Machine *machine = group->machine;
@@ -163,6 +181,8 @@ bool order_precedes(Group *group, Event event, Space space, uint32_t lane, Value
     uint32_t owner = order_epoch(machine, event.epoch)->group;
     if (owner != group->serial && (space == SPACE_SHARED || machine->options->semantics.only_intra_group))
         return true;
+    if (cannot_be_ordered(group, owner, event, lane, inst))
+        return false;
     if (is_copy) {
         event.epoch = machine->order.batches.items[event.epoch & ~EPOCH_OF_BATCH].completed;
         if (!event.epoch)
@@ -344,6 +364,13 @@ void order_fence(Group *group, const Inst *inst, const Lanes *lanes)
         for (unsigned part = RELEASED_TO_GROUP; part <= RELEASED_TO_GROUP + (inst->scope == SCOPE_DEVICE); part++)
             knowledge->parts[part] = join(machine, knowledge->parts[part], done);
     }
+}
+
+void order_publish(Group *group, const uint32_t *lanes, uint32_t count)
+{
+    FactId released = group->machine->plan->releases ? gather_part(group, lanes, count, RELEASED_TO_GROUP, 0) : 0;
+    for (uint32_t i = 0; released && i < count; i++)
+        order_learn(group, lanes[i], released);
 }
 
 /* A location has one release sequence for the whole device, and one for each group. */

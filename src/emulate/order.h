@@ -102,6 +102,8 @@ void order_learn(Group *group, uint32_t lane, FactId fact);
 void order_meet(Group *group, const uint32_t *lanes, uint32_t count, unsigned spaces);
 bool order_knows_fact(Group *group, uint32_t lane, FactId fact);
 
+/* The lanes, which have met, learn what each one's fences have released. */
+void order_publish(Group *group, const uint32_t *lanes, uint32_t count);
 void order_fence(Group *group, const Inst *inst, const Lanes *lanes);
 /* The two halves of an atomic at `at`. After the second, the caller starts a new epoch. */
 void order_atomic_read(Group *group, const Inst *inst, uint32_t lane, const Store *store, int64_t at);

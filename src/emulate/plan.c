@@ -159,21 +159,22 @@ static void count_iterations_around(const Planner *planner, const Inst *inst)
 static void find_synchronisation(const Planner *planner)
 {
     Plan *plan = planner->plan;
-    bool atomics = false;
+    bool acquires = false;
     VEC_EACH (inst, planner->kernel->insts) {
         bool scoped = inst->op == OP_BARRIER || inst->op == OP_COLLECT;
         if (scoped || inst->op == OP_GROUP_COPY || inst->op == OP_GROUP_WAIT)
             count_iterations_around(planner, inst);
         if (inst->op == OP_ATOMIC)
             note_atomic(planner, inst);
-        atomics |= inst->op == OP_ATOMIC;
+        acquires |= inst->op == OP_ATOMIC || (inst->op == OP_BARRIER && inst->sub);
+        plan->incoherent |= (inst->op == OP_LOAD || inst->op == OP_STORE) && inst->scope;
         plan->releases |= inst->op == OP_FENCE;
         plan->orders_threads |= inst->op == OP_NAMED_BARRIER;
         plan->orders_warps |= inst->op == OP_WARP_SYNC || (scoped && inst->scope == SCOPE_WARP && inst->spaces);
         plan->grid_barriers |= scoped && inst->scope == SCOPE_DEVICE;
         plan->group_barriers |= scoped && inst->scope >= SCOPE_GROUP;
     }
-    plan->releases &= atomics && planner->slice == SLICE_ALL;
+    plan->releases &= acquires && planner->slice == SLICE_ALL;
     plan->orders_threads |= plan->releases;
 }
 

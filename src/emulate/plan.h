@@ -62,6 +62,7 @@ typedef struct {
     bool *is_uniform;    /* for each register */
     bool orders_warps;   /* lanes of a warp may be ordered without a barrier of the group */
     bool orders_threads; /* any threads may be, by named barriers or by release and acquire */
+    bool incoherent;     /* it has accesses that barriers do not order */
     bool releases;       /* it has fences or ordered atomics */
     bool narrow_atomics; /* some atomic's scope leaves out threads that can reach its object */
     bool global_atomics, grid_barriers, group_barriers;

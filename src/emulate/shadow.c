@@ -299,7 +299,8 @@ static Retention choose(const Visit *visit, Survey *survey, const Record *old, R
     if (plain && owner == group->serial) {
         if (old->lane == new->lane)
             return choose_after(visit, survey, old, new);
-        if (old->epoch >= group->order.barrier[space])
+        if (old->epoch >= group->order.barrier[space] ||
+            (machine->plan->incoherent && machine_inst(machine, new->inst)->scope == SCOPE_WARP))
             return choose_beside(visit, survey, old, new);
     }
     if (owner != group->serial && (space == SPACE_SHARED || machine->options->semantics.only_intra_group))

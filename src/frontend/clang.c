@@ -1,16 +1,11 @@
 #include "frontend/clang.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "frontend/child.h"
 
 /* A command for Clang's inner compiler, which starts faster; or for its driver, which knows the system's headers. */
 typedef struct {
@@ -19,7 +14,7 @@ typedef struct {
     bool through_driver;
 } Command;
 
-enum { FILE_SOURCE, FILE_PRELUDE, FILE_BITCODE, FILE_DIAGNOSTICS, FILE_COUNT };
+enum { FILE_SOURCE, FILE_PRELUDE, FILE_COUNT };
 
 static void add_words(Command *command, bool inner, va_list words)
 {
@@ -151,90 +146,38 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
         add_toolkit_headers(&command, compilation);
     else
         add_input(&command, compilation, files);
-    VEC_PUSH(arena, command.words, NULL);
     return command.words;
-}
-
-static const char *read_back(Arena *arena, int file, size_t *size)
-{
-    struct stat status;
-    *size = fstat(file, &status) == 0 ? status.st_size : 0;
-    char *bytes = arena_alloc(arena, *size + 1);
-    return pread(file, bytes, *size, 0) == (ssize_t)*size ? bytes : "";
-}
-
-/* Gives 0 or an errno value. */
-static int run(Strings words, const int *files, int *status)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, files[FILE_SOURCE], files[FILE_SOURCE]);
-    posix_spawn_file_actions_adddup2(&actions, files[FILE_PRELUDE], files[FILE_PRELUDE]);
-    posix_spawn_file_actions_adddup2(&actions, files[FILE_BITCODE], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, files[FILE_DIAGNOSTICS], STDERR_FILENO);
-    pid_t child;
-    int error = posix_spawn(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    while (!error && waitpid(child, status, 0) < 0)
-        error = errno == EINTR ? 0 : errno;
-    return error;
-}
-
-/* Source that add_input had to include should read as the main file. */
-static const char *without_inclusion(Arena *arena, const char *diagnostics, const char *path)
-{
-    static const char notice[] = "In file included from <built-in>:";
-    char *tidy = arena_alloc(arena, strlen(diagnostics) + 1), *next = tidy;
-    for (const char *line = diagnostics, *end; *line; line = end) {
-        end = strchrnul(line, '\n');
-        end += *end == '\n';
-        if (strncmp(line, "./", 2) == 0 && strncmp(line + 2, path, strlen(path)) == 0)
-            line += 2;
-        if (strncmp(line, notice, strlen(notice)) != 0)
-            next = mempcpy(next, line, (size_t)(end - line));
-    }
-    return tidy;
 }
 
 static Compiled compile_files(const Compilation *compilation, const int *files, bool precompiling)
 {
     Arena *arena = compilation->arena;
-    Strings words = make_command(compilation, files, precompiling);
-    for (const char **word = words.items; compilation->source->verbose && *word; word++) {
-        text_print(stderr, *word);
-        fputc(word[1] ? ' ' : '\n', stderr);
-    }
-    int status = 0, error = run(words, files, &status);
-    if (error)
+    Child child = child_run(arena, make_command(compilation, files, precompiling), files, FILE_COUNT,
+                            compilation->source->verbose);
+    if (child.error)
         return (Compiled){.status = UNIT_NO_COMPILER,
                           .diagnostics = arena_printf(arena, "cannot run %s (%s): install the package clang-%d\n",
-                                                      GRIDPROOF_CLANG, strerror(error), GRIDPROOF_LLVM_MAJOR)};
-    Compiled compiled = {.status = status ? UNIT_DOES_NOT_COMPILE : UNIT_READY};
-    compiled.diagnostics =
-        without_inclusion(arena, read_back(arena, files[FILE_DIAGNOSTICS], &compiled.size), compilation->path);
-    if (WIFSIGNALED(status))
+                                                      GRIDPROOF_CLANG, strerror(child.error), GRIDPROOF_LLVM_MAJOR)};
+    Compiled compiled = {.status = child.succeeded ? UNIT_READY : UNIT_DOES_NOT_COMPILE,
+                         .diagnostics = child.err.bytes,
+                         .bitcode = child.out.bytes,
+                         .size = child.out.length};
+    if (child.signal)
         compiled.diagnostics =
             arena_printf(arena, "%s: Clang stopped (%s). Is the file nested very deeply, or memory short?\n",
-                         compilation->source->path, strsignal(WTERMSIG(status)));
-    compiled.bitcode = read_back(arena, files[FILE_BITCODE], &compiled.size);
+                         compilation->source->path, strsignal(child.signal));
     return compiled;
 }
 
 static Compiled invoke(Compilation *compilation, bool precompiling)
 {
     const char *prelude = prelude_text(compilation);
-    int files[FILE_COUNT];
-    bool ready = true;
-    for (int i = 0; i < FILE_COUNT; i++) {
-        files[i] = memfd_create("gridproof", MFD_CLOEXEC);
-        ready &= files[i] >= 0;
-    }
-    ready = ready &&
-            write(files[FILE_SOURCE], compilation->text, compilation->length) == (ssize_t)compilation->length &&
-            write(files[FILE_PRELUDE], prelude, strlen(prelude)) == (ssize_t)strlen(prelude);
-    Compiled compiled = ready ? compile_files(compilation, files, precompiling)
-                              : (Compiled){.diagnostics = arena_printf(
-                                               compilation->arena, "cannot make a memory file: %s\n", strerror(errno))};
+    int files[FILE_COUNT] = {[FILE_SOURCE] = memory_file((Text){compilation->text, compilation->length}),
+                             [FILE_PRELUDE] = memory_file((Text){prelude, strlen(prelude)})};
+    Compiled compiled = files[FILE_SOURCE] >= 0 && files[FILE_PRELUDE] >= 0
+                            ? compile_files(compilation, files, precompiling)
+                            : (Compiled){.diagnostics = arena_printf(
+                                             compilation->arena, "cannot make a memory file: %s\n", strerror(errno))};
     for (int i = 0; i < FILE_COUNT; i++)
         if (files[i] >= 0)
             close(files[i]);

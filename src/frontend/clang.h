@@ -1,4 +1,4 @@
-/* Running Clang. Everything passes through memory files, so nothing is left behind if either process is killed. */
+/* Running Clang. */
 #pragma once
 
 #include "frontend/frontend.h"

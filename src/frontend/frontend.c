@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "frontend/clang.h"
 #include "frontend/lower.h"
+#include "frontend/spirv/spirv.h"
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
@@ -178,14 +179,14 @@ static void check_kernels(Arena *arena, Arena *scratch, Unit *unit)
 static Unit compile_and_lower(Arena *arena, Compilation *compilation)
 {
     const Source *source = compilation->source;
-    if (source->language != LANGUAGE_OPENCL && source->language != LANGUAGE_CUDA)
-        return (Unit){.status = UNIT_DOES_NOT_COMPILE, .diagnostics = "only OpenCL and CUDA can be compiled\n"};
     if (!compilation->headers)
         return (Unit){.status = UNIT_NO_COMPILER, .diagnostics = "gridproof's headers are missing: install it again\n"};
     const char *problem = read_source(compilation);
     if (problem)
         return (Unit){.status = UNIT_DOES_NOT_COMPILE,
                       .diagnostics = arena_printf(arena, "cannot read %s: %s\n", source->path, problem)};
+    if (source->language == LANGUAGE_GLSL || source->language == LANGUAGE_HLSL)
+        return spirv_compile(arena, compilation->arena, source, (Text){compilation->text, compilation->length});
     compilation->flags = flags_translate(compilation->arena, source->compiler_flags);
     blank_redundant_qualifiers(compilation);
     name_source(compilation);
@@ -194,7 +195,6 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
     Unit unit = {.status = compiled.status, .diagnostics = arena_strdup(arena, compiled.diagnostics)};
     if (unit.status == UNIT_READY)
         lower(arena, compilation, compiled, &unit);
-    check_kernels(arena, compilation->arena, &unit);
     return unit;
 }
 
@@ -205,6 +205,7 @@ Unit frontend_compile(Arena *arena, const Source *source)
     settled.pointer_bits = source->pointer_bits == 32 ? 32 : 64;
     Compilation compilation = {.arena = &scratch, .source = &settled, .headers = paths_data(&scratch, "headers")};
     Unit unit = compile_and_lower(arena, &compilation);
+    check_kernels(arena, &scratch, &unit);
     arena_free(&scratch);
     return unit;
 }

@@ -205,7 +205,7 @@ static Operand special(const Use *use)
 {
     Lowering *lowering = use->formula->lowering;
     Special which = use->primitive->first;
-    bool narrow = lowering->kernel->language == LANGUAGE_CUDA || lowering->kernel->pointer_bytes == 4 || !use->count;
+    bool narrow = lowering->kernel->language != LANGUAGE_OPENCL || lowering->kernel->pointer_bytes == 4 || !use->count;
     Type type = narrow ? TYPE_I32 : TYPE_I64;
     Values choices = values_new(lowering, 4);
     for (unsigned i = 0; i < 3; i++)

@@ -47,6 +47,11 @@ void build_enter(Builder *builder, BlockId block)
     builder->current = block;
 }
 
+BlockId build_current(const Builder *builder)
+{
+    return builder->current;
+}
+
 void build_end(Builder *builder, BlockEnd end)
 {
     Block *block = &draft_node(builder, builder->current)->block;
@@ -134,6 +139,11 @@ ObjectId build_object(Builder *builder, Object object, const Shape *layout)
 {
     VEC_PUSH(builder->scratch, builder->objects, (DraftObject){object, layout});
     return builder->objects.count - 1;
+}
+
+void build_object_size(Builder *builder, ObjectId object, ValueId size)
+{
+    builder->objects.items[object].object.size = size;
 }
 
 ValueId build_address(Builder *builder, ObjectId object)

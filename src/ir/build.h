@@ -21,12 +21,15 @@ void build_at(Builder *builder, LocId loc);
 /* Each block is entered, filled and ended once. Nothing may jump to the entry. */
 BlockId build_block(Builder *builder);
 void build_enter(Builder *builder, BlockId block);
+BlockId build_current(const Builder *builder);
 void build_jump(Builder *builder, BlockId target);
 void build_branch(Builder *builder, ValueId condition, BlockId if_true, BlockId if_false);
 void build_end(Builder *builder, BlockEnd end);
 
 /* `layout`, which may be NULL, says how to cut a private object into scalars where its accesses do not. */
 ObjectId build_object(Builder *builder, Object object, const Shape *layout);
+/* Sets Object.size, which must be a value of the entry block. */
+void build_object_size(Builder *builder, ObjectId object, ValueId size);
 ValueId build_address(Builder *builder, ObjectId object);
 ValueId build_param(Builder *builder, Param param);
 /* The address of a new private scalar, of any type, I1 too. It must only be loaded and stored. */

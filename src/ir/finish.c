@@ -51,6 +51,8 @@ static Ids used_leaves(Builder *builder)
         mark_leaves(builder, &node->insts, used);
         used[node->block.condition] = op_is_leaf(draft_inst(builder, node->block.condition)->op);
     }
+    VEC_EACH (draft, builder->objects)
+        used[draft->object.size] = op_is_leaf(draft_inst(builder, draft->object.size)->op);
     Ids leaves = {0};
     for (ValueId value = 1; value < builder->insts.count; value++)
         if (used[value])
@@ -69,7 +71,7 @@ static void keep_params(Numbering *numbering, Ids leaves)
         Param param = builder->params.items[i];
         if (!numbering->params[i] && kernel->arguments.items[param.argument] == ARGUMENT_AGGREGATE)
             continue;
-        if (param.type == TYPE_PTR)
+        if (param.type == TYPE_PTR || param.is_size)
             param.object = keep_object(numbering, param.object);
         VEC_PUSH(builder->arena, kernel->params, param);
         numbering->params[i] = kernel->params.count;
@@ -147,6 +149,8 @@ static void copy_out(Builder *builder)
     VEC_EACH (id, builder->order)
         copy_block(&numbering, draft_node(builder, *id), leaves);
     renumber_operands(&numbering);
+    VEC_EACH (object, kernel->objects)
+        object->size = numbering.values[object->size];
     VEC_EACH (loop, builder->loops)
         VEC_PUSH(builder->arena, kernel->loops, *loop);
 }

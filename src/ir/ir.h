@@ -55,7 +55,7 @@ enum {
     INST_SPECIFICATION = 1, /* a load inside an annotation: it has a value, but is no access */
     INST_VOLATILE = 2,
     INST_PRECONDITION = 4, /* an ASSUME from the kernel's own __requires: it holds for every thread from the start */
-    INST_UNMASKED = 8,     /* a warp operation that names no mask: a is ignored, and it uses the lanes that are here */
+    INST_UNMASKED = 8,     /* a warp operation of the lanes that are here; any operand for a mask is ignored */
     INST_IMPLIED = 16,     /* a SPECIAL that only forms a lane or a linear id: its dimension does not count as read */
     /* A PRECONDITION from a launch site, EQ(a parameter or a launch size, what the host computes for it). It defines
      * the first, and does not count as constraining the inputs in the second. */
@@ -68,8 +68,11 @@ typedef struct {
     uint8_t op;   /* Op */
     uint8_t type; /* Type */
     uint8_t sub, flags;
-    uint8_t scope, order; /* Scope, Order */
-    uint8_t spaces;       /* SPACE_BITs */
+    /* A Scope. Of a LOAD or STORE that a shader does not declare coherent, the narrowest one in which nothing orders
+     * it against all the other threads; else 0. */
+    uint8_t scope;
+    uint8_t order;  /* Order */
+    uint8_t spaces; /* SPACE_BITs */
     uint8_t arg_count;
     /* A vector access is a run of scalar ones: each part has the whole width and its own place in it. Else 0. */
     uint8_t vector_bytes, vector_offset;
@@ -114,6 +117,7 @@ struct Shape {
     VEC(Field) fields;    /* of a struct or a vector */
     Type scalar;          /* of anything else */
     bool is_unsigned;
+    bool is_anonymous; /* a block whose fields go by their own names */
 };
 
 /* A region of memory: one for each thread if private, for each group if shared, else one in all. */
@@ -137,6 +141,7 @@ typedef struct {
     const char *name; /* `n`, `view.extent.x`, `q.p[4]` */
     Type type;
     bool is_unsigned;
+    bool is_size;      /* it is the size of `object` in bytes, which a shader can ask for */
     ObjectId object;   /* for a PTR, the object at whose start it points */
     uint32_t argument; /* its position among the source's parameters */
     uint32_t offset;   /* in that parameter, in bytes */

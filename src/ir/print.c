@@ -65,6 +65,8 @@ static void print_details(FILE *out, const Kernel *kernel, const Inst *inst)
     case OP_FENCE: print_word(out, ORDERS[inst->order]); __attribute__((fallthrough));
     case OP_BARRIER: print_word(out, SCOPES[inst->scope]); break;
     default:
+        if ((inst->op == OP_LOAD || inst->op == OP_STORE) && inst->scope)
+            fprintf(out, " incoherent-in-%s", SCOPES[inst->scope]);
         if (inst->sub)
             fprintf(out, " sub=%u", inst->sub);
         if (inst->imm)

@@ -113,6 +113,9 @@ static void remove_dead_code(Builder *builder)
         if (node->block.end == END_BRANCH)
             VEC_PUSH(&temporary, pending, node->block.condition);
     }
+    VEC_EACH (draft, builder->objects)
+        if (draft->object.size)
+            VEC_PUSH(&temporary, pending, draft->object.size = draft_resolve(builder, draft->object.size));
     while (pending.count) {
         ValueId value = pending.items[--pending.count];
         if (live[value])

@@ -123,9 +123,29 @@ static Term warp_operation(Walker *walker)
     return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);
 }
 
+/* Whether only part of a subgroup may take part, as a shader allows. Which part is then the device's choice. */
+static bool may_be_partial(Walker *walker)
+{
+    Terms *terms = walker->terms;
+    const Summary *summary = walker->summary;
+    Term guard = walker->guard;
+    if (!(walker_inst(walker)->flags & INST_UNMASKED) || !(guard->traits & (TRAIT_THREAD | TRAIT_PLACEHOLDER)))
+        return false;
+    if ((guard->traits & TRAIT_PLACEHOLDER) || summary_linear_id(summary) != summary->local_id[0])
+        return true;
+    Term lane = term_variable(
+        terms, (Symbol){.name = "lane", .range = {0, summary->inputs.warp_size - 1}, .traits = TRAIT_LOOP});
+    Term other = term_add_scaled(terms, lane, summary->inputs.warp_size, summary_warp(summary));
+    Term exists = term_lt(terms, other, summary->inputs.local_size[0]);
+    return !summary_implies(summary, guard,
+                            term_implies(terms, exists, term_replace(terms, guard, summary->local_id[0], other)));
+}
+
 static Term collect(Walker *walker)
 {
     const Inst *inst = walker_inst(walker);
+    if (may_be_partial(walker))
+        return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);
     walker_record_meeting(walker, (Meeting){.scope = inst->scope});
     bool is_shared = inst->imm == COLLECT_REDUCE;
     if (inst->imm == COLLECT_BROADCAST && walker->slice.used[walker->at])
@@ -154,7 +174,13 @@ Term walker_meet(Walker *walker)
     const Inst *inst = walker_inst(walker);
     Term *state = walker->state;
     switch (inst->op) {
-    case OP_BARRIER: barrier(walker, inst->scope, inst->spaces); return NULL;
+    case OP_BARRIER:
+        if (may_be_partial(walker))
+            break;
+        barrier(walker, inst->scope, inst->spaces);
+        if (!inst->sub)
+            return NULL;
+        break;
     case OP_NAMED_BARRIER: named_barrier(walker); return NULL;
     case OP_COLLECT: return walker_typed(walker, collect(walker));
     case OP_FENCE: walker_fence(walker, inst->order); return NULL;

@@ -58,6 +58,14 @@ static bool are_atomic_together(const Pass *pass, const Access *a, const Access 
     return a->touch == TOUCH_ATOMIC && b->touch == TOUCH_ATOMIC && a->scope >= needed && b->scope >= needed;
 }
 
+/* Whether a shader has left one of them without the coherence that barriers, locks and hand-offs need. */
+static bool are_incoherent(const Pass *pass, const Access *a, const Access *b)
+{
+    Scope apart = pass->pairing == PAIRING_IN_GROUP ? SCOPE_GROUP : SCOPE_DEVICE;
+    return (a->touch != TOUCH_ATOMIC && a->scope && a->scope <= apart) ||
+           (b->touch != TOUCH_ATOMIC && b->scope && b->scope <= apart);
+}
+
 /* In lock-step, lanes of one warp are unordered only within one execution of one instruction. */
 static Term escapes_lockstep(const Pass *pass, const Run *a, const Run *b)
 {
@@ -77,7 +85,8 @@ static Term are_unordered(const Pass *pass, const Run *a, const Run *b)
     Obligations *obligations = pass->obligations;
     bool is_plain = !a->hull.batch && !b->hull.batch;
     Term formula = terms->truth;
-    if (a->has_phases && b->has_phases && (a->count + b->count == 2 || !pass->has_partial_meetings)) {
+    if (a->has_phases && b->has_phases && !are_incoherent(pass, &a->hull, &b->hull) &&
+        (a->count + b->count == 2 || !pass->has_partial_meetings)) {
         formula = phase_unordered(obligations, pass->kind, pass->clock, &a->hull, &b->hull);
         if (pass->has_warp_syncs && formula != terms->falsity && !a->hull.collective && !b->hull.collective)
             formula = term_and(
@@ -201,7 +210,8 @@ static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_famili
     Terms *terms = pass->terms;
     Obligations *obligations = pass->obligations;
     bool is_async = a->hull.batch || b->hull.batch;
-    if (!pass->has_partial_meetings && !is_async && (a->span.lo > b->span.hi || b->span.lo > a->span.hi))
+    bool is_coherent = !are_incoherent(pass, &a->hull, &b->hull);
+    if (!pass->has_partial_meetings && !is_async && is_coherent && (a->span.lo > b->span.hi || b->span.lo > a->span.hi))
         return true;
     /* Barriers are there for a reason: if the whole families are not apart without them, their parts seldom are. */
     if (!are_families && pass->pairing == PAIRING_IN_GROUP && !(a->has_phases && b->has_phases))
@@ -223,8 +233,9 @@ static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_famili
         return obligations_glance(obligations, &doubt);
     doubt_require(obligations, &doubt, data_differs(pass, &a->hull, &b->hull, gap_between(pass, &a->hull, &b->hull)));
     doubt_require(obligations, &doubt, tickets_are_distinct(obligations, pass->kind, &a->hull, &b->hull));
-    doubt_require(obligations, &doubt, term_not(terms, locks_order(obligations, pass->kind, &a->hull, &b->hull)));
-    if (pass->pairing == PAIRING_ACROSS_GROUPS)
+    if (is_coherent)
+        doubt_require(obligations, &doubt, term_not(terms, locks_order(obligations, pass->kind, &a->hull, &b->hull)));
+    if (is_coherent && pass->pairing == PAIRING_ACROSS_GROUPS)
         doubt_require(obligations, &doubt, handoffs_leave_unordered(obligations, &a->hull, &b->hull));
     obligations_ask(obligations, doubt, true);
     return true;

@@ -50,7 +50,10 @@ Element element_at(Arena *arena, const Object *object, int64_t offset, uint32_t 
         const Field *field = whole ? NULL : field_at(shape, offset);
         if (!field)
             break;
-        name = field->name && *field->name ? arena_printf(arena, "%s.%s", name, field->name) : name;
+        if (shape->is_anonymous)
+            name = field->name;
+        else
+            name = field->name && *field->name ? arena_printf(arena, "%s.%s", name, field->name) : name;
         offset -= (int64_t)field->offset;
         shape = field->shape;
     }

@@ -269,6 +269,12 @@ static const char *explanation(const Subject *subject, const json_t *witness)
     if (across_groups(fault))
         return arena_printf(subject->arena, "a barrier orders only the %ss of one %s", subject->words->thread,
                             subject->words->group);
+    bool is_coherent = true;
+    for (uint32_t party = 0; party < 2; party++)
+        is_coherent &= inst_of(subject, party)->op == OP_ATOMIC || inst_of(subject, party)->scope != SCOPE_WARP;
+    if (fault->parties[0].barriers_passed != fault->parties[1].barriers_passed && !is_coherent)
+        return arena_printf(subject->arena, "`%s` is not declared `coherent`, so no barrier orders the accesses to it",
+                            subject->object->name);
     if (fault->parties[0].barriers_passed != fault->parties[1].barriers_passed)
         return arena_printf(subject->arena, "no barrier between the two orders %s memory for both %ss",
                             words_space(subject->words, subject->object->space), subject->words->thread);

@@ -102,7 +102,7 @@ static void allow_with_libraries(Arena *arena, const Sandbox *sandbox, const cha
 
 static void allow_tools(Arena *arena, const Sandbox *sandbox)
 {
-    const char *programs[] = {sandbox->verifier, GRIDPROOF_CLANG, GRIDPROOF_Z3_LIBRARY};
+    const char *programs[] = {sandbox->verifier, GRIDPROOF_CLANG, GRIDPROOF_GLSLANG, GRIDPROOF_Z3_LIBRARY};
     const char *loader = NULL;
     dl_iterate_phdr(find_loader, (void *)&loader);
     allow(sandbox, loader, LANDLOCK_ACCESS_FS_EXECUTE);

@@ -10,7 +10,7 @@ static Strings stated_texts(Case *subject)
 {
     Strings texts = {0};
     VEC_EACH (inst, subject->subject.kernel->insts)
-        if (inst->op == OP_ASSUME && inst->name)
+        if (inst->op == OP_ASSUME && *inst->name)
             strings_add_once(subject->arena, &texts, inst->name);
     return texts;
 }
@@ -131,7 +131,10 @@ static void describe_buffers(Case *subject, Summary *summary)
         accessed[access->object] = true;
     VEC_EACH (param, kernel->params)
         pointers += param->type == TYPE_PTR;
-    if (pointers)
+    bool is_shader = kernel->language == LANGUAGE_GLSL || kernel->language == LANGUAGE_HLSL;
+    if (is_shader && pointers > 1)
+        list(subject, "what is bound at different bindings does not overlap");
+    if (!is_shader && pointers)
         list(subject,
              pointers > 1
                  ? "pointer arguments are aligned, do not overlap, and are not null unless the kernel tests them"

@@ -1,0 +1,14 @@
+/* Running glslang. Its optimiser is off, for HLSL too, since that would delete and merge accesses. */
+#pragma once
+
+#include "base/text.h"
+#include "frontend/frontend.h"
+
+typedef struct {
+    UnitStatus status;
+    const char *diagnostics;
+    const char *compiled_path; /* what the modules call the source */
+    VEC(Text) modules;         /* one for each entry point */
+} Translation;
+
+Translation glslang_translate(Arena *arena, const Source *source, Text text);
