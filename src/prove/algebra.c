@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_DEPTH = 400, MOST_GUESSES = 72, NODE_COST = 100 };
+enum { MOST_DEPTH = 400, MOST_GUESSES = 72, NODE_COST = 100, MOST_SCALED_ROWS = 200 };
 
 static uint32_t number_of(const Search *search, Term monomial)
 {
@@ -81,6 +81,27 @@ static void assert_formula(Search *search, Term formula, Reasons reasons)
     }
 }
 
+static bool is_asserted(const Search *search, Term comparison)
+{
+    VEC_EACH (known, search->comparisons)
+        if (*known == comparison)
+            return true;
+    return false;
+}
+
+/* Bounds products by scaling the rows from `first_row` on, which spares the search finding each such bound alone. */
+static void scale_rows(Search *search, uint32_t first_row)
+{
+    for (uint32_t i = first_row;
+         i < search->rows.count && search->factorings.count && search->rows.count < MOST_SCALED_ROWS; i++) {
+        TermList scaled = {0};
+        lemma_scale(search, search->comparisons.items[i], &scaled);
+        VEC_EACH (formula, scaled)
+            if ((*formula)->kind == TERM_GE && !is_asserted(search, *formula))
+                add_row(search, *formula, search->rows.items[i].reasons);
+    }
+}
+
 static void assume(Search *search, Term formula, Reasons reasons)
 {
     uint32_t defined = search->monomials.count;
@@ -104,6 +125,7 @@ static Answer explore_with(Search *search, Term formula, Reasons reasons)
     bool splits = formula->kind == TERM_NE && !search->is_shallow;
     if (!splits)
         assume(search, formula, reasons);
+    scale_rows(search, rows);
     Answer answer = splits ? split(search, (Claim){formula, reasons, false}) : explore(search);
     search->depth--;
     search->monomials.count = search->ranges.count = monomials;
@@ -256,6 +278,7 @@ Answer algebra_solve(const Query *query, int64_t *budget)
     search.budget = budget;
     VEC_EACH (formula, query->formulas)
         assume(&search, *formula, 0);
+    scale_rows(&search, 0);
     Answer answer = explore(&search);
     arena_free(&search.arena);
     return query->terms->overflowed ? ANSWER_UNKNOWN : answer;

@@ -8,7 +8,7 @@ enum {
     ALGEBRA_ALLOWANCE = 1500 * 1000,
     ALGEBRA_BUDGET = 50 * 1000 * 1000,
     Z3_ALLOWANCE = 2 * 1000 * 1000,
-    Z3_BUDGET = 8 * 1000 * 1000,
+    Z3_BUDGET = 4 * 1000 * 1000,
     SAMPLES = 200,
 };
 

@@ -244,20 +244,39 @@ Term lemma_for_digits(Search *search, Model *model, TermKind relation)
 
 /* Products */
 
-/* The value of factor * sum, if each of its products is a variable. */
+static const Factoring *find_factoring(const Search *search, Term factor, Term cofactor)
+{
+    VEC_EACH (factoring, search->factorings)
+        if (factoring->cofactor == cofactor && factoring->factor == factor)
+            return factoring;
+    return NULL;
+}
+
+/* The value of factor * sum, if each of its products is a variable. With no model, only whether they are. */
 static bool scaled_value(const Search *search, Model *model, Term factor, Term sum, Wide *value)
 {
-    *value = wide_mul(model_value(model, factor), term_constant(sum));
+    *value = model ? wide_mul(model_value(model, factor), term_constant(sum)) : 0;
     for (uint32_t i = 0; i < term_size(sum); i++) {
-        const Factoring *match = NULL;
-        VEC_EACH (factoring, search->factorings)
-            if (factoring->cofactor == term_monomial(sum, i) && factoring->factor == factor)
-                match = factoring;
+        const Factoring *match = find_factoring(search, factor, term_monomial(sum, i));
         if (!match)
             return false;
-        *value = wide_clamp(*value + wide_mul(term_coef(sum, i), model_value(model, match->product)));
+        if (model)
+            *value = wide_clamp(*value + wide_mul(term_coef(sum, i), model_value(model, match->product)));
     }
     return true;
+}
+
+void lemma_scale(Search *search, Term comparison, TermList *scaled)
+{
+    Terms *terms = search->terms;
+    Term sum = comparison->kind == TERM_GE ? comparison->args[0] : terms->zero;
+    for (uint32_t i = 0; i < search->factorings.count && term_size(sum); i++) {
+        const Factoring *factoring = &search->factorings.items[i];
+        Wide value;
+        if (factoring->cofactor == term_monomial(sum, term_size(sum) - 1) && factoring->factor->range.lo >= 0 &&
+            !(factoring->factor->traits & TRAITS_VARYING) && scaled_value(search, NULL, factoring->factor, sum, &value))
+            VEC_PUSH(&search->arena, *scaled, term_nonnegative(terms, term_mul(terms, factoring->factor, sum)));
+    }
 }
 
 /* A comparison that is known stays true when it is multiplied by a factor. */

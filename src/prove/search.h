@@ -42,6 +42,10 @@ bool search_has(const Search *search, Term monomial);
 
 /* What a new monomial means, or NULL. */
 Term lemma_definition(Search *search, Term monomial);
+/* Adds to `scaled` the comparison times each factor that is known not to be negative, where that brings no new
+ * product. */
+void lemma_scale(Search *search, Term comparison, TermList *scaled);
+
 /* One way to split an equality into digits: `follows` holds unless one of `otherwise` does. */
 typedef struct {
     Term otherwise[3], follows;

@@ -16,6 +16,11 @@ typedef struct {
     Strings assumptions; /* about the launch */
 } Case;
 
+static inline uint32_t line_of(const Kernel *kernel, ValueId inst)
+{
+    return kernel->locs.items[kernel->insts.items[inst].loc].line;
+}
+
 /* witness.c */
 
 /* The input that a model of the summary's terms stands for. */
@@ -57,8 +62,9 @@ void describe_proof(Case *subject, Summary *summary, bool needs_size_limits);
 /* condition.c */
 
 typedef struct {
-    Summary *proof;    /* under the conditions, or NULL if none were found */
-    bool is_condition; /* each involves an input that nobody constrained; else they are only a hint */
+    Summary *proof;           /* under the conditions, or NULL if none were found */
+    bool is_condition;        /* each involves an input that nobody constrained; else they are only a hint */
+    const Obligations *stuck; /* its first doubt remains, whatever is assumed; or NULL */
 } Inference;
 
 /* Fills `safe_if`. */

@@ -1,6 +1,8 @@
 /* Adds conditions until there is a proof, drops those that it turns out not to need, and puts them into words. */
 #include "verify/condition.h"
 
+#include <string.h>
+
 enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 40 * 1000 * 1000 };
 
 Term condition_formula(const Case *subject, Condition condition)
@@ -170,7 +172,9 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
     return positive;
 }
 
-static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal)
+/* `stuck` gets the last attempt if no guess helps with its first doubt. */
+static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal,
+                                   const Obligations **stuck)
 {
     Arena *arena = failed->terms->arena;
     for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
@@ -178,45 +182,99 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
         Conditions more = positive_params(subject, failed->summary, doubt);
         if (!more.count)
             more = guess_conditions(subject, failed->summary, doubt);
-        if (!more.count && (*goal == SLICE_VALUES || doubt->rule != RULE_RACE))
+        if (!more.count)
+            *stuck = failed;
+        if (!more.count && (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model))
             break;
         if (!more.count)
             *goal = SLICE_VALUES;
         VEC_EACH (condition, more)
             if (!has_condition(*conditions, condition->kind, *condition))
                 VEC_PUSH(arena, *conditions, *condition);
+        for (uint32_t i = 0; (failed->summary->problem->dumps & DUMP_OBLIGATIONS) && i < more.count; i++)
+            fprintf(stderr, "condition for line %u: %s\n", line_of(failed->summary->kernel, doubt->insts[0]),
+                    text_of(subject, (Conditions){0}, more.items[i]));
         Obligations *next = attempt(subject, *conditions, *goal);
         if (is_safe(next))
             return next;
+        if (!more.count && next->doubts.count && next->doubts.items[0].insts[0] == doubt->insts[0] &&
+            next->doubts.items[0].insts[1] == doubt->insts[1])
+            break;
+        *stuck = NULL;
         failed = next;
     }
     return NULL;
 }
 
-/* Tries each condition weaker, or without. Those that are guessed come last in the list, and are kept most often. */
+typedef struct {
+    Case *subject;
+    Conditions *conditions;
+    SliceGoal goal;
+    Obligations *proof;
+} Dropper;
+
+static bool still_proves(Dropper *dropper, Conditions trial)
+{
+    Obligations *next = trial.count ? attempt(dropper->subject, trial, dropper->goal) : NULL;
+    if (!next || !is_safe(next))
+        return false;
+    *dropper->conditions = trial;
+    dropper->proof = next;
+    return true;
+}
+
+/* Tries to do without the conditions in [first, end), or else without some of each half. */
+static void drop_some(Dropper *dropper, uint32_t first, uint32_t end)
+{
+    Conditions trial = {0};
+    for (uint32_t i = 0; i < dropper->conditions->count; i++)
+        if (i < first || i >= end)
+            VEC_PUSH(dropper->proof->terms->arena, trial, dropper->conditions->items[i]);
+    if (first == end || still_proves(dropper, trial))
+        return;
+    if (end - first > 1) {
+        drop_some(dropper, (first + end) / 2, end);
+        drop_some(dropper, first, (first + end) / 2);
+        return;
+    }
+    Condition *condition = &dropper->conditions->items[first];
+    if (condition->kind == CONDITION_POSITIVE && condition->value &&
+        inputs_get(&dropper->subject->inputs, condition->index)->range.lo < 0) {
+        condition->value = 0;
+        condition->value = !still_proves(dropper, *dropper->conditions);
+    }
+}
+
+/* Signs were assumed wholesale, so most can go. A guess can go only if a later one covers it. */
 static Obligations *drop_conditions(Case *subject, Obligations *proof, Conditions *conditions, SliceGoal goal)
 {
-    Arena *arena = proof->terms->arena;
-    for (uint32_t i = 0; i < conditions->count; i++) {
-        Conditions trial = {0};
-        for (uint32_t j = 0; j < conditions->count; j++)
-            if (j != i)
-                VEC_PUSH(arena, trial, conditions->items[j]);
-        Obligations *next = trial.count ? attempt(subject, trial, goal) : NULL;
-        Condition *condition = &conditions->items[i];
-        if (next && is_safe(next)) {
-            *conditions = trial;
-            proof = next;
-            i--;
-        } else if (condition->kind == CONDITION_POSITIVE && condition->value &&
-                   inputs_get(&subject->inputs, condition->index)->range.lo < 0) {
-            condition->value = 0;
-            next = attempt(subject, *conditions, goal);
-            condition->value = !is_safe(next);
-            proof = is_safe(next) ? next : proof;
-        }
+    Dropper dropper = {subject, conditions, goal, proof};
+    Conditions sorted = {0};
+    uint32_t guessed = 0;
+    for (int signs = 0; signs < 2; signs++) {
+        guessed = sorted.count;
+        VEC_EACH (condition, *conditions)
+            if ((condition->kind == CONDITION_POSITIVE) == signs)
+                VEC_PUSH(proof->terms->arena, sorted, *condition);
     }
-    return proof;
+    *conditions = sorted;
+    drop_some(&dropper, guessed, conditions->count);
+    for (uint32_t i = guessed; i-- > 0;) {
+        Term others = proof->terms->truth;
+        for (uint32_t j = 0; j < conditions->count; j++)
+            if (j != i && !condition_is_on_contents(conditions->items[j]))
+                others = term_and(proof->terms, others, condition_formula(subject, conditions->items[j]));
+        Condition condition = conditions->items[i];
+        Term broken = condition_is_on_contents(condition)
+                          ? proof->terms->truth
+                          : term_not(proof->terms, condition_formula(subject, condition));
+        if (decide(subject->subject.deciders, &(Query){proof->terms, {(Term[]){broken, others}, 2, 2}, NULL},
+                   EFFORT_GLANCE) == ANSWER_IMPOSSIBLE)
+            memmove(&conditions->items[i], &conditions->items[i + 1], (--conditions->count - i) * sizeof(Condition));
+        else if (guessed > 1)
+            drop_some(&dropper, i, i + 1);
+    }
+    return dropper.proof;
 }
 
 Inference infer_conditions(Case *subject, const Obligations *failed)
@@ -225,14 +283,15 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
     SliceGoal goal = failed->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES;
     Conditions conditions = {0};
     deciders->algebra_budget = INFERENCE_BUDGET;
-    Obligations *proof = add_conditions(subject, failed, &conditions, &goal);
+    const Obligations *stuck = NULL;
+    Obligations *proof = add_conditions(subject, failed, &conditions, &goal, &stuck);
     if (!proof || !conditions.count)
-        return (Inference){0};
+        return (Inference){.stuck = stuck};
     proof = drop_conditions(subject, proof, &conditions, goal);
     deciders->algebra_budget = INFERENCE_BUDGET / 4;
     if (is_degenerate(subject, failed->summary, proof->summary))
         return (Inference){0};
-    Inference inference = {proof->summary, true};
+    Inference inference = {proof->summary, true, NULL};
     VEC_EACH (condition, conditions) {
         const char *text = text_of(subject, conditions, *condition);
         if (text)

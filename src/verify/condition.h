@@ -41,4 +41,4 @@ Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *
 
 /* Relations that keep the strides of an offset from overlapping, for each likely order of them (strides.c). */
 typedef VEC(Conditions) Alternatives;
-Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *access);
+Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2]);

@@ -13,7 +13,8 @@ typedef struct {
     Terms *terms;
     Applications mentioned;
     VEC(uint32_t) params; /* the numbers of the free integer params that the doubt mentions */
-    TermList lively;      /* a launch worth having gets to the doubt */
+    TermList lively;      /* a thread gets to the doubt */
+    Term ample, busy;     /* it does so in a launch worth having; a thread past the first does */
     VEC(Model *) models;
     uint32_t tries;
 } Guesser;
@@ -117,7 +118,8 @@ static Alternatives group_shapes(Guesser *guesser)
 {
     static const uint16_t SHAPES[][3] = {{256, 1, 1}, {32, 8, 1},   {16, 16, 1}, {128, 1, 1}, {64, 1, 1}, {32, 1, 1},
                                          {32, 32, 1}, {1024, 1, 1}, {512, 1, 1}, {32, 4, 1},  {32, 2, 1}, {8, 8, 1},
-                                         {16, 4, 1},  {16, 8, 1},   {64, 4, 1},  {32, 16, 1}, {4, 4, 4}};
+                                         {16, 4, 1},  {16, 8, 1},   {64, 4, 1},  {32, 16, 1}, {4, 4, 4},  {64, 2, 1},
+                                         {16, 1, 1},  {8, 1, 1},    {1, 64, 1}};
     Arena *arena = guesser->terms->arena;
     Alternatives shapes = {0};
     VEC_PUSH(arena, shapes, (Conditions){0});
@@ -160,6 +162,7 @@ static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param
         Term local = declared->local_size[d], global = term_mul(terms, local, declared->num_groups[d]);
         if (global == terms->one)
             continue;
+        add_relation(guesser, extras, term_le(terms, local, x), NULL);
         if (!term_is_const(local)) {
             add_relation(guesser, extras, term_is_zero(terms, term_mod(terms, x, local)),
                          arena_printf(terms->arena, "%s %% %s == 0", x->symbol->name, local->symbol->name));
@@ -167,8 +170,6 @@ static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param
         }
         add_relation(guesser, extras, term_le(terms, global, x), NULL);
     }
-    for (uint32_t i = 0; i < guesser->params.count && i < MOST_PAIRED; i++)
-        add_relation(guesser, extras, term_le(terms, inputs_get(declared, guesser->params.items[i]), x), NULL);
 }
 
 static void add_contents(Guesser *guesser, Alternatives *extras)
@@ -205,11 +206,22 @@ static Alternatives extra_conditions(Guesser *guesser)
         VEC_PUSH(arena, multiples, (Condition){.kind = CONDITION_MULTIPLE, .index = *param, .value = LARGEST_MULTIPLE});
         VEC_PUSH(arena, powers, (Condition){.kind = CONDITION_POWER_OF_TWO, .index = *param});
     }
-    if (multiples.count)
+    bool has_free_group = !term_is_const(inputs_threads(guesser->terms, &guesser->summary->inputs));
+    if (multiples.count && !has_free_group)
+        VEC_PUSH(arena, extras, multiples);
+    uint32_t paired = guesser->params.count < MOST_PAIRED ? guesser->params.count : MOST_PAIRED;
+    for (uint32_t i = 0; i < paired && guesser->doubt->rule == RULE_DIVERGENCE; i++)
+        add_relations(guesser, &extras, guesser->params.items[i]);
+    if (multiples.count && has_free_group)
         VEC_PUSH(arena, extras, multiples);
     add_contents(guesser, &extras);
-    for (uint32_t i = 0; i < guesser->params.count && i < MOST_PAIRED; i++)
+    for (uint32_t i = 0; i < paired && guesser->doubt->rule != RULE_DIVERGENCE; i++)
         add_relations(guesser, &extras, guesser->params.items[i]);
+    for (uint32_t i = 0; i < paired * paired; i++)
+        add_relation(guesser, &extras,
+                     term_le(guesser->terms, inputs_get(&guesser->subject->declared, guesser->params.items[i % paired]),
+                             inputs_get(&guesser->subject->declared, guesser->params.items[i / paired])),
+                     NULL);
     VEC_EACH (power, powers)
         VEC_PUSH(arena, extras, of_one(arena, *power));
     for (Wide bound = SMALL_BOUND; bound >= 2; bound /= 4) {
@@ -283,18 +295,30 @@ static Conditions minimised(Guesser *guesser, Conditions set)
     return set;
 }
 
-/* A condition must not work by keeping all threads but the first, or all groups but the first, from the place. */
+static Term if_possible(Guesser *guesser, Term wish)
+{
+    return ask(guesser, guesser->lively, wish, NULL) == ANSWER_IMPOSSIBLE ? guesser->terms->truth : wish;
+}
+
 static void find_liveliness(Guesser *guesser)
 {
     Terms *terms = guesser->terms;
     const Summary *summary = guesser->summary;
     Term guard = guesser->doubt->accesses[0] ? guesser->doubt->accesses[0]->event.guard : terms->truth;
     summary_context(summary, guard, NULL, 0, &guesser->lively);
-    Term wishes[] = {launch_is_ample(guesser->subject, summary),
-                     term_lt(terms, terms->one, summary_linear_id(summary))};
-    for (size_t i = 0; i < COUNT_OF(wishes); i++)
-        if (ask(guesser, guesser->lively, wishes[i], NULL) != ANSWER_IMPOSSIBLE)
-            VEC_PUSH(terms->arena, guesser->lively, wishes[i]);
+    guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary));
+    guesser->busy = if_possible(guesser, term_lt(terms, terms->one, summary_linear_id(summary)));
+}
+
+/* Conditions on the arguments must not work by keeping all threads but the first from the place. */
+static bool is_lively(Guesser *guesser, Conditions set, Conditions on_arguments)
+{
+    Terms *terms = guesser->terms;
+    return ask(guesser, guesser->lively, term_and(terms, guesser->ample, formula_of(guesser, set)), NULL) !=
+               ANSWER_IMPOSSIBLE &&
+           (!on_arguments.count ||
+            ask(guesser, guesser->lively, term_and(terms, guesser->busy, formula_of(guesser, on_arguments)), NULL) !=
+                ANSWER_IMPOSSIBLE);
 }
 
 Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt)
@@ -311,15 +335,13 @@ Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *
     Conditions base = base_conditions(&guesser);
     Alternatives shapes = group_shapes(&guesser), extras = extra_conditions(&guesser), chains = {0};
     if (doubt->rule == RULE_RACE && !doubt->gap)
-        chains = stride_conditions(subject, summary, doubt->accesses[0]);
+        chains = stride_conditions(subject, summary, doubt->accesses);
     VEC_PUSH(arena, chains, (Conditions){0});
     VEC_EACH (extra, extras) {
         VEC_EACH (shape, shapes) {
             for (uint32_t i = 0; i < chains.count && guesser.tries < MOST_TRIES; i++) {
                 Conditions set = joined(arena, joined(arena, joined(arena, base, *extra), *shape), chains.items[i]);
-                Term formula = formula_of(&guesser, set);
-                if (set.count && rules_out(&guesser, formula) &&
-                    ask(&guesser, guesser.lively, formula, NULL) != ANSWER_IMPOSSIBLE)
+                if (set.count && suffices(&guesser, set) && is_lively(&guesser, set, *extra))
                     return minimised(&guesser, set);
             }
         }

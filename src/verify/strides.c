@@ -14,13 +14,17 @@ static bool is_param(Term atom)
     return atom->kind == TERM_APPLY && atom->symbol->role == ROLE_PARAM;
 }
 
-/* The monomials that vary between threads or iterations. */
-static Term varying_part(Terms *terms, Term sum)
+/* `sum` without the uniform monomials that `other` has too. */
+static Term beyond_common_start(Terms *terms, Term sum, Term other)
 {
     Wide coefs[term_size(sum) + 1];
-    for (uint32_t i = 0; i < term_size(sum); i++)
-        coefs[i] = term_monomial(sum, i)->traits & TRAITS_VARYING ? term_coef(sum, i) : 0;
-    return term_with_coefs(terms, sum, coefs, 0);
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        coefs[i] = term_coef(sum, i);
+        for (uint32_t j = 0; j < term_size(other); j++)
+            if (term_monomial(other, j) == term_monomial(sum, i) && !(term_monomial(sum, i)->traits & TRAITS_VARYING))
+                coefs[i] -= wide_min(coefs[i], term_coef(other, j));
+    }
+    return term_with_coefs(terms, sum, coefs, wide_max(term_constant(sum) - term_constant(other), 0));
 }
 
 /* The params that multiply something varying, in the order of the kernel's parameters. */
@@ -30,7 +34,7 @@ static uint32_t find_strides(const Summary *summary, Term sum, Term strides[stat
     for (uint32_t p = 0; p < summary->kernel->params.count && count < MOST_STRIDES; p++) {
         Term param = summary->inputs.params[p];
         if (is_param(param) && param->symbol->index == p &&
-            term_divide(summary->terms, sum, param).quotient != summary->terms->zero)
+            (term_divide(summary->terms, sum, param).quotient->traits & TRAITS_VARYING))
             strides[count++] = param;
     }
     return count;
@@ -53,7 +57,7 @@ static void require(const Layout *layout, Conditions *chain, Term stride, Term s
 static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Term width, bool descending)
 {
     Terms *terms = layout->summary->terms;
-    Term strides[MOST_STRIDES], digits[MOST_STRIDES], rest = varying_part(terms, sum);
+    Term strides[MOST_STRIDES], digits[MOST_STRIDES], rest = sum;
     uint32_t count = find_strides(layout->summary, rest, strides), levels = 0;
     for (uint32_t left = count; left; left--) {
         /* A stride that divides more of the sum lies further in, as in (z * H + y) * W. */
@@ -72,12 +76,13 @@ static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Ter
         Term stride = strides[best];
         Division parts = term_divide(terms, rest, stride);
         strides[best] = strides[levels];
-        if (parts.quotient == terms->zero) {
+        if (term_is_const(parts.quotient)) {
             strides[levels] = strides[levels + left - 1];
             continue;
         }
-        strides[levels] = term_scale(terms, stride, term_content(parts.quotient));
-        digits[levels++] = term_shrink(terms, parts.quotient, term_content(parts.quotient));
+        Wide unit = wide_gcd(term_content(parts.quotient), term_constant(parts.quotient));
+        strides[levels] = term_scale(terms, stride, unit);
+        digits[levels++] = term_shrink(terms, parts.quotient, unit);
         rest = parts.rest;
     }
     for (uint32_t i = 0; i < levels; i++) {
@@ -89,16 +94,20 @@ static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Ter
     }
 }
 
-Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *access)
+Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2])
 {
     Terms *terms = summary->terms;
-    Layout layout = {subject, (Summary *)summary, access->event.guard};
     Alternatives chains = {0};
     Term previous = terms->truth;
     for (int descending = 0; descending < 2; descending++) {
         Conditions chain = {0};
         Term all = terms->truth;
-        chain_strides(&layout, &chain, access->offset, access->bytes, descending);
+        for (int side = 0; side < (accesses[0]->offset == accesses[1]->offset ? 1 : 2); side++) {
+            const Access *access = accesses[side];
+            Layout layout = {subject, (Summary *)summary, access->event.guard};
+            chain_strides(&layout, &chain, beyond_common_start(terms, access->offset, accesses[!side]->offset),
+                          access->bytes, descending);
+        }
         VEC_EACH (condition, chain)
             all = term_and(terms, all, condition->formula);
         if (all != previous && all != terms->truth)

@@ -2,9 +2,11 @@
  * and last a search. */
 #include "verify/case.h"
 
+#include <string.h>
+
 enum { MOST_DOUBTS = 12, MOST_UNCONFIRMED = 4, CUDA_WARP_SIZE = 32 };
 
-#define RUN_BUDGET UINT64_C(250000000)
+#define RUN_BUDGET UINT64_C(120000000)
 
 static Obligations *obligations_for(Case *subject, SliceGoal goal)
 {
@@ -31,11 +33,6 @@ static bool confirm_doubts(Case *subject, const Obligations *obligations)
         if (doubt->model && failures < MOST_UNCONFIRMED)
             failures += !confirm_doubt(subject, obligations->summary, doubt);
     return subject->outcome->findings.count;
-}
-
-static uint32_t line_of(const Kernel *kernel, ValueId inst)
-{
-    return kernel->locs.items[kernel->insts.items[inst].loc].line;
 }
 
 static const char *describe_doubt(Case *subject, const Doubt *doubt)
@@ -113,6 +110,31 @@ static bool depends_on_unconstrained_input(const Case *subject, const Summary *s
     return false;
 }
 
+/* A fault on free inputs is a defect only if no plausible condition helps with it, and no ordinary input avoids it. */
+static bool fails_regardless(Case *subject, const Obligations *obligations, const Obligations *stuck)
+{
+    if (subject->subject.problem->only_find_bugs)
+        return true;
+    if (!stuck || stuck->doubts.items[0].gap)
+        return false;
+    const Doubt *doubt = &stuck->doubts.items[0];
+    Term overlap = doubt->formulas.items[0];
+    for (uint32_t i = INPUT_FIRST_PARAM; doubt->rule == RULE_RACE && i < inputs_count(stuck->summary->kernel); i++) {
+        Term input = inputs_get(&stuck->summary->inputs, i);
+        /* The caller's strides and extents may be what puts two threads in one place. */
+        if (is_unconstrained(subject, obligations->summary, i) &&
+            doubt->accesses[0]->offset == doubt->accesses[1]->offset && !term_is_const(input) &&
+            term_mentions(overlap, input))
+            return false;
+    }
+    __typeof__(subject->outcome->findings) found = subject->outcome->findings;
+    subject->outcome->findings = (__typeof__(found)){0};
+    if (confirm_doubt(subject, stuck->summary, doubt) && !some_input_runs_clean(subject, stuck))
+        return true;
+    subject->outcome->findings = found;
+    return false;
+}
+
 static void judge_fault(Case *subject, const Obligations *obligations)
 {
     Outcome *outcome = subject->outcome;
@@ -126,8 +148,9 @@ static void judge_fault(Case *subject, const Obligations *obligations)
         outcome->verdict = VERDICT_CONDITIONAL;
         describe_proof(subject, inference.proof, true);
     } else if (!inference.proof && depends_on_unconstrained_input(subject, summary) &&
-               some_input_runs_clean(subject, obligations)) {
-        outcome->reason = "it fails for some of the sizes and arguments that were left free, and runs clean for others";
+               !fails_regardless(subject, obligations, inference.stuck)) {
+        outcome->reason = "it fails for some of the sizes and arguments that were left free, and no condition on them "
+                          "was found that makes it safe";
         outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
         outcome->reason_loc = summary->kernel->insts.items[outcome->findings.items[0].fault.parties[0].inst].loc;
     } else {
@@ -233,23 +256,36 @@ Outcome verify_kernel(Arena *arena, const Kernel *kernel, const Problem *problem
     uint32_t stated = kernel->required_warp_size ? kernel->required_warp_size : problem->warp_size;
     if (stated || kernel->language == LANGUAGE_CUDA || !kernel_uses_warps(kernel))
         return verify_for_warp_size(arena, kernel, problem, stated ? stated : CUDA_WARP_SIZE);
-    Outcome worst = {.verdict = VERDICT_VERIFIED};
-    Strings assumptions = {0};
-    for (size_t i = 0;
-         i < COUNT_OF(USUAL_SIZES) && (worst.verdict == VERDICT_VERIFIED || worst.verdict == VERDICT_CONDITIONAL);
-         i++) {
-        Outcome outcome = verify_for_warp_size(arena, kernel, problem, USUAL_SIZES[i]);
-        VEC_EACH (text, outcome.assumptions)
-            strings_add_once(arena, &assumptions, *text);
-        VEC_EACH (text, worst.safe_if)
-            strings_add_once(arena, &outcome.safe_if, *text);
-        if (worst.verdict == VERDICT_VERIFIED || outcome.verdict != VERDICT_VERIFIED)
-            worst = outcome;
+    Outcome outcomes[COUNT_OF(USUAL_SIZES)];
+    const Outcome *safest = NULL, *faulty = NULL, *unproved = NULL;
+    Strings sizes = {0};
+    for (size_t i = 0; i < COUNT_OF(USUAL_SIZES); i++) {
+        const Outcome *outcome = &outcomes[i];
+        outcomes[i] = verify_for_warp_size(arena, kernel, problem, USUAL_SIZES[i]);
+        if (outcome->verdict > VERDICT_CONDITIONAL)
+            return *outcome;
+        bool is_safe = outcome->verdict == VERDICT_VERIFIED || outcome->verdict == VERDICT_CONDITIONAL;
+        if (is_safe && !safest)
+            safest = outcome;
+        if (is_safe &&
+            strcmp(strings_join(arena, outcome->safe_if, ";"), strings_join(arena, safest->safe_if, ";")) == 0) {
+            VEC_PUSH(arena, sizes, arena_printf(arena, "%u", USUAL_SIZES[i]));
+            VEC_EACH (text, outcome->assumptions)
+                strings_add_once(arena, &outcomes[safest - outcomes].assumptions, *text);
+        }
+        if (outcome->findings.count && (!faulty || faulty->verdict == VERDICT_DEFECT))
+            faulty = outcome;
+        if (!unproved && outcome->verdict != VERDICT_VERIFIED)
+            unproved = outcome;
     }
-    strings_add_once(arena, &assumptions, "the sub-group size is 8, 16, 32 or 64");
-    if (worst.verdict == VERDICT_VERIFIED || worst.verdict == VERDICT_CONDITIONAL)
-        worst.assumptions = assumptions;
-    else
-        worst.safe_if = (Strings){0};
+    if (!safest || (unproved && !faulty))
+        return faulty ? *faulty : *unproved;
+    Outcome worst = *safest;
+    const char *text = arena_printf(arena, "the sub-group size is %s", strings_join(arena, sizes, " or "));
+    strings_add_once(arena, sizes.count == COUNT_OF(USUAL_SIZES) ? &worst.assumptions : &worst.safe_if, text);
+    if (unproved && worst.verdict == VERDICT_VERIFIED) {
+        worst.verdict = VERDICT_CONDITIONAL;
+        worst.findings = faulty->findings;
+    }
     return worst;
 }
