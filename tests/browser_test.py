@@ -148,6 +148,22 @@ class Playground(unittest.TestCase):
         self.check()
         self.assertEqual((self.one(".kernel h2 code").text, self.all("main img")), ("k<img>", []))
 
+    def test_memory_traffic_is_drawn_over_banks_and_sectors(self) -> None:
+        self.paste("__kernel void k(__global float *out)\n{\n"
+                   "    __local float tile[64][8];\n"
+                   "    tile[get_local_id(0)][0] = 1;\n"
+                   "    out[4 * get_global_id(0)] = 2;\n}\n")
+        self.one("#tab_advise").click()
+        self.assertEqual(self.verdict(), "Profile")
+        depths = [len(bank.find_elements("css selector", ".word:not(.free)")) for bank in self.all(".bank")]
+        self.assertEqual(depths, [8, 0, 0, 0, 0, 0, 0, 0] * 4)
+        self.assertEqual((len(self.all(".sector")), len(self.all(".sector .used"))), (16, 128))
+        self.assertIn("16 sectors for each request, where 4 would do", self.one("#results").text)
+        self.visit(self.browser.current_url)
+        self.assertEqual((self.verdict(), self.one("#check").text), ("Profile", "Profile my kernel"))
+        self.one("#tab_check").click()
+        self.assertEqual(self.verdict(), "Verified")
+
     def test_keyboard_alone(self) -> None:
         visited = []
         for _ in range(12):

@@ -8,7 +8,7 @@ from typing import Any
 
 from support import RACY, SAFE, FolderTest, Server, check_body, descendants, has_compiler, macro_bomb, wait_until
 
-POST = b"POST /api/check HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+POST = b"POST /api/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
 
 
 class ServerTest(FolderTest):
@@ -21,9 +21,9 @@ class ServerTest(FolderTest):
         client.sendall(first_bytes)
         return client
 
-    def post(self, source: str) -> socket.socket:
+    def post(self, source: str, action: bytes = b"check") -> socket.socket:
         body = check_body(source)
-        return self.connect(POST % len(body) + body)
+        return self.connect(POST % (action, len(body)) + body)
 
     def assert_healthy(self) -> None:
         self.assertEqual(self.server.check(SAFE).report["kernels"][0]["verdict"], "verified")
@@ -125,6 +125,8 @@ class Sandbox(ServerTest):
                     answer = self.server.check(source, language=language)
                     self.assertEqual((answer.status, answer.report["status"]), (200, 2))
                     self.assertNotIn(b"8675309", answer.body)
+        answer = self.server.ask("POST", "/api/advise", check_body(sources[0]))
+        self.assertEqual((answer.report["status"], b"8675309" in answer.body), (2, False))
 
     def test_a_line_directive_cannot_quote_the_canary(self) -> None:
         canary = self.folder / self.write("canary.txt", "the secret is 8675309\n" * 10)
@@ -140,11 +142,12 @@ class Sandbox(ServerTest):
 
 class Clients(ServerTest):
     def test_a_client_that_vanishes_takes_its_check_along(self) -> None:
-        client = self.post(macro_bomb())
-        wait_until(lambda: has_compiler(self.server.process.pid), "the check runs")
-        client.close()
-        self.connect(POST % 100 + b"{").close()
-        wait_until(lambda: not descendants(self.server.process.pid), "the check is cancelled", 3)
+        for action in (b"check", b"advise"):
+            client = self.post(macro_bomb(), action)
+            wait_until(lambda: has_compiler(self.server.process.pid), "the check runs")
+            client.close()
+            self.connect(POST % (action, 100) + b"{").close()
+            wait_until(lambda: not descendants(self.server.process.pid), "the check is cancelled", 3)
         self.assert_healthy()
 
     def test_a_full_queue_refuses(self) -> None:

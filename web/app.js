@@ -2,8 +2,15 @@
 import {byId, make} from "./dom.js";
 import {Editor} from "./editor.js";
 import {Launch} from "./launch.js";
-import {problemCard, reportCards, welcomeCard} from "./results.js";
+import {problemCard, reportCards, verdictCard, welcomeCard} from "./results.js";
 import {fromFragment, toFragment} from "./share.js";
+import {trafficCard} from "./traffic.js";
+
+// For each tab, named as its part of the API is: the label of the main button, and how a kernel is drawn.
+const TABS = {
+  check: {label: "Check my kernel", card: verdictCard},
+  advise: {label: "Profile my kernel", card: trafficCard},
+};
 
 const say = (text) => (byId("status").textContent = text);
 
@@ -27,6 +34,28 @@ class Page {
       this.check();
     });
     window.addEventListener("hashchange", () => this.openLink());
+    this.setUpTabs();
+  }
+
+  setUpTabs() {
+    const tabs = [...byId("tabs").children];
+    for (const [index, tab] of tabs.entries()) {
+      tab.addEventListener("click", () => {
+        this.selectTab(tab.value);
+        this.check();
+      });
+      tab.addEventListener("keydown", ({key}) => {
+        const step = {ArrowLeft: tabs.length - 1, ArrowRight: 1}[key];
+        if (step) tabs[(index + step) % tabs.length].focus();
+      });
+    }
+    this.selectTab("check");
+  }
+
+  selectTab(name) {
+    this.tab = name;
+    for (const tab of byId("tabs").children) tab.setAttribute("aria-selected", tab.value === name);
+    byId("check").textContent = TABS[name].label;
   }
 
   fillMenus() {
@@ -78,6 +107,7 @@ class Page {
 
   openExample(example) {
     this.open(example.request);
+    if (this.tab !== "check") this.check();
   }
 
   get exampleIsIntact() {
@@ -104,6 +134,7 @@ class Page {
         throw new Error("no kernel");
       }
       this.open(request);
+      this.selectTab(Object.keys(TABS).find((name) => name === request.tab) || "check");
     } catch (error) {
       this.openExample(this.examples[0]);
       return this.show(problemCard("Bad link", "This link is damaged or cut short, so here is an example instead."));
@@ -113,7 +144,7 @@ class Page {
 
   async remember(request) {
     const source = this.editor.source;
-    const fragment = await toFragment(request);
+    const fragment = await toFragment({...request, tab: this.tab});
     if (source === this.editor.source) window.history.replaceState(null, "", fragment);
   }
 
@@ -134,20 +165,20 @@ class Page {
   async ask(request, signal) {
     const options = {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(request)};
     try {
-      return await (await fetch("api/check", {...options, signal})).json();
+      return await (await fetch(`api/${this.tab}`, {...options, signal})).json();
     } catch (error) {
       return {error: "The server did not answer. Is it still running?"};
     }
   }
 
   async check() {
+    if (this.pending) this.pending.abort();
     let request;
     try {
       request = this.request;
     } catch (error) {
       return this.show(problemCard("Not checked", error.message));
     }
-    if (this.pending) this.pending.abort();
     const {signal} = (this.pending = new AbortController());
     const start = performance.now();
     say("Checking…");
@@ -155,13 +186,14 @@ class Page {
     const [report] = await Promise.all([this.ask(request, signal), this.remember(request)]);
     if (signal.aborted) return undefined;
     this.editor.clearMarks();
-    const cards = report.kernels ? reportCards(this, report) : [problemCard("Not checked", report.error)];
+    const {card: kernelCard} = TABS[this.tab];
+    const cards = report.kernels ? reportCards(this, report, kernelCard) : [problemCard("Not checked", report.error)];
     const lesson = this.exampleIsIntact && report.status === 6 && make("p.lesson", this.example.lesson);
     if (lesson) cards[0].querySelector("h2").after(lesson);
     this.show(...cards);
     const verdicts = new Set(cards.map((card) => card.querySelector(".badge").textContent));
     say(`${[...verdicts].join(", ")}, in ${Math.round(performance.now() - start)} ms`);
-    if (byId("results").getBoundingClientRect().top > window.innerHeight / 2) byId("results").scrollIntoView();
+    if (byId("side").getBoundingClientRect().top > window.innerHeight / 2) byId("side").scrollIntoView();
     return document.activeElement === document.body ? byId("results").focus({preventScroll: true}) : undefined;
   }
 }

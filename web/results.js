@@ -18,29 +18,32 @@ const DIAGNOSTIC = /^(kernel\.\w+):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|n
 
 const isOurs = (location) => /^kernel\.\w+$/.test(location.file);
 
-export function lineLink(page, location, kind = "plain") {
+function lineLink(page, location, kind = "plain") {
   if (!isOurs(location)) return make("span", `${location.file}:${location.line}`);
   return button(`.link.${kind}`, `line ${location.line}`, () => page.editor.show(location));
 }
 
-function place(page, location, kind) {
-  if (isOurs(location)) page.editor.mark(location, kind);
+export function place(page, location, kind) {
+  if (isOurs(location) && kind !== "plain") page.editor.mark(location, kind);
   const calls = location.calls.map((call) => [", called from ", lineLink(page, call)]);
   return make("li", lineLink(page, location, kind), " ", make("span", prose(location.label || ""), calls));
 }
 
-function list(title, items) {
+export function list(title, items) {
   return items.length > 0 && [make("h3", title), make("ul", items.map((item) => make("li", prose(item))))];
 }
 
+export function detailList(details) {
+  const pairs = Object.entries(details).map(([key, text]) => [make("dt", capitalised(key)), make("dd", prose(text))]);
+  return pairs.length > 0 && make("dl", pairs);
+}
+
 function findingBlock(page, finding) {
-  const details = Object.entries(finding.details);
   return make(`article.finding${finding.confirmed ? "" : ".unconfirmed"}`,
     make("h3", prose(capitalised(finding.message))),
     make("ul.places", finding.locations.map((location, index) => place(page, location, KINDS[index]))),
     draw(finding, page.words),
-    details.length > 0 &&
-      make("dl", details.map(([key, text]) => [make("dt", capitalised(key)), make("dd", prose(text))])));
+    detailList(finding.details));
 }
 
 function fixBlock(page, fix) {
@@ -74,7 +77,7 @@ function reasonBlock(page, kernel) {
     kernel.help && make("p.hint", prose(capitalised(kernel.help))));
 }
 
-function kernelCard(page, kernel) {
+export function verdictCard(page, kernel) {
   const [title, meaning] = VERDICTS[kernel.verdict];
   const hidden = kernel.findings.length - MOST_FINDINGS;
   const [first, ...rest] = kernel.findings.slice(0, MOST_FINDINGS).map((finding) => findingBlock(page, finding));
@@ -108,7 +111,8 @@ function errorCard(page, {status, message, diagnostics}) {
     diagnostics && make("article", make("pre.diagnostics", lines.map((text) => diagnosticLine(page, text)))));
 }
 
-export function reportCards(page, report) {
+// `kernelCard` draws one entry of the report's kernels.
+export function reportCards(page, report, kernelCard) {
   return [
     ...report.errors.map((error) => errorCard(page, error)),
     ...report.kernels.map((kernel) => kernelCard(page, kernel)),

@@ -203,14 +203,15 @@ static void on_check_ended(Ticket *ticket)
     MHD_resume_connection(((Exchange *)ticket->owner)->connection);
 }
 
-static enum MHD_Result begin_check(Server *server, Exchange *exchange)
+static enum MHD_Result begin_check(Server *server, Exchange *exchange, Action action)
 {
     struct MHD_Connection *connection = exchange->connection;
     if (exchange->received > BODY_LIMIT)
         return refuse_body(connection, &exchange->arena);
     Ticket *ticket = &exchange->ticket;
     *ticket = (Ticket){.client = socket_of(connection), .ended = on_check_ended, .owner = exchange};
-    const char *error = request_parse(&exchange->arena, (Text){exchange->body, exchange->received}, &ticket->request);
+    const char *error =
+        request_parse(&exchange->arena, action, (Text){exchange->body, exchange->received}, &ticket->request);
     if (error)
         return refuse(connection, MHD_HTTP_BAD_REQUEST, error);
     if (!queue_add(&server->service->queue, ticket))
@@ -242,11 +243,12 @@ static enum MHD_Result route(Server *server, Exchange *exchange, const char *url
         return refuse(connection, MHD_HTTP_FORBIDDEN, "this server does not answer to that Host; see --host");
     if (origin && !is_own_origin(origin, host))
         return refuse(connection, MHD_HTTP_FORBIDDEN, "requests from another Origin are refused");
-    if (strcmp(url, "/api/check") != 0)
+    bool advises = strcmp(url, "/api/advise") == 0;
+    if (!advises && strcmp(url, "/api/check") != 0)
         return serve_page(server->service, connection, url, method);
     if (strcmp(method, "POST") != 0)
-        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "/api/check takes only POST");
-    return begin_check(server, exchange);
+        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "this takes only POST");
+    return begin_check(server, exchange, advises ? ACTION_ADVISE : ACTION_CHECK);
 }
 
 /* Called when the headers are in, for each piece of the body, when all is in, and again when a check has ended. */

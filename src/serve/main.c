@@ -26,7 +26,8 @@ static const char *probe(Arena *arena, Queue *queue, const char *source)
                              "num_groups", 1);
     char *text = json_dumps(body, 0);
     Ticket ticket = {.client = -1, .ended = ignore_ending};
-    if (text && !request_parse(arena, (Text){text, strlen(text)}, &ticket.request) && queue_add(queue, &ticket))
+    if (text && !request_parse(arena, ACTION_CHECK, (Text){text, strlen(text)}, &ticket.request) &&
+        queue_add(queue, &ticket))
         while (queue->count)
             queue_wait(queue, -1, 100);
     const char *report = arena_strndup(arena, ticket.output, ticket.length);

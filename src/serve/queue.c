@@ -1,7 +1,6 @@
 #include "serve/queue.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,7 +26,7 @@ static void finish(Queue *queue, Ticket *ticket, TicketState state, const char *
 {
     if (ticket->state == TICKET_RUNNING) {
         if (ticket->pid)
-            kill(ticket->pid, SIGKILL);
+            sandbox_kill(ticket->pid);
         close(ticket->pipe);
         queue->running--;
     }

@@ -5,7 +5,7 @@
 #include "report/json.h"
 #include "report/words.h"
 
-enum { LONGEST_WORD = 100, MOST_VALUES = 64, STEP_TIMEOUT_S = 4 };
+enum { LONGEST_WORD = 100, MOST_VALUES = 64 };
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
@@ -66,13 +66,25 @@ static const char *read_member(Arena *arena, const char *key, json_t *value, con
         VEC_PUSH(arena, request->arguments, arena_printf(arena, "--kernel=%s", kernel));
         return made_of(json_string_value(value), LETTERS DIGITS ":") ? NULL : "`kernel` must be a kernel's name";
     }
-    if (strcmp(key, "fixes") == 0) {
+    if (strcmp(key, "fixes") == 0 && request->action == ACTION_CHECK) {
         VEC_PUSH(arena, request->arguments, json_is_true(value) ? "--fixes=always" : "--fixes=never");
         return json_is_boolean(value) ? NULL : "`fixes` must be true or false";
     }
     if (strcmp(key, "language") == 0 || strcmp(key, "source") == 0)
         return NULL;
     return arena_printf(arena, "unknown key `%.*s`", LONGEST_WORD, key);
+}
+
+static void add_fixed_arguments(Arena *arena, const Words *words, Request *request)
+{
+    static const char *const commands[][3] = {[ACTION_CHECK] = {"verify", "--fixes=always", "--timeout=4"},
+                                              [ACTION_ADVISE] = {"advise", "--registers=0"}};
+    for (size_t i = 0; i < COUNT_OF(commands[0]) && commands[request->action][i]; i++)
+        VEC_PUSH(arena, request->arguments, commands[request->action][i]);
+    const char *common[] = {"--format=json", "-j1", arena_printf(arena, "--language=%s", words->name),
+                            arena_printf(arena, "--stdin-name=kernel%s", words->extensions[0]), "-"};
+    for (size_t i = 0; i < COUNT_OF(common); i++)
+        VEC_PUSH(arena, request->arguments, common[i]);
 }
 
 static const char *read_request(Arena *arena, json_t *body, Request *request)
@@ -89,24 +101,16 @@ static const char *read_request(Arena *arena, json_t *body, Request *request)
     if (!json_is_string(source))
         return "`source` must be a string";
     request->source = (Text){arena_strdup(arena, json_string_value(source)), json_string_length(source)};
-    const char *fixed[] = {"--format=json",
-                           "--fixes=always",
-                           "-j1",
-                           arena_printf(arena, "--timeout=%d", STEP_TIMEOUT_S),
-                           arena_printf(arena, "--language=%s", words->name),
-                           arena_printf(arena, "--stdin-name=kernel%s", words->extensions[0]),
-                           "-"};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        VEC_PUSH(arena, request->arguments, fixed[i]);
+    add_fixed_arguments(arena, words, request);
     const char *kernel = json_object_get(body, "kernel") ? json_get_text(body, "kernel") : "*";
     for (void *item = json_object_iter(body); item && !error; item = json_object_iter_next(body, item))
         error = read_member(arena, json_object_iter_key(item), json_object_iter_value(item), kernel, request);
     return error;
 }
 
-const char *request_parse(Arena *arena, Text body, Request *request)
+const char *request_parse(Arena *arena, Action action, Text body, Request *request)
 {
-    *request = (Request){0};
+    *request = (Request){.action = action};
     json_error_t syntax;
     json_t *parsed = json_loadb(body.bytes ? body.bytes : "", body.length, JSON_REJECT_DUPLICATES, &syntax);
     if (!parsed)

@@ -218,3 +218,9 @@ pid_t sandbox_start(const Sandbox *sandbox, const Strings *arguments, Text input
     close(source);
     return pid;
 }
+
+void sandbox_kill(pid_t pid)
+{
+    kill(pid, SIGKILL); /* its workers follow it by themselves */
+    kill(-pid, SIGKILL);
+}

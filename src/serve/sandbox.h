@@ -15,5 +15,7 @@ typedef struct {
 const char *sandbox_create(Arena *arena, Sandbox *sandbox);
 void sandbox_free(Sandbox *sandbox);
 /* Starts the verifier with these arguments and `input` as its standard input, and sets `output` to a pipe from its
- * standard output. Killing the process ends all that it started. Returns -1 on failure. */
+ * standard output. Returns -1 on failure. */
 pid_t sandbox_start(const Sandbox *sandbox, const Strings *arguments, Text input, int *output);
+/* Ends such a process, and all that it started. */
+void sandbox_kill(pid_t pid);
