@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "cli/fix.h"
 #include "report/report.h"
+#include "verify/sites.h"
 
 /* The prover stops itself at the timeout, and keeps what it has found. The worker is killed only if it does not. */
 #define GRACE_S 1.0
@@ -38,9 +39,10 @@ static double kill_after(const Job *job)
     return job->problem.timeout_s ? job->problem.timeout_s + GRACE_S : 0;
 }
 
-static json_t *add_entry(Check *check, uint32_t index, const Outcome *outcome, json_t *report)
+static json_t *add_entry(Check *check, const Judgement *judgement, json_t *report)
 {
-    json_t *entry = report_kernel(&check->places, check->kernels.items[index], &check->problems[index], outcome);
+    json_t *entry =
+        report_kernel(&check->places, judgement->instance.kernel, &judgement->instance.problem, &judgement->outcome);
     if (check->job->launch)
         json_put(entry, "launch_index", json_integer(check->job->launch_index));
     json_array_append_new(json_object_get(report, "kernels"), entry);
@@ -58,7 +60,7 @@ static json_t *bare_report(Check *check)
 static json_t *pending_report(Check *check, uint32_t index)
 {
     json_t *report = bare_report(check);
-    add_entry(check, index, &(Outcome){0}, report);
+    add_entry(check, &(Judgement){.instance = {check->kernels.items[index], check->problems[index]}}, report);
     json_put(report, "pending", json_true());
     return report;
 }
@@ -81,7 +83,11 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
     double start = clock_now();
     if (check->options->dumps & DUMP_IR)
         ir_print(stderr, kernel);
-    Outcome outcome = verify_kernel(&arena, kernel, &check->problems[index]);
+    if (check->options->dumps & DUMP_LAUNCHES)
+        sites_print(stderr, kernel);
+    Judgement judgement = verify_launches(&arena, kernel, &check->problems[index]);
+    Outcome outcome = judgement.outcome;
+    kernel = judgement.instance.kernel;
     json_t *report = check_empty_report();
     if (check->kernels.count == 1)
         json_object_set(report, "names", json_object_get(check->report, "names"));
@@ -93,7 +99,7 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
     if (outcome.verdict == VERDICT_INTERNAL_ERROR)
         add_error(report, check->job,
                   failure_of(&arena, STATUS_INTERNAL, "internal error on `%s`: %s", kernel->instance, outcome.reason));
-    json_t *entry = outcome.verdict == VERDICT_CONTRADICTION ? NULL : add_entry(check, index, &outcome, report);
+    json_t *entry = outcome.verdict == VERDICT_CONTRADICTION ? NULL : add_entry(check, &judgement, report);
     double verified = clock_now();
     if (entry && check->options->time)
         json_put(entry, "seconds", json_real(verified - start));
@@ -216,6 +222,7 @@ json_t *check_job(const Options *options, Job job, Tally *tally, Link *link)
     Arena arena = {0};
     Check check = {options, &job, tally, {.arena = &arena, .source = &job.source}, .report = check_empty_report()};
     Kernels all;
+    job.source.read_launches = !options->any_launch && !problem_states_launch(&job.problem);
     double start = clock_now();
     Failure failure = compile_within_limit(&arena, options, &job, &all);
     check.compile_s = clock_now() - start;

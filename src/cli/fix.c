@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "report/edits.h"
+#include "verify/sites.h"
 
 enum { MOST_TRIALS = 10, MOST_FINDINGS = 16 };
 #define LEAST_TRIAL_S 0.5
@@ -38,7 +39,7 @@ static uint32_t try_edits(Search *search, const Edits *edits)
             job_bind(&arena, search->job, *kernel, &problem).status)
             continue;
         problem.timeout_s = fmax(search->deadline - clock_now(), LEAST_TRIAL_S);
-        Outcome outcome = verify_kernel(&arena, *kernel, &problem);
+        Outcome outcome = verify_launches(&arena, *kernel, &problem).outcome;
         if (outcome.verdict == VERDICT_VERIFIED || outcome.findings.count)
             remaining = outcome.verdict == VERDICT_VERIFIED ? 0 : outcome.findings.count;
         break;

@@ -28,6 +28,7 @@ const Option option_table[] = {
      FOR_SOURCES, set_statement, AT(arguments)},
     {"--kernel-arrays", "K,BYTES...", "sizes of kernel K's buffers, in order (* skips one) or as NAME=BYTES",
      FOR_SOURCES, set_statement, AT(arrays)},
+    {"--any-launch", NULL, "do not read launches from the host code", FOR_VERIFY, set_true, AT(any_launch)},
 
     {"--kernel", "NAME", "take only this kernel; may be a pattern with *, and may be repeated", FOR_SOURCES,
      set_append, AT(kernels), .heading = "Source"},
@@ -120,8 +121,8 @@ const Option option_table[] = {
     {"--listen", "ADDRESS", "the IP address to serve on (default: 127.0.0.1)", FOR_SERVE, set_text, AT(listen)},
     {"--host", "NAME", "also answer requests for this host name; may be repeated", FOR_SERVE, set_append, AT(hosts)},
 
-    {"--dump", "LIST", "print stages to standard error: llvm, ir, summary, obligations, smt", FOR_SOURCES,
-     set_bits, AT(dumps), CHOICES("summary", "obligations", "smt", "llvm", "ir"), .heading = "Looking inside"},
+    {"--dump", "LIST", "print stages to standard error: llvm, ir, launches, summary, obligations, smt", FOR_SOURCES,
+     set_bits, AT(dumps), CHOICES("summary", "obligations", "smt", "llvm", "ir", "launches"), .heading = "Looking inside"},
     {"--disable", "LIST", "switch off deciders: algebra, z3, exhaustive", FOR_VERIFY,
      set_bits, AT(problem.deciders_off), CHOICES("algebra", "z3", "exhaustive")},
     {"--cross-check", NULL, "have Z3 and brute force repeat what the algebra claims", FOR_VERIFY,

@@ -28,7 +28,7 @@ enum {
 };
 
 enum { FORMAT_TEXT, FORMAT_JSON };
-enum { DUMP_LLVM = 8, DUMP_IR = 16 }; /* beside the prover's DUMP_ bits */
+enum { DUMP_LLVM = 8, DUMP_IR = 16, DUMP_LAUNCHES = 32 }; /* beside the prover's DUMP_ bits */
 enum { FIXES_IN_TEXT, FIXES_ALWAYS, FIXES_NEVER };
 
 /* One --kernel-args or --kernel-arrays. An item is VALUE, NAME=VALUE or `*`. */
@@ -54,6 +54,7 @@ typedef struct {
 
     Problem problem; /* less the stated values and sizes, which are bound to each kernel */
     Extent global_offset;
+    bool any_launch;
     Statements arguments, arrays;
     bool only_divergence, check_array_bounds, only_verify;
 

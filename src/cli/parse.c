@@ -181,7 +181,7 @@ static void settle(Options *options, const Strings *ignored)
     if (options->only_divergence)
         problem->semantics.rules &= ~(RULE_BIT(RULE_RACE) | RULE_BIT(RULE_UNINIT));
     problem->only_find_bugs |= problem->loop_unwind != 0;
-    problem->dumps = options->dumps & ~(unsigned)(DUMP_LLVM | DUMP_IR);
+    problem->dumps = options->dumps & ~(unsigned)(DUMP_LLVM | DUMP_IR | DUMP_LAUNCHES);
     memcpy(problem->global_offset, options->global_offset.size, sizeof problem->global_offset);
     options->source.dump_llvm = options->dumps & DUMP_LLVM ? stderr : NULL;
     if (options->dumps || (options->source.verbose && !options->jobs))

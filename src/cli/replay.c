@@ -5,6 +5,8 @@
 
 #include "cli/commands.h"
 #include "cli/job.h"
+#include "ir/site.h"
+#include "project/precondition.h"
 #include "report/execution.h"
 #include "report/witness.h"
 
@@ -57,6 +59,22 @@ static const char *foreign_flag(const Strings *saved, const Strings *given)
     return NULL;
 }
 
+/* The kernel as it was when the fault was found, or NULL. */
+static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *kernel)
+{
+    Problem problem = {0};
+    Strings preconditions = {0};
+    JSON_EACH (text, json_object_get(witness, "preconditions"))
+        VEC_PUSH(arena, preconditions, json_is_string(text) ? json_string_value(text) : "");
+    if (preconditions_apply(arena, preconditions, &kernel, &problem).message)
+        return NULL;
+    const json_t *saved = json_object_get(witness, "site");
+    const Site *site = site_numbered(kernel, (uint32_t)json_get_integer(saved, "number"));
+    if (!site)
+        return saved ? NULL : kernel;
+    return site_apply(arena, kernel, &problem, site, (unsigned)json_get_integer(saved, "parts")).kernel;
+}
+
 static Failure replay_witness(const Options *options, const json_t *witness, json_t **replay)
 {
     Arena *arena = options->arena;
@@ -75,14 +93,18 @@ static Failure replay_witness(const Options *options, const json_t *witness, jso
     if (options->files.count > 1)
         job.source.path = options->files.items[1];
     job.source.verbose = options->source.verbose;
+    job.source.read_launches = json_object_get(witness, "site") != NULL;
     job.language = words_for(job.source.language);
     Failure failure = job_compile(arena, &job, &kernels);
     VEC_EACH (kernel, kernels) {
         if (failure.status || strcmp((*kernel)->instance, instance) != 0)
             continue;
-        if ((error = witness_read_finding(arena, witness, *kernel, &finding)))
+        const Kernel *derived = derive(arena, witness, *kernel);
+        error = derived ? witness_read_finding(arena, witness, derived, &finding)
+                        : "its launch site or its preconditions do not fit the kernel";
+        if (error)
             return failure_of(arena, STATUS_USAGE, "%s; has %s changed?", error, job.source.path);
-        *replay = report_replay(&(Places){.arena = arena, .source = &job.source}, *kernel, &semantics, &finding,
+        *replay = report_replay(&(Places){.arena = arena, .source = &job.source}, derived, &semantics, &finding,
                                 options->steps);
         return *replay
                    ? failure

@@ -67,8 +67,12 @@ static void add_cuda(Command *command, const Compilation *compilation)
     const Flags *flags = &compilation->flags;
     bool narrow = compilation->source->pointer_bits == 32;
     if (command->through_driver)
-        add(command, "--cuda-device-only", "-nocudalib", "--cuda-feature=+ptx88", "--no-cuda-version-check",
-            arena_printf(arena, "--cuda-gpu-arch=%s", flags->gpu), narrow ? "-m32" : "-m64", NULL);
+        add(command, compilation->for_host ? "--cuda-host-only" : "--cuda-device-only", "-nocudalib",
+            "--cuda-feature=+ptx88", "--no-cuda-version-check", arena_printf(arena, "--cuda-gpu-arch=%s", flags->gpu),
+            narrow ? "-m32" : "-m64", NULL);
+    else if (compilation->for_host)
+        add(command, "-triple", "x86_64-pc-linux-gnu", "-aux-triple", "nvptx64-nvidia-cuda", "-fcxx-exceptions",
+            "-fexceptions", "-fno-threadsafe-statics", "-mconstructor-aliases", NULL);
     else
         add(command, "-triple", narrow ? "nvptx-nvidia-cuda" : "nvptx64-nvidia-cuda", "-aux-triple",
             narrow ? "i386-pc-linux-gnu" : "x86_64-pc-linux-gnu", "-fcuda-is-device", "-target-cpu", flags->gpu,
@@ -130,7 +134,9 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
     add(&command, "-w", "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-",
         NULL);
     add_inner(&command, "-disable-llvm-passes", "-ferror-limit", "10", NULL);
-    if (!source->dump_llvm)
+    if (compilation->for_host) /* its variables are named after their allocas */
+        add(&command, command.through_driver ? "-gline-tables-only" : "-debug-info-kind=line-tables-only", NULL);
+    else if (!source->dump_llvm)
         add_inner(&command, "-discard-value-names", NULL);
     if (source->colour)
         add(&command, "-fcolor-diagnostics", NULL);

@@ -32,6 +32,7 @@ typedef struct {
     Flags flags;
     Scan scan;
     Library library;
+    bool for_host;         /* compile CUDA's host side */
     bool all_helpers;      /* offer helper functions even if the program seems to declare its own */
     bool helpers_withheld; /* set by prelude_text */
 } Compilation;

@@ -7,7 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "frontend/clang.h"
-#include "frontend/lower.h"
+#include "frontend/host/launches.h"
 #include "frontend/spirv/spirv.h"
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
@@ -158,11 +158,36 @@ static void lower(Arena *arena, const Compilation *compilation, Compiled compile
             fputs(text, module.source->dump_llvm);
             LLVMDisposeMessage(text);
         }
-        lower_module(&module, unit);
+        (compilation->for_host ? host_read_launches : lower_module)(&module, unit);
     }
     LLVMDisposeMemoryBuffer(buffer);
     LLVMContextDispose(module.context);
     arena_free(&module.scratch);
+}
+
+/* The scan calls <<< by the name of the function that it stands for. */
+static bool has_launches(const Compilation *compilation)
+{
+    VEC_EACH (name, compilation->scan.names)
+        if (words_match("cudaConfigureCall cudaLaunchKernel* cudaLaunchCooperativeKernel", *name))
+            return compilation->source->language == LANGUAGE_CUDA && compilation->source->pointer_bits == 64;
+    return false;
+}
+
+/* If the host's side does not compile, the kernels have no sites, and are checked for any launch. */
+static void read_launches(Arena *arena, Compilation *compilation, Unit *unit)
+{
+    compilation->for_host = true;
+    Compiled compiled =
+        compilation->library == LIBRARY_TOOLKIT ? toolkit_compile(compilation) : clang_compile(compilation);
+    if (compiled.status == UNIT_READY) {
+        lower(arena, compilation, compiled, unit);
+        return;
+    }
+    if (compilation->source->verbose)
+        text_print(stderr, compiled.diagnostics);
+    VEC_EACH (kernel, unit->kernels)
+        VEC_PUSH(arena, (*kernel)->notes, "its launches were not read, as Clang does not compile the host code");
 }
 
 static void check_kernels(Arena *arena, Arena *scratch, Unit *unit)
@@ -191,10 +216,13 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
     blank_redundant_qualifiers(compilation);
     name_source(compilation);
     scan_program(compilation);
+    bool reads_host = source->read_launches && has_launches(compilation);
     Compiled compiled = source->language == LANGUAGE_CUDA ? compile_cuda(compilation) : compile_opencl(compilation);
     Unit unit = {.status = compiled.status, .diagnostics = arena_strdup(arena, compiled.diagnostics)};
     if (unit.status == UNIT_READY)
         lower(arena, compilation, compiled, &unit);
+    if (reads_host && unit.status == UNIT_READY && unit.kernels.count)
+        read_launches(arena, compilation, &unit);
     return unit;
 }
 

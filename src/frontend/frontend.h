@@ -13,9 +13,10 @@ typedef struct {
     Strings compiler_flags; /* -I, -D and the like, a word each */
     Annotations annotations;
     uint32_t pointer_bits;
-    FILE *dump_llvm; /* if not NULL, gets the LLVM IR as it is before lowering */
-    bool verbose;    /* print the commands that are run */
-    bool colour;     /* in diagnostics */
+    FILE *dump_llvm;    /* if not NULL, gets the LLVM IR as it is before lowering */
+    bool verbose;       /* print the commands that are run */
+    bool read_launches; /* look for Kernel.launches in the host code */
+    bool colour;        /* in diagnostics */
 } Source;
 
 typedef enum {

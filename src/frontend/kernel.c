@@ -129,6 +129,7 @@ static void describe_kernel(Module *module, Kernel *kernel, LLVMValueRef functio
         .instance = instance,
         .language = module->source->language,
         .pointer_bytes = module->source->pointer_bits / 8,
+        .symbol = LLVMGetFirstUse(function) ? NULL : arena_strdup(module->arena, value_name(function)),
         .max_threads = launch_bound(function),
         .required_warp_size = attached_number(module, function, "intel_reqd_sub_group_size", 0),
     };

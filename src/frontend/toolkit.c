@@ -8,7 +8,7 @@
 
 #include "frontend/clang.h"
 
-enum { MAX_CACHED = 8 };
+enum { MAX_CACHED = 16 };
 
 const char *toolkit_find(Arena *arena)
 {
@@ -92,6 +92,7 @@ static const char *precompiled_path(Compilation *compilation)
         return NULL;
     uint64_t hash = mix(0, arena_printf(arena, "%s %s %s %s %u", compilation->toolkit, compilation->headers, flags->gpu,
                                         flags->standard ? flags->standard : "", compilation->source->pointer_bits));
+    hash = mix(hash, compilation->for_host ? "host" : "");
     Strings headers = toolkit_headers(compilation);
     VEC_EACH (name, headers)
         hash = mix(hash, *name);

@@ -235,7 +235,7 @@ static const char *check_numbering(const Kernel *kernel)
                 return "an instruction does not name its block";
     }
     VEC_EACH (param, kernel->params)
-        if (param->argument >= kernel->arguments.count ||
+        if ((param->argument >= kernel->arguments.count && param->argument != NO_ARGUMENT) ||
             (param->type == TYPE_PTR && param->object >= kernel->objects.count))
             return "a parameter has no argument or no object";
     return next == kernel->insts.count ? NULL : "an instruction is in no block";

@@ -2,13 +2,14 @@
 #include <string.h>
 
 #include "ir/draft.h"
+#include "ir/expr.h"
 
-static int64_t as_signed(uint64_t bits, unsigned width)
+int64_t as_signed(uint64_t bits, unsigned width)
 {
     return (int64_t)(bits << (64 - width)) >> (64 - width);
 }
 
-static bool compute_binary(Op op, unsigned width, uint64_t a, uint64_t b, uint64_t *result)
+bool compute_binary(Op op, unsigned width, uint64_t a, uint64_t b, uint64_t *result)
 {
     int64_t signed_a = as_signed(a, width), signed_b = as_signed(b, width);
     bool divides = op >= OP_UDIV && op <= OP_SREM, shifts = op >= OP_SHL && op <= OP_ASHR;

@@ -147,6 +147,18 @@ typedef struct {
     uint32_t offset;   /* in that parameter, in bytes */
 } Param;
 
+/* The `argument` of a Param that stands for a value of the host's at a launch site. */
+#define NO_ARGUMENT UINT32_MAX
+
+typedef struct Launches Launches; /* site.h */
+
+/* How a copy of a kernel was made from the one in the source, so that a replay can make it again. */
+typedef struct {
+    Strings preconditions; /* from a project file */
+    uint32_t site;         /* its number among the kernel's sites, from 1; or 0 */
+    unsigned site_parts;
+} Derivation;
+
 typedef enum { ARGUMENT_SCALAR, ARGUMENT_AGGREGATE, ARGUMENT_POINTER, ARGUMENT_IMAGE, ARGUMENT_SAMPLER } ArgumentKind;
 
 typedef struct {
@@ -168,6 +180,9 @@ typedef struct {
     Strings notes;       /* such as that access-set hints were not checked */
     /* A __requires or __assume has no model and was left out, so a fault may be one that the user has ruled out. */
     bool dropped_assumption;
+    const char *symbol;       /* of a CUDA kernel that only the host can launch; else NULL */
+    const Launches *launches; /* NULL if the host code shows none */
+    Derivation derivation;
 } Kernel;
 
 unsigned type_bits(Type type);

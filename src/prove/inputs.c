@@ -165,6 +165,15 @@ static void declare_objects(Subject subject, Inputs *inputs)
     }
     VEC_EACH (size, subject.problem->sizes)
         inputs->object_bytes[size->object] = size->bytes;
+    VEC_EACH (stated, subject.problem->contents) {
+        ContentsRule *rule = &inputs->contents[stated->object];
+        if (stated->kind == STATED_AT_LEAST)
+            rule->range.lo = wide_max(rule->range.lo, stated->bound);
+        else if (stated->kind == STATED_AT_MOST)
+            rule->range.hi = wide_min(rule->range.hi, stated->bound);
+        else
+            rule->relations |= stated->kind == STATED_SORTED ? CONTENTS_SORTED : CONTENTS_DISTINCT;
+    }
 }
 
 Inputs inputs_declare(Subject subject, uint32_t warp_size, Strings *assumptions)

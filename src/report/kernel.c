@@ -39,6 +39,8 @@ static const char *launch_text(Arena *arena, const Kernel *kernel, const Problem
 {
     const Words *words = words_for(kernel->language);
     Extent local = problem->local_size;
+    if (problem->is_at_site)
+        return "as in the host code";
     for (uint32_t i = 0; i < 3 && kernel->required_local_size[0] && !problem->local_size.count; i++) {
         local.size[i] = kernel->required_local_size[i];
         local.count = i == 0 || local.size[i] > 1 ? i + 1 : local.count;

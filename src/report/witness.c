@@ -170,6 +170,12 @@ json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, c
     json_t *witness = json_pack("{si}", "version", WITNESS_VERSION);
     json_put(witness, "source", source_json(source));
     json_put(witness, "kernel", json_text(kernel->instance));
+    if (kernel->derivation.preconditions.count)
+        json_put(witness, "preconditions", json_texts(&kernel->derivation.preconditions));
+    if (kernel->derivation.site)
+        json_put(
+            witness, "site",
+            json_pack("{si si}", "number", (int)kernel->derivation.site, "parts", (int)kernel->derivation.site_parts));
     json_put(witness, "semantics", semantics_json(semantics));
     json_put(witness, "launch", launch_json(&input->launch));
     json_put(witness, "groups", groups);

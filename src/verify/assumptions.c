@@ -155,10 +155,12 @@ void describe_proof(Case *subject, Summary *summary, bool needs_size_limits)
     VEC_EACH (text, stated)
         list(subject, *text);
     VEC_EACH (value, summary->problem->values)
-        if (!type_is_float(kernel->params.items[value->param].type) &&
+        if (!summary->problem->is_at_site && !type_is_float(kernel->params.items[value->param].type) &&
             kernel->params.items[value->param].type != TYPE_PTR)
             list(subject, arena_printf(scratch, "%s == %s", kernel->params.items[value->param].name,
                                        term_text(scratch, subject->declared.params[value->param])));
+    VEC_EACH (contents, summary->problem->contents)
+        list(subject, contents->text);
     VEC_EACH (text, subject->assumptions)
         list(subject, *text);
     if (summary->problem->semantics.lockstep)

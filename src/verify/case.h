@@ -36,6 +36,10 @@ bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt);
 /* Whether the launch and scalars of `input` may fail on some contents of memory that the doubts point to. */
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input);
 
+/* contents.c */
+
+bool run_respects_contents(const Case *subject, const Input *input, RunOptions options);
+
 /* sample.c */
 
 /* One of an endless, fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */

@@ -9,6 +9,8 @@ enum { MOST_SAMPLED_GROUPS = 8, SAMPLE_COUNT = 10, MOST_SEARCHED = 60, SEARCH_RU
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input)
 {
     Term term = inputs_get(&summary->inputs, input);
+    if (summary->problem->left_open)
+        return summary->problem->left_open[input] && !term_is_const(term) && !(term->traits & TRAIT_ADDRESS);
     if (!term_is_free_input(term) || term != inputs_get(&subject->declared, input))
         return false;
     VEC_EACH (constraint, summary->constraints)

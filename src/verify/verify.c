@@ -193,11 +193,13 @@ static void examine(Case *subject)
     }
     if (!is_safe && !subject->outcome->findings.count) {
         is_safe = discharge(subject, obligations, EFFORT_ALL);
-        if (!is_safe && !confirm_doubts(subject, obligations))
+        if (!is_safe && !summary->problem->only_prove && !confirm_doubts(subject, obligations))
             search_for_faults(subject, summary);
     }
     if (is_safe)
         accept_proof(subject, summary, true);
+    else if (summary->problem->only_prove)
+        subject->outcome->reason = "there is no proof";
     else if (subject->outcome->findings.count)
         judge_fault(subject, obligations);
     else

@@ -113,6 +113,9 @@ Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowa
     Run run = emulate(subject->arena, subject->subject.kernel, input, &options);
     subject->run_budget -= run.work < subject->run_budget ? run.work : subject->run_budget;
     subject->outcome->work.replays++;
+    if (subject->subject.problem->contents.count && (run.faults.count || run.coincidences.count) &&
+        !run_respects_contents(subject, input, options))
+        return (Run){.end = RUN_EXCLUDED};
     if (run.end == RUN_GAVE_UP)
         subject->run_failure = run.reason;
     return run;

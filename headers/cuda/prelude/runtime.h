@@ -1,4 +1,4 @@
-/* The commonly used part of the runtime's host API. Host code is only parsed, so nothing here has a model. */
+/* The commonly used part of the runtime's host API. Of host code, only the launches are looked at. */
 #pragma once
 
 #define CUDART_VERSION 12080
@@ -51,7 +51,24 @@ struct cudaDeviceProp {
     int cooperativeLaunch, managedMemory, integrated, canMapHostMemory, computeMode;
 };
 
+enum cudaLaunchAttributeID {
+    cudaLaunchAttributeIgnore,
+    cudaLaunchAttributeCooperative = 2,
+    cudaLaunchAttributeProgrammaticStreamSerialization = 6,
+    cudaLaunchAttributePriority = 8,
+};
+union cudaLaunchAttributeValue { char pad[64]; int cooperative, programmaticStreamSerializationAllowed, priority; };
+struct cudaLaunchAttribute { cudaLaunchAttributeID id; char pad[4]; cudaLaunchAttributeValue val; };
+struct cudaLaunchConfig_t {
+    dim3 gridDim, blockDim;
+    size_t dynamicSmemBytes;
+    cudaStream_t stream;
+    cudaLaunchAttribute *attrs;
+    unsigned numAttrs;
+};
+
 extern "C" {
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *, const void *, void **);
 /* Clang calls one of these two for <<<...>>>. */
 cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = 0);
@@ -86,3 +103,10 @@ template <class _T> cudaError_t cudaLaunchKernel(_T, dim3, dim3, void **, size_t
 template <class _T> cudaError_t cudaLaunchCooperativeKernel(_T, dim3, dim3, void **, size_t = 0, cudaStream_t = 0);
 template <class _T> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *, _T, int, size_t);
 template <class _T> cudaError_t cudaOccupancyMaxPotentialBlockSize(int *, int *, _T, size_t = 0, int = 0);
+template <class... _P, class... _A> cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *__config, void (*__kernel)(_P...), _A &&...__given)
+{
+    return [&](_P... __values) {
+        void *__addresses[] = {(void *)&__values..., nullptr};
+        return cudaLaunchKernelExC(__config, (const void *)__kernel, __addresses);
+    }(static_cast<_A &&>(__given)...);
+}

@@ -1,0 +1,195 @@
+/* The calls of CUDA's runtime that launch a kernel, and those into which Clang turns <<<...>>>. */
+#include <string.h>
+
+#include "frontend/host/host.h"
+
+/* A launch's configuration is kept as cudaLaunchConfig_t lays it out. The addresses of the arguments follow it. */
+enum {
+    DIM3_BYTES = 12,
+    POINTER_BYTES = 8,
+    AT_GRID = 0,
+    AT_BLOCK = 12,
+    AT_SHARED = 24,
+    CONFIGURATION_BYTES = 32,
+    AT_COUNT = 32,
+    AT_ARGUMENTS = 40,
+};
+
+bool is_launch_function(const char *name)
+{
+    return words_match("cudaLaunch cudaLaunchKernel cudaLaunchKernel_ptsz cudaLaunchCooperativeKernel "
+                       "cudaLaunchCooperativeKernel_ptsz cudaLaunchKernelExC cudaLaunchKernelExC_ptsz",
+                       name);
+}
+
+static const Expr *read_at(Host *host, State *state, const Expr *address, int64_t offset, Type type)
+{
+    uint64_t bytes = (type_bits(type) + 7) / 8;
+    return host_extract(host, host_load(host, state, host_offset(host, address, offset), type, bytes), 0, type, bytes);
+}
+
+static void write_at(Host *host, State *state, const Expr *address, int64_t offset, const Expr *value, uint64_t bytes)
+{
+    host_store(host, state, host_offset(host, address, offset), value, bytes);
+}
+
+/* Stores the grid and the block, which the ABI passes in pieces or through pointers. Gives the next argument. */
+static unsigned store_sizes(Host *host, State *state, LLVMValueRef inst, const Expr *const *arguments, unsigned next,
+                            const Expr *configuration)
+{
+    for (int64_t at = AT_GRID; at < AT_SHARED && next < LLVMGetNumArgOperands(inst); next++) {
+        uint64_t bytes = size_of(host->module, LLVMTypeOf(LLVMGetOperand(inst, next))),
+                 room = DIM3_BYTES - at % DIM3_BYTES;
+        bool is_indirect = arguments[next]->type == TYPE_PTR;
+        bytes = is_indirect || bytes > room ? room : bytes;
+        const Expr *piece = is_indirect ? host_load(host, state, arguments[next], TYPE_VOID, bytes)
+                                        : host_extract(host, arguments[next], 0, TYPE_VOID, bytes);
+        write_at(host, state, configuration, at, piece, bytes);
+        at += (int64_t)bytes;
+    }
+    return next;
+}
+
+static Slice slice_of(Host *host, const Expr *pointer)
+{
+    const Expr *base = pointer->op == OP_PTRADD ? pointer->args[0] : pointer;
+    const Region *region = region_of(base);
+    Slice slice = {base, base == pointer ? expr_const(&host->exprs, TYPE_I64, 0) : pointer->args[1],
+                   region && region->kind == REGION_DEVICE ? region->bytes : NULL};
+    return base->op == OP_CONST && !expr_is(pointer, 0) ? (Slice){0} : slice;
+}
+
+/* The innermost place in the function that names the kernel. */
+static void locate_launch(const Host *host, LLVMValueRef named_in, Site *site)
+{
+    for (const HostCall *call = host->call; call; call = call->caller) {
+        if (call->routine->is_stub || !call->routine->plan->debug.file)
+            continue;
+        if (!site->file || call->routine->function == named_in) {
+            site->file = call->routine->plan->debug.file;
+            site->line = LLVMGetDebugLocLine(call->inst);
+        }
+        if (call->routine->function == named_in)
+            return;
+    }
+}
+
+static void read_arguments(Host *host, State *state, const Kernel *kernel, const Expr *addresses, Site *site)
+{
+    site->values = ARENA_ARRAY(host->module->arena, const Expr *, kernel->params.count);
+    site->slices = ARENA_ARRAY(host->module->arena, Slice, kernel->params.count);
+    for (uint32_t i = 0; i < kernel->params.count; i++) {
+        const Param *param = &kernel->params.items[i];
+        const Expr *address = read_at(host, state, addresses, (int64_t)param->argument * POINTER_BYTES, TYPE_PTR);
+        const Expr *value = read_at(host, state, address, param->offset, param->type);
+        if (param->type == TYPE_PTR)
+            site->slices[i] = slice_of(host, value);
+        else if (!type_is_float(param->type) || value->op == OP_CONST)
+            site->values[i] = value;
+    }
+}
+
+/* `count` is that of the arguments, where the call shows it. */
+static void launch(Host *host, State *state, const Expr *function, const Expr *configuration, const Expr *addresses,
+                   const Expr *count)
+{
+    if (function->op == OP_SELECT) {
+        State *rest = state_copy(host, state), *taken = state_split(host, &rest, function->args[0]);
+        for (unsigned i = 1; i < 3; i++) {
+            State *side = i == 1 ? taken : rest;
+            if (side)
+                launch(host, side, function->args[i], configuration, addresses, count);
+            state_release(host, side);
+        }
+        return;
+    }
+    const Region *region = region_of(function);
+    Routine *stub = region && region->named_in ? routine_of(host, region->source) : NULL;
+    if (!stub || !stub->kernel || (count && !expr_is(count, stub->kernel->arguments.count))) {
+        host_forget(host, function);
+        return;
+    }
+    Sighting sighting = {stub, region->named_in, state->guard, {0}};
+    Site *site = &sighting.site;
+    locate_launch(host, region->named_in, site);
+    for (int i = 0; i < 6; i++)
+        site->sizes[i] = read_at(host, state, configuration, (i < 3 ? AT_BLOCK : AT_GRID) + 4 * (i % 3), TYPE_I32);
+    site->shared_bytes = read_at(host, state, configuration, AT_SHARED, TYPE_I64);
+    read_arguments(host, state, stub->kernel, addresses, site);
+    VEC_PUSH(host->arena, host->sightings, sighting);
+}
+
+static void configure(Host *host, State *state, LLVMValueRef inst, const Expr *const *arguments)
+{
+    state_drop(state, host->configuration);
+    unsigned next = store_sizes(host, state, inst, arguments, 0, host->configuration);
+    if (next < LLVMGetNumArgOperands(inst))
+        write_at(host, state, host->configuration, AT_SHARED, arguments[next], POINTER_BYTES);
+    write_at(host, state, host->configuration, AT_COUNT, expr_const(&host->exprs, TYPE_I64, 0), POINTER_BYTES);
+}
+
+static void add_argument(Host *host, State *state, const Expr *address)
+{
+    const Expr *count = read_at(host, state, host->configuration, AT_COUNT, TYPE_I64);
+    if (count->op != OP_CONST)
+        return;
+    write_at(host, state, host->configuration, AT_ARGUMENTS + (int64_t)count->imm * POINTER_BYTES, address,
+             POINTER_BYTES);
+    write_at(host, state, host->configuration, AT_COUNT, expr_const(&host->exprs, TYPE_I64, count->imm + 1),
+             POINTER_BYTES);
+}
+
+static void pop_configuration(Host *host, State *state, const Expr *const *arguments)
+{
+    static const struct {
+        int64_t offset;
+        uint64_t bytes;
+    } PARTS[] = {{AT_GRID, DIM3_BYTES}, {AT_BLOCK, DIM3_BYTES}, {AT_SHARED, POINTER_BYTES}};
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+        const Expr *from = host_offset(host, host->configuration, PARTS[i].offset);
+        host_store(host, state, arguments[i], host_load(host, state, from, TYPE_VOID, PARTS[i].bytes), PARTS[i].bytes);
+    }
+    state_drop(state, host->configuration);
+}
+
+/* False if the call does not have the arguments that it should. */
+static bool launch_by_name(Host *host, State *state, LLVMValueRef inst, const char *name, const Expr *const *arguments)
+{
+    unsigned count = LLVMGetNumArgOperands(inst);
+    const Expr *pending = host->configuration;
+    if (strcmp(name, "cudaLaunch") == 0 && count == 1) {
+        launch(host, state, arguments[0], pending, host_offset(host, pending, AT_ARGUMENTS),
+               read_at(host, state, pending, AT_COUNT, TYPE_I64));
+        state_drop(state, pending);
+        return true;
+    }
+    if (strstr(name, "ExC") && count == 3) {
+        launch(host, state, arguments[1], arguments[0], arguments[2], NULL);
+        return true;
+    }
+    const Expr *configuration = host_region(host, (Region){.kind = REGION_LOCAL});
+    unsigned next = store_sizes(host, state, inst, arguments, 1, configuration);
+    bool fits = next + 2 <= count && arguments[next]->type == TYPE_PTR;
+    if (fits) {
+        write_at(host, state, configuration, AT_SHARED, arguments[next + 1], POINTER_BYTES);
+        launch(host, state, arguments[0], configuration, arguments[next], NULL);
+    }
+    state_drop(state, configuration);
+    return fits;
+}
+
+bool host_launch_call(Host *host, State *state, LLVMValueRef inst, const char *name, const Expr *const *arguments)
+{
+    unsigned count = LLVMGetNumArgOperands(inst);
+    if (words_match("cudaConfigureCall __cudaPushCallConfiguration", name))
+        configure(host, state, inst, arguments);
+    else if (strcmp(name, "cudaSetupArgument") == 0 && count == 3)
+        add_argument(host, state, arguments[0]);
+    else if (strcmp(name, "__cudaPopCallConfiguration") == 0 && count == 4)
+        pop_configuration(host, state, arguments);
+    else if (is_launch_function(name) && launch_by_name(host, state, inst, name, arguments))
+        host_clobber(host, state, false);
+    else
+        return false;
+    return true;
+}

@@ -1,0 +1,231 @@
+/* From a launch as it was met to sites: one for each block size that the host chooses between, each with the tests
+ * that bear on it. */
+#include <string.h>
+
+#include "frontend/host/host.h"
+
+enum { MOST_SITES = 64, MOST_SPLITS = 5, MOST_CHECKS = 24, MOST_CHECK_WEIGHT = 80 };
+
+typedef struct {
+    Host *host;
+    Arena *arena;
+    uint32_t param_count;
+    Sites *sites;
+} Splitter;
+
+/* Where a site keeps its expressions, the checks apart. Some are NULL. */
+typedef VEC(const Expr **) Places;
+
+static Places places_in(const Splitter *splitter, Site *site)
+{
+    Arena *arena = splitter->host->arena;
+    Places places = {0};
+    for (size_t i = 0; i < COUNT_OF(site->sizes); i++)
+        VEC_PUSH(arena, places, &site->sizes[i]);
+    VEC_PUSH(arena, places, &site->shared_bytes);
+    for (uint32_t i = 0; i < splitter->param_count; i++) {
+        VEC_PUSH(arena, places, &site->values[i]);
+        VEC_PUSH(arena, places, &site->slices[i].offset);
+        VEC_PUSH(arena, places, &site->slices[i].bytes);
+    }
+    return places;
+}
+
+/* `expr` where `fact`, an I1, is true. */
+static const Expr *given(Exprs *exprs, const Expr *expr, const Expr *fact)
+{
+    if (expr == fact || (expr->type == TYPE_I1 && expr == expr_not(exprs, fact)))
+        return expr_const(exprs, TYPE_I1, expr == fact);
+    if (fact->op == OP_EQ && expr == fact->args[0] && fact->args[1]->op == OP_CONST)
+        return fact->args[1];
+    const Expr *args[COUNT_OF(expr->args)] = {0};
+    for (unsigned i = 0; i < expr->count; i++)
+        args[i] = given(exprs, expr->args[i], fact);
+    return memcmp((const void *)args, (const void *)expr->args, sizeof args) ? expr_rebuild(exprs, expr, args) : expr;
+}
+
+static void add_conjuncts(Splitter *splitter, const Expr *check, ExprList *checks)
+{
+    Exprs *exprs = &splitter->host->exprs;
+    if (check->op == OP_AND) {
+        add_conjuncts(splitter, check->args[0], checks);
+        add_conjuncts(splitter, check->args[1], checks);
+    } else if (check->op == OP_XOR && expr_not(exprs, check)->op == OP_OR) {
+        add_conjuncts(splitter, expr_not(exprs, check->args[0]->args[0]), checks);
+        add_conjuncts(splitter, expr_not(exprs, check->args[0]->args[1]), checks);
+    } else if (!expr_is(check, 1) && !expr_list_has(checks, check)) {
+        VEC_PUSH(splitter->arena, *checks, check);
+    }
+}
+
+/* Rewrites the site with what `fact` says. False if a check then fails. */
+static bool apply_fact(Splitter *splitter, Site *site, const Expr *fact)
+{
+    Exprs *exprs = &splitter->host->exprs;
+    Places places = places_in(splitter, site);
+    VEC_EACH (place, places)
+        if (**place)
+            **place = given(exprs, **place, fact);
+    VEC_EACH (check, site->checks) {
+        *check = *check == fact ? fact : given(exprs, *check, fact);
+        if (expr_is(*check, 0))
+            return false;
+    }
+    return true;
+}
+
+static ExprList unknowns_in(Splitter *splitter, Site *site)
+{
+    ExprList unknowns = {0};
+    Places places = places_in(splitter, site);
+    VEC_EACH (place, places)
+        if (**place)
+            expr_find_unknowns(splitter->host->arena, **place, &unknowns);
+    return unknowns;
+}
+
+typedef struct {
+    uint32_t inside, outside;
+} Overlap;
+
+static Overlap overlap(const Expr *expr, const ExprList *unknowns)
+{
+    bool is_inside = expr->op == OP_ANY && expr_list_has(unknowns, expr);
+    Overlap sum = {is_inside, expr->op == OP_ANY && !is_inside};
+    for (unsigned i = 0; i < expr->count; i++) {
+        Overlap part = overlap(expr->args[i], unknowns);
+        sum = (Overlap){sum.inside + part.inside, sum.outside + part.outside};
+    }
+    return sum;
+}
+
+/* Something that `check` implies, and that mentions only these unknowns. */
+static const Expr *project(Exprs *exprs, const Expr *check, const ExprList *unknowns, bool *lost_something)
+{
+    Overlap mentioned = overlap(check, unknowns);
+    if (!mentioned.outside)
+        return check;
+    if (check->op == OP_AND || check->op == OP_OR)
+        return expr_binary(exprs, check->op, project(exprs, check->args[0], unknowns, lost_something),
+                           project(exprs, check->args[1], unknowns, lost_something));
+    *lost_something |= mentioned.inside > 0;
+    return expr_const(exprs, TYPE_I1, 1);
+}
+
+static void choose_checks(Splitter *splitter, Site *site)
+{
+    Exprs *exprs = &splitter->host->exprs;
+    ExprList unknowns = unknowns_in(splitter, site), chosen = {0};
+    VEC_EACH (unknown, unknowns) {
+        const Expr *least = ((const Unknown *)(*unknown)->detail)->at_least;
+        if (least)
+            VEC_PUSH(splitter->arena, site->checks, expr_binary(exprs, OP_SLE, least, *unknown));
+    }
+    VEC_EACH (check, site->checks) {
+        const Expr *kept = project(exprs, *check, &unknowns, &site->is_partial);
+        if (chosen.count < MOST_CHECKS && kept->weight <= MOST_CHECK_WEIGHT)
+            add_conjuncts(splitter, kept, &chosen);
+        else
+            site->is_partial |= !expr_is(kept, 1);
+    }
+    site->checks = chosen;
+}
+
+/* Pairs of unknowns, or of buffers, that stand for each other in two sites. */
+typedef struct {
+    Arena *arena;
+    ExprList left, right;
+} Renaming;
+
+static bool corresponds(Renaming *renaming, const Expr *a, const Expr *b)
+{
+    if (!a || !b || a->op != b->op || a->type != b->type || a->op == OP_CONST)
+        return a == b;
+    for (unsigned i = 0; i < a->count; i++)
+        if (!corresponds(renaming, a->args[i], b->args[i]))
+            return false;
+    for (uint32_t i = 0; i < renaming->left.count && !a->count; i++)
+        if (renaming->left.items[i] == a || renaming->right.items[i] == b)
+            return renaming->left.items[i] == a && renaming->right.items[i] == b;
+    if (!a->count) {
+        VEC_PUSH(renaming->arena, renaming->left, a);
+        VEC_PUSH(renaming->arena, renaming->right, b);
+    }
+    return true;
+}
+
+static bool same_site(Splitter *splitter, Site *a, Site *b)
+{
+    Renaming renaming = {.arena = splitter->host->arena};
+    if (a->line != b->line || a->file != b->file || a->checks.count != b->checks.count)
+        return false;
+    Places ours = places_in(splitter, a), theirs = places_in(splitter, b);
+    for (uint32_t i = 0; i < ours.count; i++)
+        if (!corresponds(&renaming, *ours.items[i], *theirs.items[i]))
+            return false;
+    for (uint32_t i = 0; i < splitter->param_count; i++)
+        if (!corresponds(&renaming, a->slices[i].buffer, b->slices[i].buffer))
+            return false;
+    for (uint32_t i = 0; i < a->checks.count; i++)
+        if (!corresponds(&renaming, a->checks.items[i], b->checks.items[i]))
+            return false;
+    return true;
+}
+
+static const Expr *first_choice(const Expr *expr)
+{
+    const Expr *choice = expr->op == OP_SELECT ? expr->args[0] : NULL;
+    for (unsigned i = 0; i < expr->count && !choice; i++)
+        choice = first_choice(expr->args[i]);
+    return choice;
+}
+
+static Site copy_of(const Splitter *splitter, Site site)
+{
+    Arena *arena = splitter->arena;
+    site.values = (const Expr **)arena_copy(arena, (const void *)site.values, splitter->param_count * sizeof(Expr *));
+    site.slices = arena_copy(arena, site.slices, splitter->param_count * sizeof(Slice));
+    site.checks.items =
+        (const Expr **)arena_copy(arena, (const void *)site.checks.items, site.checks.count * sizeof(Expr *));
+    site.checks.capacity = site.checks.count;
+    return site;
+}
+
+static bool add_cases(Splitter *splitter, Site site, unsigned splits)
+{
+    const Expr *choice = NULL;
+    for (int d = 0; d < 3 && !choice && splits < MOST_SPLITS; d++)
+        choice = first_choice(site.sizes[d]);
+    for (int side = 0; choice && side < 2; side++) {
+        Site part = copy_of(splitter, site);
+        const Expr *fact = side ? expr_not(&splitter->host->exprs, choice) : choice;
+        VEC_PUSH(splitter->arena, part.checks, fact);
+        if (apply_fact(splitter, &part, fact) && !add_cases(splitter, part, splits + 1))
+            return false;
+    }
+    if (choice)
+        return true;
+    choose_checks(splitter, &site);
+    VEC_EACH (other, *splitter->sites)
+        if (same_site(splitter, other, &site)) {
+            other->is_partial &= site.is_partial;
+            return true;
+        }
+    VEC_PUSH(splitter->arena, *splitter->sites, site);
+    return splitter->sites->count <= MOST_SITES;
+}
+
+bool sites_add(Host *host, const Sighting *sighting, Sites *sites)
+{
+    Splitter splitter = {host, host->module->arena, sighting->stub->kernel->params.count, sites};
+    Site site = sighting->site;
+    site.file = site.file ? site.file : sighting->stub->kernel->locs.items[0].file;
+    ExprList unknowns = unknowns_in(&splitter, &site);
+    for (const Guard *guard = sighting->guard; guard; guard = guard->before)
+        if (overlap(guard->condition, &unknowns).inside)
+            add_conjuncts(&splitter, guard->condition, &site.checks);
+    for (uint32_t i = 0; i < site.checks.count; i++)
+        if (site.checks.items[i]->op != OP_CONST && !apply_fact(&splitter, &site, site.checks.items[i]))
+            return true;
+    return add_cases(&splitter, site, 0);
+}

@@ -1,0 +1,70 @@
+/* What the host code shows of a kernel's launches. */
+#pragma once
+
+#include "ir/expr.h"
+#include "ir/problem.h"
+
+/* The detail of an ANY. */
+typedef struct {
+    const char *name;     /* of the variable that first held it, or NULL */
+    bool is_input;        /* a caller or the user chooses it freely; else the host computes it in a way not followed */
+    const Expr *at_least; /* of a loop's counter: a signed lower bound, or NULL */
+} Unknown;
+
+/* A pointer argument. */
+typedef struct {
+    const Expr *buffer; /* only its identity counts; NULL if nothing is known, a CONST if the pointer is null */
+    const Expr *offset; /* in bytes */
+    const Expr *bytes;  /* the buffer's size if its allocation is in sight, else NULL */
+} Slice;
+
+/* One launch, for one way of getting to it. Its expressions are over constants and ANYs of integer types. */
+typedef struct {
+    const char *file;
+    uint32_t line;
+    uint32_t number;      /* among the kernel's sites, from 1 */
+    const Expr *sizes[6]; /* I32s: the block's x, y and z, then the grid's */
+    const Expr *shared_bytes;
+    const Expr **values; /* by param: a scalar's, or NULL if it is not known */
+    Slice *slices;       /* by param */
+    ExprList checks;     /* what the host has tested on its way here */
+    bool is_partial;     /* the host knows more about these values than is said here */
+} Site;
+
+typedef VEC(Site) Sites;
+
+/* The launches of a kernel from one function that names it. Either list covers them all. */
+typedef struct {
+    Sites alone;      /* for any arguments of that function */
+    Sites in_context; /* for those that its callers in this file give it; empty if they are not known */
+} Launcher;
+
+struct Launches {
+    VEC(Launcher) launchers;
+    const char *gap; /* why there may be launches in this file beyond these, or NULL */
+};
+
+enum {
+    SITE_CONSTANTS = 1, /* constant arguments and grids; a constant block always counts */
+    SITE_BUFFERS = 2,   /* the sizes of buffers, and where in them the pointers are */
+    SITE_WHOLE = SITE_CONSTANTS | SITE_BUFFERS,
+    SITE_MUST_COMPLY = 4, /* the kernel's preconditions become assertions */
+};
+
+typedef struct {
+    const Kernel *kernel;
+    Problem problem;
+    bool is_exact; /* every input that it allows is one that the host may really give */
+} Instance;
+
+/* The kernel and the problem as they are at a site, with the SITE_ parts of what it shows. */
+Instance site_apply(Arena *arena, const Kernel *kernel, const Problem *problem, const Site *site, unsigned parts);
+/* NULL if there is none. */
+const Site *site_numbered(const Kernel *kernel, uint32_t number);
+bool inst_is_stated_precondition(const Inst *inst);
+void sites_print(FILE *out, const Kernel *kernel);
+/* Whether two pointer arguments are certainly equal, or one is null. */
+bool site_repeats_or_nulls_pointer(const Kernel *kernel, const Site *site);
+/* Whether SITE_BUFFERS, or SITE_CONSTANTS, would add anything. */
+bool site_shows_buffers(const Kernel *kernel, const Site *site);
+bool site_has_constants(const Kernel *kernel, const Site *site);

@@ -1,0 +1,77 @@
+/* Whether a run respects what is stated of the values that it loads. The memory that it does not load can be chosen
+ * to fit. */
+#include "verify/case.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    ObjectId object;
+    int64_t offset;
+    Wide value;
+} Loaded;
+
+typedef struct {
+    Arena *arena;
+    const Kernel *kernel;
+    const Problem *problem;
+    VEC(Loaded) loads;
+} Watch;
+
+static void note_load(void *context, const ObservedAccess *access)
+{
+    Watch *watch = context;
+    bool is_stated = false;
+    VEC_EACH (stated, watch->problem->contents)
+        is_stated |= stated->object == access->object;
+    if (!is_stated || access->touch == TOUCH_WRITE || access->bytes > sizeof(uint64_t))
+        return;
+    const Shape *shape = watch->kernel->objects.items[access->object].shape;
+    Range range = range_of_bits(8 * access->bytes, shape && shape->element && shape->element->is_unsigned);
+    VEC_PUSH(watch->arena, watch->loads, (Loaded){access->object, access->offset, wide_wrap(access->bits, range)});
+}
+
+static void forget_loads(void *context)
+{
+    ((Watch *)context)->loads.count = 0;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    const Loaded *a = left, *b = right;
+    if (a->value != b->value)
+        return a->value < b->value ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* The loads are in the order of their values. */
+static bool holds(const Watch *watch, const StatedContents *stated)
+{
+    const Loaded *before = NULL;
+    VEC_EACH (load, watch->loads) {
+        if (load->object != stated->object)
+            continue;
+        if ((stated->kind == STATED_AT_LEAST && load->value < stated->bound) ||
+            (stated->kind == STATED_AT_MOST && load->value > stated->bound) ||
+            (stated->kind == STATED_SORTED && before && before->offset > load->offset) ||
+            (stated->kind == STATED_DISTINCT && before && before->value == load->value &&
+             before->offset != load->offset))
+            return false;
+        before = load;
+    }
+    return true;
+}
+
+bool run_respects_contents(const Case *subject, const Input *input, RunOptions options)
+{
+    Arena scratch = {0};
+    Watch watch = {&scratch, subject->subject.kernel, subject->subject.problem, {0}};
+    options.observer = &(Observer){.context = &watch, .access = note_load, .restart = forget_loads};
+    emulate(&scratch, watch.kernel, input, &options);
+    if (watch.loads.count)
+        qsort(watch.loads.items, watch.loads.count, sizeof(Loaded), by_value);
+    bool respects = true;
+    VEC_EACH (stated, watch.problem->contents)
+        respects = respects && holds(&watch, stated);
+    arena_free(&scratch);
+    return respects;
+}

@@ -1,0 +1,11 @@
+// args: --any-launch
+// expect: conditional
+__global__ void reverse(int *data)
+{
+    __shared__ int tile[64];
+    tile[threadIdx.x] = data[blockIdx.x * blockDim.x + threadIdx.x];
+    __syncthreads();
+    data[blockIdx.x * blockDim.x + threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+
+void run(int *data, int tiles) { reverse<<<tiles, 64>>>(data); }

@@ -1,0 +1,15 @@
+// expect: conditional
+__global__ void reverse(int *data)
+{
+    __shared__ int tile[64];
+    tile[threadIdx.x] = data[blockIdx.x * blockDim.x + threadIdx.x];
+    __syncthreads();
+    data[blockIdx.x * blockDim.x + threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+
+void run(int *data, int tiles, int threads, bool careful)
+{
+    if (careful && threads > 64)
+        return;
+    reverse<<<tiles, threads>>>(data);
+}

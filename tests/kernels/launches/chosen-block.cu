@@ -1,0 +1,17 @@
+// expect: verified
+// output: with blocks of 64 or 32
+__global__ void reverse(int *data)
+{
+    __shared__ int tile[64];
+    tile[threadIdx.x] = data[blockIdx.x * blockDim.x + threadIdx.x];
+    __syncthreads();
+    data[blockIdx.x * blockDim.x + threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+
+void run(int *data, int n)
+{
+    dim3 block(32);
+    if (n >= 1000)
+        block.x = 64;
+    reverse<<<n / block.x, block>>>(data);
+}

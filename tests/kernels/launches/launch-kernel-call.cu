@@ -1,0 +1,14 @@
+// expect: verified
+__global__ void reverse(int *data)
+{
+    __shared__ int tile[64];
+    tile[threadIdx.x] = data[blockIdx.x * blockDim.x + threadIdx.x];
+    __syncthreads();
+    data[blockIdx.x * blockDim.x + threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+
+void run(int *data, int tiles)
+{
+    void *arguments[] = {&data};
+    cudaLaunchKernel((void *)reverse, dim3(tiles), dim3(64), arguments, 0, 0);
+}

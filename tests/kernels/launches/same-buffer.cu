@@ -1,0 +1,7 @@
+// expect: defect
+__global__ void shift(float *out, const float *in)
+{
+    out[threadIdx.x] = in[threadIdx.x + 1]; // finding: race
+}
+
+void run(float *data) { shift<<<1, 256>>>(data, data); }

@@ -1,0 +1,11 @@
+// expect: defect
+__global__ void reverse(int *data)
+{
+    __shared__ int tile[64];
+    tile[threadIdx.x] = data[blockIdx.x * blockDim.x + threadIdx.x]; // finding: bounds
+    __syncthreads();
+    data[blockIdx.x * blockDim.x + threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+}
+
+void small(int *data, int tiles) { reverse<<<tiles, 64>>>(data); }
+void large(int *data, int tiles) { reverse<<<tiles, 128>>>(data); }
