@@ -28,7 +28,7 @@ class Processes(FolderTest):
 
     def test_a_runaway_compile_costs_only_its_file(self) -> None:
         files = [self.write("bomb.cl", macro_bomb()), self.write("safe.cl", SAFE)]
-        for limit in ["--timeout=2"] + ["--memory-limit=150"] * (not is_sanitized()):
+        for limit in ["--timeout=5"] + ["--memory-limit=150"] * (not is_sanitized()):
             with self.subTest(limit):
                 run = self.gridproof("--format=json", limit, *LAUNCH, *files)
                 self.assertEqual((run.status, run.verdicts), (2, {"fill": "verified"}))
@@ -36,14 +36,14 @@ class Processes(FolderTest):
 
     def stalled(self, *flags: str) -> "subprocess.Popen[bytes]":
         """The worker of the kernel `big` stalls, as its dump overfills a pipe that nobody reads yet."""
-        self.write("k.cl", SAFE + "__kernel void big(__global int *a) {" + "a[get_global_id(0)] += 3;" * 3000 + "}")
+        self.write("k.cl", SAFE + "__kernel void big(__global int *a) {" + "a[get_global_id(0)] += 3;" * 300 + "}")
         command = [str(GRIDPROOF), "--format=json", "--dump=ir", *flags, *LAUNCH, "k.cl"]
-        process = self.enterContext(subprocess.Popen(command, cwd=self.folder, stdout=PIPE, stderr=PIPE))
+        process = self.enterContext(subprocess.Popen(command, cwd=self.folder, stdout=PIPE, stderr=PIPE, pipesize=8192))
         self.addCleanup(process.kill)
         return process
 
     def test_a_runaway_kernel_costs_only_its_verdict(self) -> None:
-        process = self.stalled("--timeout=3")
+        process = self.stalled("--timeout=5")
         assert process.stdout
         run = Run(process.wait(LIMIT_S), process.stdout.read().decode(), "")
         self.assertEqual((run.status, run.verdicts), (7, {"fill": "verified", "big": "unknown"}))

@@ -155,6 +155,22 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
     return command.words;
 }
 
+/* Source that add_input had to include should read as the main file. */
+static const char *without_inclusion(Arena *arena, const char *diagnostics, const char *path)
+{
+    static const char notice[] = "In file included from <built-in>:";
+    char *tidy = arena_alloc(arena, strlen(diagnostics) + 1), *next = tidy;
+    for (const char *line = diagnostics, *end; *line; line = end) {
+        end = strchrnul(line, '\n');
+        end += *end == '\n';
+        if (strncmp(line, "./", 2) == 0 && strncmp(line + 2, path, strlen(path)) == 0)
+            line += 2;
+        if (strncmp(line, notice, strlen(notice)) != 0)
+            next = mempcpy(next, line, (size_t)(end - line));
+    }
+    return tidy;
+}
+
 static Compiled compile_files(const Compilation *compilation, const int *files, bool precompiling)
 {
     Arena *arena = compilation->arena;
@@ -165,7 +181,7 @@ static Compiled compile_files(const Compilation *compilation, const int *files, 
                           .diagnostics = arena_printf(arena, "cannot run %s (%s): install the package clang-%d\n",
                                                       GRIDPROOF_CLANG, strerror(child.error), GRIDPROOF_LLVM_MAJOR)};
     Compiled compiled = {.status = child.succeeded ? UNIT_READY : UNIT_DOES_NOT_COMPILE,
-                         .diagnostics = child.err.bytes,
+                         .diagnostics = without_inclusion(arena, child.err.bytes, compilation->path),
                          .bitcode = child.out.bytes,
                          .size = child.out.length};
     if (child.signal)

@@ -77,7 +77,7 @@ static const char *read_member(Arena *arena, const char *key, json_t *value, con
 
 static void add_fixed_arguments(Arena *arena, const Words *words, Request *request)
 {
-    static const char *const commands[][3] = {[ACTION_CHECK] = {"verify", "--fixes=always", "--timeout=4"},
+    static const char *const commands[][3] = {[ACTION_CHECK] = {"verify", "--fixes=always", "--timeout=8"},
                                               [ACTION_ADVISE] = {"advise", "--registers=0"}};
     for (size_t i = 0; i < COUNT_OF(commands[0]) && commands[request->action][i]; i++)
         VEC_PUSH(arena, request->arguments, commands[request->action][i]);
