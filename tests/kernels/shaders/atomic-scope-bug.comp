@@ -1,0 +1,12 @@
+// args: --num_groups=2
+// expect: defect
+// output: `stats.total`
+#version 450
+#extension GL_KHR_memory_scope_semantics : require
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Stats { uint total; } stats;
+
+void main()
+{
+    atomicAdd(stats.total, 1, gl_ScopeWorkgroup, 0, 0); // finding: race
+}

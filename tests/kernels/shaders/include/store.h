@@ -1,0 +1,4 @@
+void store(uint at, uint value)
+{
+    result[at / SPREAD] = value;
+}

@@ -1,0 +1,12 @@
+// expect: verified
+// Two declarations on one binding are one buffer.
+#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Wide { uvec4 quads[]; };
+layout(set = 1, binding = 0) writeonly buffer Narrow { uint words[]; };
+
+void main()
+{
+    uint i = gl_GlobalInvocationID.x;
+    words[i] = quads[i].y + 1;
+}

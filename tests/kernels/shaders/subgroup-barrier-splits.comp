@@ -1,0 +1,16 @@
+// expect: defect
+// Invocations on different sides of a branch do not meet at a subgroup barrier.
+#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 64) in;
+layout(binding = 0) writeonly buffer Out { uint result[]; };
+shared uint cells[64];
+
+void main()
+{
+    uint t = gl_LocalInvocationIndex;
+    cells[t] = t + 1; // finding: race
+    if (t % 2 == 0)
+        subgroupBarrier();
+    result[gl_GlobalInvocationID.x] = cells[t ^ 1]; // finding: race
+}

@@ -1,0 +1,16 @@
+// expect: defect
+// Under the Vulkan memory model, coherence has a scope.
+#version 450
+#pragma use_vulkan_memory_model
+#extension GL_KHR_memory_scope_semantics : require
+layout(local_size_x = 64) in;
+layout(binding = 0) subgroupcoherent buffer Scratch { uint scratch[]; };
+layout(binding = 1) writeonly buffer Out { uint result[]; };
+
+void main()
+{
+    uint i = gl_GlobalInvocationID.x;
+    scratch[i] = i + 7; // finding: race
+    controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);
+    result[i] = scratch[gl_WorkGroupID.x * 64 + 63 - gl_LocalInvocationID.x]; // finding: race
+}
