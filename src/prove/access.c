@@ -81,6 +81,7 @@ static void record(Walker *walker, Target target, Access access)
         return;
     if (walker->kernel->objects.items[target.object].space != SPACE_PRIVATE && !walker_is_lock(walker, target.object))
         walker->state[LOCK_RELEASED] = walker->terms->zero;
+    access.scope = walker_inst(walker)->scope;
     access.event = walker_event(walker);
     access.event.guard =
         term_all(walker->terms,
@@ -171,7 +172,6 @@ static Term walk_atomic(Walker *walker, const Targets *targets)
     Type type = inst->type ? inst->type : walker->kernel->insts.items[inst->args[1]].type;
     Access access = {.touch = TOUCH_ATOMIC,
                      .writes = inst->sub != ATOMIC_LOAD,
-                     .scope = inst->scope,
                      .bytes = term_const(walker->terms, kernel_type_bytes(walker->kernel, type))};
     Symbol result = {.range = walker_range(walker, walker->at), .traits = TRAIT_UNKNOWN};
     Target target = targets->items[0];

@@ -79,7 +79,7 @@ typedef struct {
     ObjectId object;
     Touch touch;
     bool writes;
-    Scope scope; /* of an atomic */
+    Scope scope; /* as in its instruction */
     Term offset, bytes;
     Term state[STATE_COUNT];
     DataKind data_kind;

@@ -207,15 +207,17 @@ static Alternatives extra_conditions(Guesser *guesser)
         VEC_PUSH(arena, powers, (Condition){.kind = CONDITION_POWER_OF_TWO, .index = *param});
     }
     bool has_free_group = !term_is_const(inputs_threads(guesser->terms, &guesser->summary->inputs));
-    if (multiples.count && !has_free_group)
+    bool relations_first = guesser->doubt->rule == RULE_DIVERGENCE || guesser->doubt->rule == RULE_BOUNDS;
+    bool multiples_first = !has_free_group && guesser->doubt->rule != RULE_BOUNDS;
+    if (multiples.count && multiples_first)
         VEC_PUSH(arena, extras, multiples);
     uint32_t paired = guesser->params.count < MOST_PAIRED ? guesser->params.count : MOST_PAIRED;
-    for (uint32_t i = 0; i < paired && guesser->doubt->rule == RULE_DIVERGENCE; i++)
+    for (uint32_t i = 0; i < paired && relations_first; i++)
         add_relations(guesser, &extras, guesser->params.items[i]);
-    if (multiples.count && has_free_group)
+    if (multiples.count && !multiples_first)
         VEC_PUSH(arena, extras, multiples);
     add_contents(guesser, &extras);
-    for (uint32_t i = 0; i < paired && guesser->doubt->rule != RULE_DIVERGENCE; i++)
+    for (uint32_t i = 0; i < paired && !relations_first; i++)
         add_relations(guesser, &extras, guesser->params.items[i]);
     for (uint32_t i = 0; i < paired * paired; i++)
         add_relation(guesser, &extras,

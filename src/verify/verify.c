@@ -227,6 +227,19 @@ static Kernel with_stated_aliases(Arena *arena, const Kernel *kernel)
     return copy;
 }
 
+/* An assumption without a text is a rule of the language, such as that an array is not empty. An input that only
+ * those constrain is still one that nobody has said anything of. */
+static bool assumes_only_the_language(const Kernel *kernel)
+{
+    bool assumes = false;
+    VEC_EACH (inst, kernel->insts) {
+        if (inst->op == OP_ASSUME && *inst->name)
+            return false;
+        assumes |= inst->op == OP_ASSUME;
+    }
+    return assumes;
+}
+
 static Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Problem *problem, uint32_t warp_size)
 {
     Outcome outcome = {0};
@@ -241,6 +254,8 @@ static Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Pro
                     .outcome = &outcome,
                     .run_budget = RUN_BUDGET};
     subject.declared = inputs_declare(subject.subject, warp_size, &subject.assumptions);
+    if (assumes_only_the_language(&kernel))
+        subject.declared = inputs_narrow(subject.subject, &subject.declared, (TermList){0});
     subject.inputs = inputs_narrow(subject.subject, &subject.declared, (TermList){0});
     examine(&subject);
     outcome.work.by_algebra = deciders.by_algebra;

@@ -54,6 +54,17 @@ static bool reaches_beyond(const Shader *shader, Scope scope, unsigned spaces, S
     return shader->module->has_atomics && scope > met && (met < SCOPE_GROUP || (spaces & ~SPACE_BIT(SPACE_SHARED)));
 }
 
+/* Makes the coming barrier of scope `met` order `spaces`, as far as `scope`. */
+static void join_barrier(Shader *shader, Scope scope, unsigned spaces, Scope met)
+{
+    if (scope >= met) {
+        shader->fenced |= spaces;
+    } else if (scope == SCOPE_WARP) {
+        subgroup_lane(shader);
+        build_inst(shader->builder, (Inst){.op = OP_BARRIER, .scope = scope, .flags = INST_UNMASKED, .spaces = spaces});
+    }
+}
+
 /* The control barrier that follows with nothing but memory barriers between, or NULL. */
 static const Instruction *barrier_after(const Instruction *instruction)
 {
@@ -70,9 +81,9 @@ static void memory_barrier(Shader *shader, const Instruction *instruction)
     Ordering ordering = ordering_of(shader, instruction->args[1]);
     const Instruction *barrier = barrier_after(instruction);
     Scope met = barrier ? scope_of(shader, barrier->args[0]) : SCOPE_THREAD;
-    bool joins = barrier && ordering.order == ORDER_ACQ_REL && scope >= met;
+    bool joins = barrier && ordering.order == ORDER_ACQ_REL;
     if (joins)
-        shader->fenced |= ordering.spaces;
+        join_barrier(shader, scope, ordering.spaces, met);
     if (!joins || reaches_beyond(shader, scope, ordering.spaces, met))
         emit_fence(shader, scope, ordering.order, ordering.spaces);
 }
@@ -82,18 +93,20 @@ static void control_barrier(Shader *shader, const Instruction *instruction)
 {
     Scope met = scope_of(shader, instruction->args[0]), scope = scope_of(shader, instruction->args[1]);
     Ordering ordering = ordering_of(shader, instruction->args[2]);
-    bool is_whole = ordering.order == ORDER_ACQ_REL && scope >= met;
+    bool is_whole = ordering.order == ORDER_ACQ_REL;
     bool has_fences = !is_whole || reaches_beyond(shader, scope, ordering.spaces, met);
     if (met == SCOPE_DEVICE)
         lower_unsupported(&shader->lowering, NULL, "a control barrier for more than a workgroup");
     if (met == SCOPE_WARP)
         subgroup_lane(shader);
+    if (is_whole)
+        join_barrier(shader, scope, ordering.spaces, met);
     if (has_fences)
         emit_fence(shader, scope, ordering.order & ORDER_RELEASE, ordering.spaces);
     build_inst(shader->builder, (Inst){.op = OP_BARRIER,
                                        .scope = met,
                                        .flags = met == SCOPE_WARP ? INST_UNMASKED : 0,
-                                       .spaces = shader->fenced | (is_whole ? ordering.spaces : 0)});
+                                       .spaces = shader->fenced});
     if (has_fences)
         emit_fence(shader, scope, ordering.order & ORDER_ACQUIRE, ordering.spaces);
     shader->fenced = 0;

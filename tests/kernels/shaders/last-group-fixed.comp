@@ -1,6 +1,7 @@
 // args: --num_groups=2
-// expect: verified
+// expect: unknown
 // The last workgroup to finish reads what the others wrote, which must be coherent.
+// A proof would need to know that the counter starts at 0.
 #version 450
 layout(local_size_x = 64) in;
 layout(binding = 0) coherent buffer Partial { uint partial[]; };

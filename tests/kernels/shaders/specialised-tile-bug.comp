@@ -11,6 +11,5 @@ void main()
     float own[SIDE];
     for (uint i = 0; i < SIDE; i++)
         own[i] = i;
-    float copy[SIDE] = own;
-    tile[gl_LocalInvocationID.y][gl_LocalInvocationID.x] = copy[gl_LocalInvocationID.x]; // finding: race
+    tile[gl_LocalInvocationID.y][gl_LocalInvocationID.x] = own[gl_LocalInvocationID.x]; // finding: race
 }
