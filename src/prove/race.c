@@ -117,6 +117,10 @@ static Term data_differs(const Pass *pass, const Access *a, const Access *b, Ter
     const Summary *summary = pass->obligations->summary;
     if (!summary->has_data || summary->problem->semantics.no_benign_tolerance || !a->data_kind || !b->data_kind)
         return terms->truth;
+    /* What a read is taken to see after a barrier holds only if the barrier orders it. */
+    if (a->writes != b->writes && summary->meetings.count && pass->pairing == PAIRING_IN_GROUP &&
+        are_incoherent(pass, a, b))
+        return terms->truth;
     if (a->data == terms->zero && b->data == terms->zero)
         return terms->falsity;
     if (a->data_kind != b->data_kind || (a->data_kind == DATA_SCALAR && a->bytes != b->bytes))

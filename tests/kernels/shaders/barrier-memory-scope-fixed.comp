@@ -1,3 +1,4 @@
+// args: --sub-group-size=32
 // expect: verified
 // A barrier orders memory only as far as its memory scope.
 #version 450

@@ -1,3 +1,4 @@
+// args: --sub-group-size=32
 // expect: verified
 // Under the Vulkan memory model, coherence has a scope.
 #version 450
