@@ -209,7 +209,8 @@ Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Ter
     return term_substitute(subject.terms, &substitution, term);
 }
 
-/* The values of `variable` that the formula allows; may be too many. */
+/* The values of `variable` that the formula allows; may be too many. An upper bound that comes only from the type of
+ * another input is left out, since it would pass for a stated one and keep size limits away. */
 static Range allowed_by(Terms *terms, Term formula, Term variable)
 {
     Range range = variable->range;
@@ -233,7 +234,7 @@ static Range allowed_by(Terms *terms, Term formula, Term variable)
             Wide most = range_scale(term_add_scaled(terms, sum, -term_coef(sum, i), variable)->range, sign).hi;
             if (coef > 0 && !wide_is_huge(most))
                 range.lo = wide_max(range.lo, wide_div_up(-most, coef));
-            else if (!wide_is_huge(most))
+            else if (!wide_is_huge(most) && (term_size(sum) == 1 || most < WIDE_BIT(30)))
                 range.hi = wide_min(range.hi, wide_div(most, -coef));
         }
     }
