@@ -167,7 +167,7 @@ static Tag suspect_unwritten(Group *group, const Place *place, unsigned count, T
 {
     Machine *machine = group->machine;
     if (machine->proving || !machine_checks(machine, RULE_UNINIT) || !place->inside || !place->sound || place->unsure ||
-        (machine_inst(machine, place->inst)->flags & INST_SPECIFICATION))
+        (machine_inst(machine, place->inst)->flags & (INST_SPECIFICATION | INST_INCIDENTAL)))
         return 0;
     return machine_suspect(machine, &(Fault){.rule = RULE_UNINIT,
                                              .parties = {group_party(group, place->inst, place->lane, touch)},

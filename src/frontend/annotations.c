@@ -252,6 +252,7 @@ const Builtin ANNOTATION_BUILTINS[] = {
     {"__gp_close", .lower = close_annotation},
     {"__gp_hint", .lower = hint},
     {"__gp_unchecked", .lower = unchecked},
+    ROW("__uninterpreted_function_*", "opaque"),
     {"__gp_old", .lower = old_value},
     {"__gp_returned", .lower = returned_value},
     {"__gp_add_signed", "assume(s64(a) + s64(b) == s64(a + b)); a + b", .lower = add_without_overflow},

@@ -13,7 +13,7 @@ const Builtin MATH_BUILTINS[] = {
     BINARY(fmin), BINARY(fmax), BINARY(fdim), BINARY(fmod), BINARY(remainder), BINARY(copysign), BINARY(atan2),
     BINARY(hypot), BINARY(nextafter),
     // clang-format on
-    {"pow", "pow(a, b)", "F:FF", NULL},
+    {"pow", "pow(a, b)", "F:FF f:fi", NULL},
     {"fma", "fma(a, b, c)", "F:FFF", NULL},
     {"nearbyint", "rint(a)", "F:F", NULL},
     {"rsqrt", "1 / sqrt(a)", "F:F", NULL},

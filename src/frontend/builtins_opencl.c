@@ -133,7 +133,7 @@ static Values vector_access(const Call *call)
     Layout layout = {0};
     for (uint32_t i = 0; i < lanes; i++)
         VEC_PUSH(&lowering->scratch, layout.leaves,
-                 (Leaf){stored, i * bytes, lanes > 1 ? lanes * bytes : 0, i * bytes});
+                 (Leaf){stored, i * bytes, lanes > 1 ? lanes * bytes : 0, i * bytes, 0});
     Operand step = {.id = build_const(lowering->builder, TYPE_I64, (uint64_t)stride * bytes), .is_literal = true};
     ValueId address = evaluate_on(call, 0, stores ? "c + signed(b * x)" : "b + signed(a * x)", step, step).id;
     Values values = stores ? values_new(lowering, lanes) : lower_load(lowering, &layout, address, 0);
@@ -382,8 +382,8 @@ const Builtin OPENCL_BUILTINS[] = {
 
     {"read_image*", .lower = read_image},
     {"write_image*", .lower = write_image},
-    {"get_image_dim", "(opaque(a) & 0xffff) + 1", NULL, image_dimensions},
-    ROW("get_image_width get_image_height get_image_depth get_image_array_size", "(opaque(a) & 0xffff) + 1"),
+    {"get_image_dim", "(opaque(a) & 0x3fffffff) + 1", NULL, image_dimensions},
+    ROW("get_image_width get_image_height get_image_depth get_image_array_size", "(opaque(a) & 0x3fffffff) + 1"),
     ROW("get_image_channel_* get_image_num_*", "opaque(a)"),
     ROW("__translate_sampler_initializer", "a"),
 

@@ -123,6 +123,32 @@ static bool has_only_scalar_parameters(LLVMValueRef function)
     return true;
 }
 
+static bool is_of_class(LLVMTypeRef type, char code)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMPointerTypeKind)
+        return code == 'P';
+    if (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind)
+        return strchr("fdFT", code);
+    return kind == LLVMIntegerTypeKind && !strchr("PfdF", code);
+}
+
+/* Tells a CUDA built-in from a user's function of the same name, by which parameters are pointers, floats or integers.
+ */
+static bool has_overload(const Builtin *row, LLVMValueRef function)
+{
+    for (const char *colon = strchr(row->overloads, ':'); colon; colon = strchr(colon + 1, ':')) {
+        const char *code = colon + 1;
+        LLVMValueRef parameter = LLVMGetFirstParam(function);
+        for (; parameter && *code > ' ' && is_of_class(LLVMTypeOf(parameter), *code);
+             parameter = LLVMGetNextParam(parameter))
+            code += strspn(code, "PK") + 1;
+        if (!parameter && *code <= ' ')
+            return true;
+    }
+    return false;
+}
+
 static const External *external_of(Module *module, LLVMValueRef function)
 {
     Entry *entry = lookup_address(&module->scratch, &module->callees, function);
@@ -134,6 +160,9 @@ static const External *external_of(Module *module, LLVMValueRef function)
     external->name = readable_name(module->arena, symbol);
     if (is_global && has_only_scalar_parameters(function))
         external->row = find_builtin(module, external->name, is_mangled);
+    if (external->row && external->row->overloads && module->source->language == LANGUAGE_CUDA &&
+        !has_overload(external->row, function))
+        external->row = NULL;
     if (is_mangled && is_global)
         parse_parameters(skip_identifier(symbol + 2), external->declared);
     bool is_static = starts_with(symbol, "_ZL");
@@ -225,14 +254,10 @@ static Values lower_bodiless(Lowering *lowering, LLVMValueRef call, LLVMValueRef
         if (by_value)
             lower_load(lowering, layout_of(module, by_value), arguments[i].items[0], 0);
     }
-    if (!lowering->annotation)
-        strings_add_once(
-            module->arena, &lowering->kernel->assumptions,
-            arena_printf(module->arena,
-                         "`%s` has no body: it touches no memory, does not synchronise, and may return any value",
-                         name));
-    else
-        lowering->annotation->has_hint = true;
+    strings_add_once(
+        module->arena, &lowering->kernel->assumptions,
+        arena_printf(module->arena,
+                     "`%s` has no body: it touches no memory, does not synchronise, and may return any value", name));
     if (returned)
         lower_store(lowering, layout_of(module, returned), arguments[0].items[0], any_values(lowering, returned), 0);
     return any_values(lowering, LLVMTypeOf(call));

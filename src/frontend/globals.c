@@ -87,7 +87,8 @@ static const uint8_t *initial_bytes(Module *module, LLVMValueRef global, uint64_
 /* CUDA's host may write to any variable that is not `const`, `__constant__` ones too. */
 static bool is_fixed(const Module *module, LLVMValueRef global, const DebugType *type)
 {
-    if (module->source->language != LANGUAGE_CUDA)
+    bool is_vtable = starts_with(value_name(global), "_ZTV");
+    if (module->source->language != LANGUAGE_CUDA || is_vtable)
         return true;
     return type ? type->is_const : !LLVMIsExternallyInitialized(global);
 }

@@ -195,7 +195,7 @@ ValueId lower_access(Lowering *lowering, Inst inst)
 static Inst access_to(Lowering *lowering, Op op, ValueId address, Leaf leaf, unsigned flags)
 {
     return (Inst){.op = op,
-                  .flags = flags,
+                  .flags = flags | leaf.flags,
                   .vector_bytes = leaf.vector_bytes,
                   .vector_offset = leaf.vector_offset,
                   .args = {build_offset(lowering->builder, address, leaf.offset)}};
@@ -312,6 +312,52 @@ static Values *forwarded(Lowering *lowering, LLVMValueRef address)
     return frame->plan->forwarded[number] ? &frame->values[number] : NULL;
 }
 
+static LLVMValueRef only_user(LLVMValueRef value)
+{
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+}
+
+/* Whether a load only fetches what surrounds the vector components or the bit-field that are being assigned. */
+static bool is_for_partial_store(LLVMValueRef load)
+{
+    LLVMValueRef user = only_user(load);
+    if (user && LLVMGetInstructionOpcode(user) == LLVMAnd) {
+        user = only_user(user);
+        user = user && LLVMGetInstructionOpcode(user) == LLVMOr ? user : NULL;
+    } else if (!LLVMIsAInsertElementInst(user) && !LLVMIsAShuffleVectorInst(user)) {
+        return false;
+    }
+    user = user ? only_user(user) : NULL;
+    return LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == LLVMGetOperand(load, 0);
+}
+
+static bool is_lane_named(LLVMValueRef load, uint32_t lane)
+{
+    LLVMValueRef user = only_user(load);
+    if (LLVMIsAExtractElementInst(user) && LLVMGetOperand(user, 0) == load)
+        return LLVMIsAConstantInt(LLVMGetOperand(user, 1)) && LLVMConstIntGetZExtValue(LLVMGetOperand(user, 1)) == lane;
+    if (!LLVMIsAShuffleVectorInst(user) || LLVMGetOperand(user, 0) != load)
+        return true;
+    for (unsigned i = 0; i < LLVMGetNumMaskElements(user); i++)
+        if (LLVMGetMaskValue(user, i) == (int)lane)
+            return true;
+    return false;
+}
+
+/* Clang loads a whole vector to read or to write one component. */
+static Values lower_plain_load(Lowering *lowering, LLVMValueRef load, Layout layout, unsigned flags)
+{
+    if (is_for_partial_store(load)) {
+        flags |= INST_INCIDENTAL;
+    } else if (LLVMGetTypeKind(LLVMTypeOf(load)) == LLVMVectorTypeKind) {
+        layout.leaves.items = arena_copy(&lowering->scratch, layout.leaves.items, layout.leaves.count * sizeof(Leaf));
+        for (uint32_t lane = 0; lane < layout.leaves.count; lane++)
+            layout.leaves.items[lane].flags = is_lane_named(load, lane) ? 0 : INST_INCIDENTAL;
+    }
+    return lower_load(lowering, &layout, scalar_of(lowering, LLVMGetOperand(load, 0)), flags);
+}
+
 static Values lower_load_or_store(Lowering *lowering, LLVMValueRef inst, bool stores)
 {
     if (LLVMGetOrdering(inst) != LLVMAtomicOrderingNotAtomic)
@@ -323,7 +369,7 @@ static Values lower_load_or_store(Lowering *lowering, LLVMValueRef inst, bool st
     const Layout *layout = layout_of(lowering->module, LLVMTypeOf(data));
     unsigned flags = LLVMGetVolatile(inst) ? INST_VOLATILE : 0;
     if (!stores)
-        return lower_load(lowering, layout, scalar_of(lowering, pointer), flags);
+        return lower_plain_load(lowering, inst, *layout, flags);
     lower_store(lowering, layout, scalar_of(lowering, pointer), value_of(lowering, data), flags);
     return (Values){0};
 }

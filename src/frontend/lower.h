@@ -11,7 +11,7 @@
 
 enum {
     MAX_CALL_DEPTH = 200,
-    MAX_LOWERED_SIZE = 2000000, /* instructions, blocks and calls of one kernel, before it is simplified */
+    MAX_LOWERED_SIZE = 1000000, /* instructions, blocks and calls of one kernel, before it is simplified */
     MAX_LEAVES = 32768,         /* scalars in one value or argument */
     MAX_INITIAL_BYTES = 64 << 20,
 };
@@ -28,6 +28,7 @@ typedef struct {
     Type type;
     uint32_t offset;
     uint8_t vector_bytes, vector_offset;
+    uint8_t flags; /* of its access */
 } Leaf;
 
 typedef struct {

@@ -142,19 +142,21 @@ static void declare_overloads(const Writer *writer, const char *name, const char
 }
 
 /* `sin` is sinf for float, sin for float and double, and sin in double for any other numbers. */
-static void declare_math(const Writer *writer, const char *name, const char *signature)
+static void declare_math(const Writer *writer, const char *name, const char *overloads)
 {
-    const char *single = arena_printf(writer->compilation->arena, "%sf", name);
+    char signature[32], single[32];
+    next_word(&overloads, signature, sizeof signature);
+    snprintf(single, sizeof single, "%.30sf", name);
     if (signature[0] != 'b' && is_used(writer, single))
         declare(writer, single, signature, 'f', true);
     if (!is_used(writer, name))
         return;
     declare(writer, name, signature, 'f', true);
     declare(writer, name, signature, 'd', true);
-    if (strcmp(name, "pow") == 0)
-        declare(writer, name, "f:fi", 'f', true);
     if (strspn(signature, "F:") == strlen(signature))
         fprintf(writer->out, "__GP_PROMOTE(%s, %zu)\n", name, strlen(signature) - 2);
+    while (next_word(&overloads, signature, sizeof signature))
+        declare(writer, name, signature, 'f', true);
 }
 
 static void declare_builtins(const Writer *writer, const Builtin *table)

@@ -76,6 +76,8 @@ BlockId draft_common_dominator(const Builder *builder, BlockId a, BlockId b);
 
 /* simplify.c: folds, drops dead code and straightens control flow, until nothing changes. */
 void draft_simplify(Builder *builder);
+/* merge.c: computes once what a block computes twice. Only pure instructions are merged. */
+void draft_merge_equal(Builder *builder);
 /* promote.c: turns private objects that are only accessed at constant offsets into values. False if there is none. */
 bool draft_promote(Builder *builder);
 

@@ -161,6 +161,8 @@ void build_finish(Builder *builder)
     do
         draft_simplify(builder);
     while (draft_promote(builder));
+    draft_merge_equal(builder);
+    draft_simplify(builder);
     draft_shape_loops(builder);
     copy_out(builder);
 }

@@ -134,6 +134,8 @@ static ValueId fold_binary(Builder *builder, Inst *inst)
         unsigned width = type_bits(build_type(builder, inst->args[0]));
         return compute_binary(inst->op, width, a, b, &result) ? build_const(builder, inst->type, result) : 0;
     }
+    if (inst->args[0] == inst->args[1] && inst->op >= OP_EQ && inst->op <= OP_SLE)
+        return build_const(builder, TYPE_I1, inst->op == OP_EQ || inst->op == OP_ULE || inst->op == OP_SLE);
     if (a_known && commutes(inst->op)) {
         ValueId constant = inst->args[0];
         inst->args[0] = inst->args[1];

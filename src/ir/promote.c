@@ -6,6 +6,7 @@ enum { MAX_PROMOTED_BYTES = 4096, MAX_SELECT_DEPTH = 4, MAX_VECTOR_BYTES = 16 };
 typedef struct {
     bool cut;      /* a slot starts here */
     bool inside;   /* a load or store covers this byte and the one before */
+    bool padding;  /* no load, store or declared scalar has this slot */
     uint8_t type;  /* of a load, a store or a declared scalar that starts here */
     uint8_t delta; /* from the start of this byte's slot */
     uint32_t slot;
@@ -182,12 +183,13 @@ static void assign_slots(Promoter *promoter, Byte *bytes, uint64_t size)
             room++;
         Type type = bytes[at].type;
         length = type ? kernel_type_bytes(promoter->builder->kernel, type) : 0;
+        bool padding = !length && !bytes[at].inside;
         if (!length || length > room) {
             length = room >= 4 && at % 4 == 0 ? 4 : room >= 2 && at % 2 == 0 ? 2 : 1;
             type = integer_type(8 * length);
         }
         for (uint64_t i = 0; i < length; i++)
-            bytes[at + i] = (Byte){.type = type, .delta = i, .slot = promoter->slot_types.count};
+            bytes[at + i] = (Byte){.padding = padding, .type = type, .delta = i, .slot = promoter->slot_types.count};
         VEC_PUSH(&promoter->arena, promoter->slot_types, type);
     }
 }
@@ -249,9 +251,13 @@ static void expand_copy(Promoter *promoter, const Inst *copy, const Byte *to, co
     Ids values = {0};
     for (uint64_t at = 0; at < size; at += slot_bytes(promoter, guide + at)) {
         Type type = guide[at].type;
-        VEC_PUSH(&promoter->arena, values,
-                 from ? read_slots(promoter, from + at, type)
-                      : build_inst(builder, part_of_copy(promoter, copy, OP_LOAD, at, type)));
+        if (from) {
+            VEC_PUSH(&promoter->arena, values, read_slots(promoter, from + at, type));
+            continue;
+        }
+        Inst load = part_of_copy(promoter, copy, OP_LOAD, at, type);
+        load.flags |= guide[at].padding ? INST_INCIDENTAL : 0;
+        VEC_PUSH(&promoter->arena, values, build_inst(builder, load));
     }
     uint64_t at = 0;
     VEC_EACH (value, values) {
