@@ -82,6 +82,7 @@ static void add_cuda(Command *command, const Compilation *compilation)
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", NULL);
     add(command, "-isystem", arena_printf(arena, "%s/assert", compilation->headers), NULL);
     if (compilation->library == LIBRARY_TOOLKIT) {
+        add_inner(command, "-target-sdk-version=12.8", NULL); /* selects the function that <<<...>>> calls */
         add(command, arena_printf(arena, "--cuda-path=%s", compilation->toolkit), "-isystem",
             arena_printf(arena, "%s/include/cccl", compilation->toolkit), "-isystem",
             arena_printf(arena, "%s/include", compilation->toolkit), "-include",
