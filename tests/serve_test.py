@@ -125,6 +125,11 @@ class Sandbox(ServerTest):
                     answer = self.server.check(source, language=language)
                     self.assertEqual((answer.status, answer.report["status"]), (200, 2))
                     self.assertNotIn(b"8675309", answer.body)
+        for language, head in (("glsl", "#version 450\n#extension GL_GOOGLE_include_directive : enable\n"),
+                               ("hlsl", "")):
+            for source in (sources[0], sources[2]):
+                answer = self.server.check(head + source, language=language)
+                self.assertEqual((answer.report["status"], b"8675309" in answer.body), (2, False))
         answer = self.server.ask("POST", "/api/advise", check_body(sources[0]))
         self.assertEqual((answer.report["status"], b"8675309" in answer.body), (2, False))
 

@@ -3,7 +3,8 @@ import {byId} from "./dom.js";
 
 const KEYWORDS = `__kernel kernel __global global __local local __constant constant __private private __read_only
   __write_only __global__ __device__ __host__ __shared__ __constant__ __restrict__ __forceinline__ layout shared uniform
-  buffer readonly writeonly coherent groupshared cbuffer register numthreads`;
+  buffer readonly writeonly coherent groupshared cbuffer register numthreads
+  StructuredBuffer RWStructuredBuffer`;
 const TYPES =
   /^(u?(char|short|int|long)|half|float|double|bool|[iub]?vec)(2|3|4|8|16)?$|^(void|unsigned|signed|\w+_t)$/;
 
