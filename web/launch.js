@@ -51,6 +51,7 @@ export class Launch {
       byId(`${id}_name`).textContent = /[A-Z]|^numthreads/.test(words[id]) ? words[id] : capitalised(words[id]);
     }
     byId("local_size").placeholder = words.source_fixes_local_size ? "as in the shader" : "any";
+    byId("global_size").placeholder = words.source_fixes_local_size ? "" : "any";
     this.refresh();
   }
 
