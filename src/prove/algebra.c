@@ -61,8 +61,12 @@ static int by_variable(const void *a, const void *b)
 static void add_row(Search *search, Term comparison, Reasons reasons)
 {
     Term sum = comparison->kind == TERM_FALSE ? term_const(search->terms, -1) : comparison->args[0];
-    Row row = {ARENA_ARRAY(&search->arena, Cell, term_size(sum)), term_size(sum), comparison->kind == TERM_EQ,
-               term_constant(sum), reasons};
+    Row row = {ARENA_ARRAY(&search->arena, Cell, term_size(sum)),
+               term_size(sum),
+               comparison->kind == TERM_EQ,
+               term_constant(sum),
+               reasons,
+               0};
     for (uint32_t i = 0; i < row.count; i++)
         row.cells[i] = (Cell){term_coef(sum, i), enter(search, term_monomial(sum, i))};
     qsort(row.cells, row.count, sizeof(Cell), by_variable);
@@ -274,7 +278,8 @@ static Answer explore(Search *search)
 
 Answer algebra_solve(const Query *query, int64_t *budget)
 {
-    Search search = {.terms = query->terms, .wants_model = query->model, .found = query->model};
+    Search search = {
+        .terms = query->terms, .wants_model = query->model, .found = query->model, .is_shallow = query->is_shallow};
     search.budget = budget;
     VEC_EACH (formula, query->formulas)
         assume(&search, *formula, 0);

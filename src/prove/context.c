@@ -27,17 +27,56 @@ void summary_context(const Summary *summary, Term guard, const Term *terms, uint
     arena_free(&scratch);
 }
 
+typedef struct {
+    bool holds;
+    Effort effort;
+} Attempt;
+
+/* Leaves out the facts that share no symbol with the claim, or with a fact that does. */
+static TermList facts_near(const Summary *summary, Term guard, Term claim)
+{
+    Arena *arena = summary->terms->arena;
+    TermList all = {0}, near = {0};
+    summary_context(summary, guard, &claim, 1, &all);
+    VEC_PUSH(arena, near, term_not(summary->terms, claim));
+    uint64_t symbols = claim->symbols;
+    for (int pass = 0; pass < 2; pass++) {
+        uint64_t wanted = symbols;
+        VEC_EACH (fact, all) {
+            for (uint32_t i = 0; i < term_conjunct_count(*fact); i++) {
+                Term part = term_conjunct(*fact, i);
+                if (!(part->symbols & wanted))
+                    continue;
+                symbols |= part->symbols;
+                if (pass)
+                    VEC_PUSH(arena, near, part);
+            }
+        }
+    }
+    return near;
+}
+
+bool summary_shows(const Summary *summary, Term guard, Term claim, Effort effort)
+{
+    Terms *terms = summary->terms;
+    claim = term_conjuncts_beyond(terms, claim, guard);
+    if (claim == terms->truth)
+        return true;
+    if (claim == terms->falsity || (claim->traits & TRAIT_PLACEHOLDER))
+        return false;
+    Query query = {.terms = terms, .formulas = facts_near(summary, guard, claim)};
+    Term key = term_all(terms, query.formulas.items, query.formulas.count);
+    const Attempt *known = term_map_get(&summary->deciders->claims, key);
+    if (known && (known->holds || known->effort >= effort))
+        return known->holds;
+    Attempt verdict = {decide(summary->deciders, &query, effort) == ANSWER_IMPOSSIBLE, effort};
+    term_map_put(terms->arena, &summary->deciders->claims, key, arena_copy(terms->arena, &verdict, sizeof verdict));
+    return verdict.holds;
+}
+
 bool summary_implies(const Summary *summary, Term guard, Term claim)
 {
-    claim = term_conjuncts_beyond(summary->terms, claim, guard);
-    if (claim == summary->terms->truth)
-        return true;
-    if (claim == summary->terms->falsity || (claim->traits & TRAIT_PLACEHOLDER))
-        return false;
-    Query query = {.terms = summary->terms};
-    VEC_PUSH(summary->terms->arena, query.formulas, term_not(summary->terms, claim));
-    summary_context(summary, guard, &claim, 1, &query.formulas);
-    return decide(summary->deciders, &query, EFFORT_GLANCE) == ANSWER_IMPOSSIBLE;
+    return summary_shows(summary, guard, claim, EFFORT_GLANCE);
 }
 
 bool summary_mentions(const Summary *summary, Term input)

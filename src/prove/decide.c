@@ -71,7 +71,7 @@ static bool has_sampled_model(const Query *query)
 static void cross_check(Deciders *deciders, const Query *query, Answer answer)
 {
     int64_t budget = Z3_ALLOWANCE / 8;
-    Query again = {query->terms, query->formulas, NULL};
+    Query again = {query->terms, query->formulas, NULL, false};
     if (answer == ANSWER_POSSIBLE && query->model && !holds_in(query->model, query))
         deciders->disagreement = "the index algebra gave a model that is none";
     else if (answer == ANSWER_IMPOSSIBLE && has_sampled_model(query))
@@ -101,9 +101,9 @@ Answer decide(Deciders *deciders, const Query *query, Effort effort)
     unsigned off = deciders->problem->deciders_off;
     Answer answer = ANSWER_UNKNOWN;
     if (effort != EFFORT_Z3 && !(off & DECIDER_ALGEBRA))
-        answer = ask_algebra(
-            deciders, query,
-            (int64_t[]){GLANCE_ALLOWANCE, SHORT_ALLOWANCE, ALGEBRA_ALLOWANCE, 0, ALGEBRA_ALLOWANCE}[effort]);
+        answer = ask_algebra(deciders, &(Query){query->terms, query->formulas, query->model, effort == EFFORT_LINEAR},
+                             (int64_t[]){GLANCE_ALLOWANCE / 4, GLANCE_ALLOWANCE, SHORT_ALLOWANCE, ALGEBRA_ALLOWANCE, 0,
+                                         ALGEBRA_ALLOWANCE}[effort]);
     if (answer == ANSWER_UNKNOWN && (effort >= EFFORT_Z3 || off & DECIDER_ALGEBRA) && !(off & DECIDER_Z3)) {
         answer = smt_solve(&deciders->smt, query, effort < EFFORT_ALGEBRA ? Z3_ALLOWANCE / 32 : Z3_ALLOWANCE,
                            &deciders->z3_budget);

@@ -5,6 +5,7 @@
 #include "prove/smt.h"
 
 typedef enum {
+    EFFORT_LINEAR, /* the algebra, with no cases */
     EFFORT_GLANCE, /* the algebra, briefly: for simplifications, and for claims that can be broken up instead */
     EFFORT_SHORT,
     EFFORT_ALGEBRA,
@@ -15,6 +16,7 @@ typedef enum {
 typedef struct {
     const Problem *problem;
     Smt smt;
+    TermMap claims; /* what context.c has tried to show */
     int64_t algebra_budget, z3_budget;
     double deadline;
     uint32_t by_algebra, by_z3;

@@ -151,7 +151,7 @@ static Term upper_of_inputs(Bounder *bounder, Term term)
 
 static bool is_nonnegative(const Bounder *bounder, Term term)
 {
-    return summary_implies(bounder->summary, bounder->guard, term_nonnegative(bounder->terms, term));
+    return summary_shows(bounder->summary, bounder->guard, term_nonnegative(bounder->terms, term), EFFORT_LINEAR);
 }
 
 /* What the atom's own kind says of it: terms that are at least 0. */

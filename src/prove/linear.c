@@ -11,6 +11,7 @@ enum { MOST_ROWS = 1500, MOST_GROWTH = 40, MOST_SPLINTERS = 128, PROPAGATION_ROU
 typedef struct {
     Range range;
     Reasons lo_reasons, hi_reasons;
+    uint64_t changed_at;
 } Bounds;
 
 typedef VEC(Row) Rows;
@@ -29,6 +30,7 @@ typedef struct {
     uint32_t variable_count, depth;
     Wide *values;
     Reasons conflict;
+    uint64_t clock;
     bool overflowed;
 } Solver;
 
@@ -64,7 +66,7 @@ static Wide times(Solver *solver, Wide a, Wide b)
 static Row empty_like(Solver *solver, const Row *row, uint32_t room)
 {
     *solver->budget -= room;
-    return (Row){ARENA_ARRAY(&solver->arena, Cell, room), 0, row->equality, 0, row->reasons};
+    return (Row){ARENA_ARRAY(&solver->arena, Cell, room), 0, row->equality, 0, row->reasons, 0};
 }
 
 static void append(Row *row, uint32_t variable, Wide coef)
@@ -101,7 +103,7 @@ static Wide coef_in(const Row *row, uint32_t variable)
 /* Bounds on the constant plus the cells whose coefficient `unit` does not divide; all cells if `unit` is 0. */
 static Bounds bounds_of(const System *system, const Row *row, Wide unit)
 {
-    Bounds sum = {{row->constant, row->constant}, 0, 0};
+    Bounds sum = {.range = {row->constant, row->constant}};
     for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++) {
         if (unit && wide_mod(cell->coef, unit) == 0)
             continue;
@@ -130,6 +132,7 @@ static void tighten(System *system, uint32_t variable, Wide coef, Wide least, Re
         return;
     }
     system->changed = true;
+    bounds->changed_at = ++system->solver->clock;
     if (bounds->range.lo > bounds->range.hi)
         refute(system, bounds->lo_reasons | bounds->hi_reasons);
 }
@@ -230,7 +233,12 @@ static bool split_digits(System *system, Row *row, Rows *added)
 /* False if the bounds now say all that the row does. */
 static bool simplify_row(System *system, Row *row, Rows *added)
 {
-    *system->solver->budget -= row->count + 1;
+    bool is_stale = !row->simplified_at;
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        is_stale |= system->bounds[cell->variable].changed_at > row->simplified_at;
+    if (!is_stale)
+        return true;
+    *system->solver->budget -= 2 * row->count + 1;
     do
         reduce(system, row);
     while (row->count > 1 && split_digits(system, row, added));
@@ -247,11 +255,13 @@ static bool simplify_row(System *system, Row *row, Rows *added)
         refute(system, sum.lo_reasons | row->reasons);
     if (system->impossible || !row->count || (!row->equality && sum.range.lo >= 0))
         return false;
+    row->simplified_at = ++system->solver->clock;
     propagate(system, row, 1, sum.range.hi, sum.hi_reasons);
     if (row->equality) {
         sum = bounds_of(system, row, 0);
         propagate(system, row, -1, -sum.range.lo, sum.lo_reasons);
     }
+
     return true;
 }
 
@@ -295,6 +305,7 @@ static void merge_parallel_rows(System *system)
         Wide width = tightest[0].count && tightest[1].count ? tightest[0].constant + tightest[1].constant : 1;
         if (width <= 0) {
             tightest[0].equality = true;
+            tightest[0].simplified_at = 0;
             tightest[0].reasons |= tightest[1].reasons;
             tightest[1].count = 0;
         }
@@ -320,14 +331,18 @@ static void simplify(System *system)
         }
         system->rows.count = kept;
     }
-    if (!system->impossible)
+    bool has_equality = false;
+    VEC_EACH (row, system->rows)
+        has_equality |= row->equality;
+    *system->solver->budget -= system->rows.count;
+    if (!system->impossible && !has_equality)
         merge_parallel_rows(system);
 }
 
 static Row bound_row(Solver *solver, uint32_t variable, Wide coef, Wide constant, Reasons reasons)
 {
     Cell cell = {coef, variable};
-    return (Row){arena_copy(&solver->arena, &cell, sizeof cell), 1, false, constant, reasons};
+    return (Row){arena_copy(&solver->arena, &cell, sizeof cell), 1, false, constant, reasons, 0};
 }
 
 /* Moves the variable's bounds into `rows`. */
@@ -339,7 +354,7 @@ static void release_bounds(System *system, uint32_t variable, Rows *rows)
         VEC_PUSH(&solver->arena, *rows, bound_row(solver, variable, 1, -bounds.range.lo, bounds.lo_reasons));
     if (!wide_is_huge(bounds.range.hi))
         VEC_PUSH(&solver->arena, *rows, bound_row(solver, variable, -1, bounds.range.hi, bounds.hi_reasons));
-    system->bounds[variable] = (Bounds){{-WIDE_LIMIT, WIDE_LIMIT}, 0, 0};
+    system->bounds[variable] = (Bounds){.range = {-WIDE_LIMIT, WIDE_LIMIT}};
 }
 
 /* Replaces the variable by itself plus `change`. If that still mentions it, its number now names a new variable. */
@@ -530,7 +545,7 @@ static Answer solve_splinters(const System *system, uint32_t variable, Reasons c
     VEC_EACH (row, system->rows) {
         conflict |= coef_in(row, variable) ? row->reasons : 0;
         for (Wide i = 0, count = splinter_count(system, row, variable); i < count; i++) {
-            Answer answer = solve_with(system, (Row){row->cells, row->count, true, row->constant - i, 0}, &conflict);
+            Answer answer = solve_with(system, (Row){row->cells, row->count, true, row->constant - i, 0, 0}, &conflict);
             if (answer != ANSWER_IMPOSSIBLE)
                 return answer;
         }

@@ -21,6 +21,7 @@ typedef struct {
     bool equality;
     Wide constant;
     Reasons reasons;
+    uint64_t simplified_at; /* by the solver's clock; 0 if never */
 } Row;
 
 typedef struct {

@@ -128,8 +128,8 @@ static Answer answer_question(Obligations *obligations, const Doubt *doubt, Effo
     if (settled == &BEYOND_ALGEBRA && effort != EFFORT_ALL)
         return ANSWER_UNKNOWN;
     obligations->count++;
-    Answer answer =
-        decide(obligations->summary->deciders, &(Query){terms, doubt->formulas, model}, settled ? EFFORT_Z3 : effort);
+    Answer answer = decide(obligations->summary->deciders, &(Query){terms, doubt->formulas, model, false},
+                           settled ? EFFORT_Z3 : effort);
     if (answer == ANSWER_IMPOSSIBLE || (answer == ANSWER_UNKNOWN && effort != EFFORT_GLANCE))
         term_map_put(terms->arena, &obligations->settled, key,
                      answer == ANSWER_IMPOSSIBLE ? &IMPOSSIBLE : &BEYOND_ALGEBRA);

@@ -19,6 +19,7 @@ typedef struct {
     Terms *terms;
     TermList formulas; /* those most likely to matter come first */
     Model *model;      /* filled if they can hold; with NULL, little effort goes into showing that */
+    bool is_shallow;   /* no case is split */
 } Query;
 
 /* The index algebra. Spends `budget`, and gives up when it is negative. */

@@ -171,6 +171,7 @@ void summary_print(FILE *out, const Summary *summary);
 /* Appends what is known of any thread for which `guard` holds and that has evaluated the terms (context.c). */
 void summary_context(const Summary *summary, Term guard, const Term *terms, uint32_t count, TermList *facts);
 /* May say no where the answer is yes. */
+bool summary_shows(const Summary *summary, Term guard, Term claim, Effort effort);
 bool summary_implies(const Summary *summary, Term guard, Term claim);
 /* What CONTENTS_ `relations` say of two applications. */
 Term contents_relation(Terms *terms, unsigned relations, Term a, Term b);

@@ -44,11 +44,15 @@ static bool is_known(const Walker *walker, Term claim)
 
 static bool is_below(Walker *walker, Term term, unsigned bits)
 {
-    if (is_known(walker, term_lt(walker->terms, term, term_const(walker->terms, WIDE_BIT(bits)))))
+    Term claim = term_lt(walker->terms, term, term_const(walker->terms, WIDE_BIT(bits)));
+    bool is_index =
+        walker->slice.need[walker->at] == NEED_INDEX || (op_flags(walker_inst(walker)->op) & (OPF_READS | OPF_WRITES));
+    /* Cases seldom tame a product of free inputs, so there a size limit comes before them. */
+    if (summary_shows(walker->summary, walker->guard, claim,
+                      term->traits & TRAIT_NONLINEAR ? EFFORT_LINEAR : EFFORT_GLANCE))
         return true;
-    const Inst *inst = walker_inst(walker);
-    bool is_index = walker->slice.need[walker->at] == NEED_INDEX || (op_flags(inst->op) & (OPF_READS | OPF_WRITES));
-    return walker->with_size_limits && is_index && summary_limit(walker->summary, walker->guard, term, bits);
+    return (walker->with_size_limits && is_index && summary_limit(walker->summary, walker->guard, term, bits)) ||
+           is_known(walker, claim);
 }
 
 static bool is_at_least_minus(Walker *walker, Term term, unsigned bits)

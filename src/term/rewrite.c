@@ -41,6 +41,7 @@ void substitution_add(Terms *terms, Substitution *substitution, Term from, Term 
     if (!substitution->started || from->youngest < substitution->oldest)
         substitution->oldest = from->youngest;
     substitution->started = true;
+    substitution->symbols |= from->symbols;
     term_map_put(terms->arena, &substitution->done, from, to);
 }
 
@@ -74,7 +75,7 @@ static Term rebuilt(Terms *terms, Term term, const Term *args)
 
 Term term_substitute(Terms *terms, Substitution *substitution, Term term)
 {
-    if (!substitution->started || term->youngest < substitution->oldest)
+    if (!(term->symbols & substitution->symbols) || term->youngest < substitution->oldest)
         return term;
     Term result = term_map_get(&substitution->done, term);
     if (result || !term->count)
@@ -112,7 +113,8 @@ static bool mentions(Arena *arena, TermMap *seen, Term term, Term part)
 {
     if (term == part)
         return true;
-    if (term->id < part->id || term->youngest < part->youngest || !term->count || term_map_get(seen, term))
+    if ((part->symbols & ~term->symbols) || term->id < part->id || term->youngest < part->youngest || !term->count ||
+        term_map_get(seen, term))
         return false;
     for (uint32_t i = 0; i < term->count; i++)
         if (mentions(arena, seen, term->args[i], part))

@@ -75,10 +75,12 @@ Term term_intern(Terms *terms, struct Node shape)
         return *slot;
     shape.id = ++terms->count;
     shape.weight = 1;
+    shape.symbols = shape.symbol ? UINT64_C(1) << (shape.symbol->id % 64) : 0;
     shape.traits = own_traits(&shape);
     shape.youngest = shape.symbol ? shape.symbol->birth : 0;
     for (uint32_t i = 0; i < shape.count; i++) {
         shape.traits |= shape.args[i]->traits;
+        shape.symbols |= shape.args[i]->symbols;
         shape.weight = (uint32_t)wide_min((Wide)shape.weight + shape.args[i]->weight, UINT32_MAX);
         if (shape.youngest < shape.args[i]->youngest)
             shape.youngest = shape.args[i]->youngest;

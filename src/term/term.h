@@ -45,6 +45,7 @@ struct Node {
     uint32_t count;
     uint32_t traits;
     uint32_t youngest; /* the largest birth among its symbols */
+    uint64_t symbols;  /* a bit for each of its symbols, by id modulo 64 */
     uint32_t weight;   /* the size of its text, in parts; saturates */
     uint32_t hash;
     Wide value;
@@ -173,7 +174,8 @@ void term_map_put(Arena *arena, TermMap *map, Term key, const void *value);
 /* Replaces terms by others, all at once. It remembers its work, so add every pair before the first use. */
 typedef struct {
     TermMap done;
-    uint32_t oldest; /* the smallest `youngest` of a replaced term: older terms are left alone */
+    uint32_t oldest;  /* the smallest `youngest` of a replaced term: older terms are left alone */
+    uint64_t symbols; /* and so are those with none of these */
     bool started;
 } Substitution;
 

@@ -50,6 +50,8 @@ static inline unsigned wide_bits(Wide a)
 /* Saturates. */
 static inline Wide wide_mul(Wide a, Wide b)
 {
+    if (a == (int64_t)a && b == (int64_t)b && (a == (int32_t)a || b == (int32_t)b))
+        return (Wide)(int64_t)a * (int64_t)b;
     if (wide_bits(a) + wide_bits(b) <= 126)
         return wide_clamp(a * b);
     return (a < 0) == (b < 0) ? WIDE_LIMIT : -WIDE_LIMIT;
@@ -58,8 +60,8 @@ static inline Wide wide_mul(Wide a, Wide b)
 /* Rounds down. `b` is positive. */
 static inline Wide wide_div(Wide a, Wide b)
 {
-    if (b == 1)
-        return a;
+    if (b == (int64_t)b && (b & (b - 1)) == 0)
+        return a >> __builtin_ctzll((uint64_t)b);
     Wide quotient = a == (int64_t)a && b == (int64_t)b ? (int64_t)a / (int64_t)b : a / b;
     return quotient - (quotient * b > a);
 }
@@ -71,7 +73,7 @@ static inline Wide wide_div_up(Wide a, Wide b)
 
 static inline Wide wide_mod(Wide a, Wide b)
 {
-    return a - wide_div(a, b) * b;
+    return (b & (b - 1)) == 0 ? a & (b - 1) : a - wide_div(a, b) * b;
 }
 
 static inline Wide wide_gcd(Wide a, Wide b)
@@ -99,6 +101,8 @@ static inline Range range_add(Range a, Range b)
 
 static inline Range range_scale(Range a, Wide factor)
 {
+    if (factor == 1 || factor == -1)
+        return factor == 1 ? a : (Range){-a.hi, -a.lo};
     Wide lo = wide_mul(a.lo, factor), hi = wide_mul(a.hi, factor);
     return factor < 0 ? (Range){hi, lo} : (Range){lo, hi};
 }

@@ -45,7 +45,7 @@ static bool excludes_some_thread(const Summary *summary)
         Term broken = term_not(terms, *assumption);
         Model model = {.terms = terms, .arena = terms->arena};
         if (only_ids &&
-            decide(summary->deciders, &(Query){terms, {&broken, 1, 1}, &model}, EFFORT_ALL) == ANSWER_POSSIBLE)
+            decide(summary->deciders, &(Query){terms, {&broken, 1, 1}, &model, false}, EFFORT_ALL) == ANSWER_POSSIBLE)
             return true;
     }
     return false;

@@ -268,7 +268,7 @@ static Obligations *drop_conditions(Case *subject, Obligations *proof, Condition
         Term broken = condition_is_on_contents(condition)
                           ? proof->terms->truth
                           : term_not(proof->terms, condition_formula(subject, condition));
-        if (decide(subject->subject.deciders, &(Query){proof->terms, {(Term[]){broken, others}, 2, 2}, NULL},
+        if (decide(subject->subject.deciders, &(Query){proof->terms, {(Term[]){broken, others}, 2, 2}, NULL, false},
                    EFFORT_GLANCE) == ANSWER_IMPOSSIBLE)
             memmove(&conditions->items[i], &conditions->items[i + 1], (--conditions->count - i) * sizeof(Condition));
         else if (guessed > 1)

@@ -58,7 +58,7 @@ static Answer ask(Guesser *guesser, TermList formulas, Term extra, Model *model)
 {
     formulas.capacity = formulas.count;
     VEC_PUSH(guesser->terms->arena, formulas, extra);
-    return decide(guesser->summary->deciders, &(Query){guesser->terms, formulas, model}, EFFORT_SHORT);
+    return decide(guesser->summary->deciders, &(Query){guesser->terms, formulas, model, false}, EFFORT_SHORT);
 }
 
 static bool rules_out(Guesser *guesser, Term formula)

@@ -74,7 +74,7 @@ static Answer solve(Case *subject, TermList formulas, Term extra, Effort effort,
     formulas.capacity = formulas.count;
     VEC_PUSH(terms->arena, formulas, extra);
     *model = (Model){.terms = terms, .arena = terms->arena};
-    return decide(subject->subject.deciders, &(Query){terms, formulas, model}, effort);
+    return decide(subject->subject.deciders, &(Query){terms, formulas, model, false}, effort);
 }
 
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model)
