@@ -1,0 +1,171 @@
+"""Runs gridproof on generated kernels, and holds its verdicts against the oracles."""
+
+import json
+import re
+import struct
+import subprocess
+import tempfile
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Callable
+
+import oclgrind
+import reference
+from generate import PLANTED, SAFE, Kernel
+from model import GLSL, OBJECTS
+from printers import PRINTERS, Style
+from reference import Input
+
+Report = dict[str, Any]  # a kernel's entry in gridproof's JSON
+FALSE_PROOF, FALSE_ALARM, CRASH, REVERSED, BAD_ORACLE = FAILURES = (
+    "false proof", "false alarm", "crash", "reversed verdict", "oracles disagree")
+PROVED, CONFIRMED, MISSED, UNKNOWN, UNJUDGED = "proved", "confirmed", "missed", "unknown", "unjudged"
+LARGEST_INPUT = 256  # of the scalars, sizes and elements that the oracles are given
+MASK = 2**64 - 1
+
+
+def source_of(kernels: list[Kernel], style: Style = Style()) -> str:
+    setting = kernels[0].setting
+    printer = PRINTERS[setting.language](style)
+    return printer.file([printer.kernel(f"k{i}", kernel.body) for i, kernel in enumerate(kernels)], setting.local_size)
+
+
+@dataclass(frozen=True)
+class Verifier:
+    program: Path
+    flags: tuple[str, ...] = ()
+    style: Style = Style()
+    timeout_s: int = 10
+
+    def run(self, words: list[str | Path]) -> Any:
+        run = subprocess.run([self.program, "--format=json", "-j1", f"--timeout={self.timeout_s}", *self.flags, *words],
+                             capture_output=True, text=True)
+        return json.loads(run.stdout or "null") or {"kernels": [], "errors": [{"message": run.stderr}], "status": 11}
+
+    def reports(self, kernels: list[Kernel]) -> list[Report]:
+        """A kernel that got no verdict has the verdict `error`."""
+        setting = kernels[0].setting
+        files = [[kernel] for kernel in kernels] if setting.language == GLSL else [kernels]
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, f"k{i}{PRINTERS[setting.language].SUFFIX}") for i in range(len(files))]
+            for path, part in zip(paths, files):
+                path.write_text(source_of(part, self.style))
+            answer = self.run([*setting.flags, *paths])
+        named = {Path(entry["file"]).stem if setting.language == GLSL else entry["name"]: entry for entry in answer["kernels"]}
+        if answer["errors"] and len(kernels) > 1:
+            return [self.reports([kernel])[0] for kernel in kernels]
+        error = {"verdict": "error", "reason": json.dumps(answer["errors"]), "findings": []}
+        return [error if answer["errors"] else named.get(f"k{i}", error) for i in range(len(kernels))]
+
+
+def mixed(bits: int) -> int:
+    bits &= MASK
+    bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15 & MASK
+    bits = (bits ^ bits >> 29) * 0xd6e8feb86659fd93 & MASK
+    return bits ^ bits >> 32
+
+
+def witness_contents(witness: Any) -> Callable[[str, int], int]:
+    """Memory as the witness describes it. Any other contents that showed the fault would do as well."""
+    contents = witness["contents"]
+    ids = dict(zip("ghod", range(4))) | {part["object"]: part["id"] for part in witness["sizes"] + contents["patches"]}
+    patched = {(patch["object"], patch["offset"] + i): int(patch["bits"], 16) >> 8 * i & 255
+               for patch in contents["patches"] for i in range(patch["bytes"])}
+
+    def element(name: str, index: int) -> int:
+        stream = int(contents["seed"], 16) ^ ids.get(name, 0) + 1 << 32
+        random = mixed(mixed(stream + 0x2545f4914f6cdd1d) + index)
+        bits = {"zero": 0, "counting": index, "small": random % 16, "random": random}[contents["fill"]]
+        return sum(patched.get((name, 4 * index + i), bits >> 8 * i & 255) << 8 * i for i in range(4))
+
+    return element
+
+
+def witness_input(kernel: Kernel, witness: Any) -> Input:
+    scalars = {argument["name"].split(".")[-1]: int(argument["bits"], 16) for argument in witness["arguments"]}
+    n, m = ((scalars.get(name, 1) ^ 2**31) - 2**31 for name in "nm")
+    return Input(tuple(witness["launch"]["local_size"]), tuple(witness["launch"]["num_groups"]), n, m,
+                 witness_contents(witness), tuple(map(tuple, witness["groups"])), kernel.setting.is_sized)
+
+
+def judge_finding(kernel: Kernel, finding: Any) -> str:
+    given = witness_input(kernel, finding["witness"])
+    for backwards in (False, True):
+        result = reference.run(kernel.program, kernel.setting.language, given, backwards)
+        if not result:
+            return UNJUDGED
+        if result.certain or (finding["rule"] in result.arguable and (kernel.kind != SAFE or finding["rule"] == "uninit")):
+            return BAD_ORACLE if kernel.kind == SAFE else CONFIRMED
+    if kernel.fault():
+        return CONFIRMED
+    return UNJUDGED if kernel.kind != SAFE and re.search(r"= atomic", kernel.text) else FALSE_ALARM
+
+
+def keeps_size_limits(report: Report) -> bool:
+    """Whether every input that the oracles are given is within the limits that the proof states."""
+    for polynomial, bits in re.findall(r"size limit: (.*) < 2\^(\d+)", "\n".join(report["assumptions"])):
+        total = 0
+        for monomial in re.split(" [+-] ", polynomial):
+            product = 1
+            for factor in monomial.split(" * "):
+                product *= int(factor) if factor.isdigit() else LARGEST_INPUT
+            total += product
+        if total >= 2**int(bits):
+            return False
+    return True
+
+
+def judge(kernel: Kernel, report: Report) -> str:
+    if report["verdict"] == "error":
+        return CRASH
+    if kernel.kind == SAFE and next(kernel.runs())[1].certain:
+        return BAD_ORACLE
+    confirmed = [finding for finding in report["findings"] if finding["confirmed"]]
+    if confirmed:
+        outcome = judge_finding(kernel, confirmed[0])
+        return CONFIRMED if outcome == UNJUDGED and kernel.fault() else outcome
+    if report["verdict"] == "verified":
+        if kernel.kind == SAFE or not kernel.fault():
+            return PROVED
+        return FALSE_PROOF if kernel.kind == PLANTED or keeps_size_limits(report) else UNJUDGED
+    return MISSED if kernel.kind != SAFE and kernel.fault() else UNKNOWN
+
+
+def is_reversal(first: Report, second: Report) -> bool:
+    verdicts = {"fails" if any(finding["confirmed"] and finding["rule"] != "uninit" for finding in report["findings"])
+                else report["verdict"] for report in (first, second)}
+    return verdicts == {"fails", "verified"} and all(map(keeps_size_limits, (first, second)))
+
+
+@cache
+def buffer_of(contents: Callable[[str, int], int], name: str) -> bytes:
+    length = OBJECTS[name][1]
+    return struct.pack(f"<{length}i", *(contents(name, i) for i in range(length)))
+
+
+def compare_oracles(kernel: Kernel, given: Input, sighting: oclgrind.Sighting) -> str:
+    """Oclgrind's local memory starts as zeroes."""
+    zeroed = replace(given, contents=lambda name, i: given.contents(name, i) if OBJECTS[name][0] == "global" else 0)
+    result = kernel.run(zeroed)
+    if sighting.is_void or not result or result.strays:
+        return "void"
+    if result.certain:
+        return "both see a fault" if sighting.rules else "only the reference sees a fault"
+    if sighting.rules:
+        return "arguable" if sighting.rules <= result.arguable or "= atomic" in kernel.text else BAD_ORACLE
+    return "both clean"
+
+
+def second_opinions(kernels: list[Kernel]) -> list[str]:
+    """How Oclgrind's view of each OpenCL kernel compares with the reference's, on one input."""
+    def launch(number: int, given: Input) -> oclgrind.Launch:
+        def argument(parameter: oclgrind.Parameter) -> bytes:
+            if parameter.space == "private":
+                return struct.pack("<i", getattr(given, parameter.name))
+            return buffer_of(given.contents, parameter.name)
+        return oclgrind.Launch(f"k{number}", given.local_size, given.num_groups, argument)
+
+    inputs = [next(kernel.runs())[0] if kernel.kind == SAFE else (kernel.fault() or next(kernel.runs()))[0] for kernel in kernels]
+    sightings = oclgrind.watch(source_of(kernels), [launch(*numbered) for numbered in enumerate(inputs)])
+    return list(map(compare_oracles, kernels, inputs, sightings or [oclgrind.Sighting()] * len(kernels)))
