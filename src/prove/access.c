@@ -166,6 +166,14 @@ static void find_increment(Walker *walker, Access *access)
         access->increment = inst->sub == ATOMIC_INC ? terms->one : amount;
 }
 
+/* An atomic's order serves only its own location, so that of another is no fence for a lock. */
+static void order_atomic(Walker *walker, const Targets *targets, Order order)
+{
+    walker_fence(walker, order);
+    if (targets->count == 1 && walker_is_lock(walker, targets->items[0].object))
+        walker_fence_lock(walker, order);
+}
+
 static Term walk_atomic(Walker *walker, const Targets *targets)
 {
     const Inst *inst = walker_inst(walker);
@@ -188,14 +196,14 @@ static Term walk_atomic(Walker *walker, const Targets *targets)
     }
     access.result = walker_apply(walker, walker_symbol(walker, result), NULL, walker->nest, TRAIT_THREAD);
     if (inst->order & ORDER_RELEASE)
-        walker_fence(walker, ORDER_RELEASE);
+        order_atomic(walker, targets, ORDER_RELEASE);
     for (uint32_t i = 0; i < targets->count; i++) {
         record(walker, targets->items[i], access);
         contents_renew(walker, targets->items[i].object);
         walker_use_lock(walker, targets->items[i].object, targets->count == 1 ? target.offset : NULL, access.result);
     }
     if (inst->order & ORDER_ACQUIRE)
-        walker_fence(walker, ORDER_ACQUIRE);
+        order_atomic(walker, targets, ORDER_ACQUIRE);
     return access.result;
 }
 
@@ -240,7 +248,14 @@ static Term walk_group_copy(Walker *walker, const Targets *destinations)
         term_and(terms, term_lt(terms, walker->state[BATCHES_COMPLETE], event), term_le(terms, event, closed));
     walker_gap(walker, term_not(terms, term_or(terms, is_new, is_joined)),
                "this copy joins an event that is not known to be pending");
-    walker_record_meeting(walker, (Meeting){.scope = SCOPE_GROUP});
+    if (inst->sub)
+        walker_gap(walker, term_and(terms, term_is_zero(terms, stride), term_lt(terms, terms->one, count)),
+                   "this copy may have a stride of 0, and so write one element several times");
+    Meeting meeting = {.scope = SCOPE_GROUP};
+    Term operands[] = {walker_value(walker, inst->args[0]), walker_value(walker, inst->args[1]), count, stride, event};
+    for (size_t i = 0; i < COUNT_OF(operands); i++)
+        VEC_PUSH(walker->arena, meeting.agreed, operands[i]);
+    walker_record_meeting(walker, meeting);
     Access reading = {
         .touch = TOUCH_READ, .collective = true, .batch = term_ite(terms, is_new, closed, term_plus(terms, event, -1))};
     reading.bytes = term_scale(terms, count, inst->imm);

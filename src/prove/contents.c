@@ -280,7 +280,10 @@ static Term read_published(Walker *walker, const Version *version, Term offset, 
     uint64_t count = 0, weight = offset->weight;
     for (const Write *write = version->published; write; write = write->older) {
         weight += (uint64_t)write->guard->weight + write->offset->weight + (write->data ? write->data->weight : 0);
-        if (++count > MOST_PUBLISHED || weight > MOST_PUBLISHED_WEIGHT)
+        /* A placeholder does not show how it depends on the thread, so it cannot be read as the writer's. */
+        uint32_t traits = write->guard->traits | write->offset->traits | write->bytes->traits |
+                          (write->data ? write->data->traits : 0);
+        if (++count > MOST_PUBLISHED || weight > MOST_PUBLISHED_WEIGHT || (traits & TRAIT_PLACEHOLDER))
             return value;
     }
     for (const Write *write = version->published; write; write = write->older) {

@@ -70,6 +70,16 @@ static void ask_of_one_thread(Obligations *obligations, const Meeting *meeting, 
                       meeting->event.guard, holds);
 }
 
+static void check_agreement(Obligations *obligations, const Meeting *meeting, Term operand)
+{
+    if (!(operand->traits & TRAIT_THREAD))
+        return;
+    Doubt doubt = named_lane_does(obligations, meeting, meeting->event.guard);
+    doubt_require(obligations, &doubt,
+                  term_ne(obligations->terms, operand, twin_term(obligations, TWIN_LOCKED, operand)));
+    obligations_ask(obligations, doubt, true);
+}
+
 /* The mask names the thread itself, and those that it names agree on it. A shuffle's source exists and is named. */
 static void check_mask(Obligations *obligations, const Meeting *meeting, bool is_partial)
 {
@@ -78,11 +88,7 @@ static void check_mask(Obligations *obligations, const Meeting *meeting, bool is
 
     Term mask = meeting->mask, source = meeting->source;
     ask_of_one_thread(obligations, meeting, names_lane(terms, mask, summary_lane(summary)));
-    if (mask->traits & TRAIT_THREAD) {
-        Doubt doubt = named_lane_does(obligations, meeting, meeting->event.guard);
-        doubt_require(obligations, &doubt, term_ne(terms, mask, twin_term(obligations, TWIN_LOCKED, mask)));
-        obligations_ask(obligations, doubt, true);
-    }
+    check_agreement(obligations, meeting, mask);
     if (!source)
         return;
     Term thread = term_add_scaled(terms, source, summary->inputs.warp_size, summary_warp(summary));
@@ -117,6 +123,8 @@ void check_convergence(Obligations *obligations)
                 check_nothing_follows(obligations, meeting, absent);
         }
         obligations->is_partial[i] = is_partial;
+        VEC_EACH (operand, meeting->agreed)
+            check_agreement(obligations, meeting, *operand);
         if (meeting->mask)
             check_mask(obligations, meeting, is_partial);
     }

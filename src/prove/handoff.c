@@ -65,7 +65,8 @@ static Term is_fenced(Handoff *handoff, const Access *access, Order side)
     VEC_EACH (fence, handoff->summary->fences) {
         uint32_t at = fence->event.order;
         bool is_between = side == ORDER_RELEASE ? own < at && at <= ticket : ticket <= at && at < own;
-        if (!is_between || !(fence->order & side) || fence->scope != SCOPE_DEVICE || fence->event.nest ||
+        bool is_foreign = handoff->summary->kernel->insts.items[fence->event.inst].op == OP_ATOMIC && at != ticket;
+        if (!is_between || is_foreign || !(fence->order & side) || fence->scope != SCOPE_DEVICE || fence->event.nest ||
             !(fence->spaces & SPACE_BIT(SPACE_GLOBAL)))
             continue;
         Term meets = side == ORDER_RELEASE ? meets_leader(handoff, own, at) : meets_leader(handoff, at, own);

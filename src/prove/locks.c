@@ -43,6 +43,7 @@ void walker_use_lock(Walker *walker, ObjectId object, Term offset, Term result)
     if (!locks->exists && takes(walker->kernel, inst) && walker->slice.used[walker->at]) {
         locks->exists = true;
         locks->object = object;
+        locks->first = walker->at;
     }
     if (!walker_is_lock(walker, object) || inst->sub == ATOMIC_LOAD)
         return;
@@ -88,13 +89,12 @@ static bool locks_are_sound(const Summary *summary)
     VEC_EACH (access, summary->accesses) {
         if (access->object != summary->locks.object || !access->writes)
             continue;
-        const Inst *inst = &summary->kernel->insts.items[access->event.inst];
         if (access->touch != TOUCH_ATOMIC) {
             if (first_atomic || access->event.nest)
                 return false;
             continue;
         }
-        if (access->scope < scope_of_locks(summary) || (!first_atomic && !takes(summary->kernel, inst)) ||
+        if (access->scope < scope_of_locks(summary) || (!first_atomic && access->event.inst != summary->locks.first) ||
             (first_atomic && first_atomic->bytes != access->bytes))
             return false;
         first_atomic = access;

@@ -14,7 +14,8 @@ void walker_fence(Walker *walker, Order order)
     unsigned spaces = inst->op == OP_FENCE || inst->spaces ? inst->spaces : SPACE_BIT(SPACE_GLOBAL);
     if (!walker->probing)
         VEC_PUSH(walker->arena, walker->summary->fences, (Fence){walker_event(walker), order, inst->scope, spaces});
-    walker_fence_lock(walker, order);
+    if (inst->op != OP_ATOMIC)
+        walker_fence_lock(walker, order);
     walker_synchronise(walker);
 }
 
@@ -188,7 +189,9 @@ Term walker_meet(Walker *walker)
     case OP_ASYNC_WAIT: state[BATCHES_COMPLETE] = term_plus(terms, state[BATCHES_CLOSED], -(Wide)inst->imm); break;
     case OP_GROUP_WAIT: {
         Term event = walker_operand(walker, 0, true), next = term_plus(terms, state[BATCHES_COMPLETE], 1);
-        walker_record_meeting(walker, (Meeting){.scope = SCOPE_GROUP});
+        Meeting meeting = {.scope = SCOPE_GROUP};
+        VEC_PUSH(walker->arena, meeting.agreed, event);
+        walker_record_meeting(walker, meeting);
         state[BATCHES_COMPLETE] = term_ite(terms, term_eq(terms, event, next), next, state[BATCHES_COMPLETE]);
         break;
     }

@@ -102,6 +102,7 @@ typedef struct {
 typedef struct {
     bool exists;
     ObjectId object;
+    ValueId first;     /* the atomic from which on it was followed */
     TermList breaches; /* if none of these can hold, only its holder frees a lock, and after a release */
 } Locks;
 
@@ -111,6 +112,7 @@ typedef struct {
     Scope scope;
     unsigned clocks; /* a bit for each that it ticks */
     Term mask;       /* of a warp operation that names one, else NULL */
+    TermList agreed; /* operands that must be equal in all threads */
     Term source;     /* the lane that a shuffle reads, else NULL */
 } Meeting;
 

@@ -60,6 +60,16 @@ static const Access *source_of(const Summary *summary, Term ticket)
     return source;
 }
 
+/* A size limit cannot keep the counter from wrapping if the threads that are sure to exist do that alone. */
+static bool must_wrap(const Summary *summary, const Access *addition, unsigned bits)
+{
+    Wide total = wide_mul(addition->increment->range.lo, inputs_threads(summary->terms, &summary->inputs)->range.lo);
+    bool is_shared = summary->kernel->objects.items[addition->object].space == SPACE_SHARED;
+    for (int d = 0; d < 3 && !is_shared; d++)
+        total = wide_mul(total, summary->inputs.num_groups[d]->range.lo);
+    return total >= WIDE_BIT(bits);
+}
+
 static Term pair_is_distinct(Obligations *obligations, TwinKind kind, Term x, Term y)
 {
     Terms *terms = obligations->terms;
@@ -70,8 +80,8 @@ static Term pair_is_distinct(Obligations *obligations, TwinKind kind, Term x, Te
     Term grows = only_grows(obligations, kind, a, b), x_end = term_add(terms, x, a->increment),
          y_end = term_add(terms, y, b->increment);
     unsigned bits = wide_bits(x->range.hi);
-    if (grows == terms->falsity || !summary_limit(summary, a->event.guard, x_end, bits) ||
-        !summary_limit(summary, b->event.guard, y_end, bits))
+    if (grows == terms->falsity || must_wrap(summary, a, bits) || must_wrap(summary, b, bits) ||
+        !summary_limit(summary, a->event.guard, x_end, bits) || !summary_limit(summary, b->event.guard, y_end, bits))
         return terms->truth;
     Term same_counter = term_eq(terms, a->offset, twin_term(obligations, kind, b->offset));
     Term both =
