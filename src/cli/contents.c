@@ -116,6 +116,26 @@ static const struct {
     {"random", "random:COUNT[:LOW:HIGH]", 5},
 };
 
+/* The common case of a fill or a range, without a check for each value. False if it is not that case. */
+static bool generate_quickly(Contents *contents, Number start, Number step)
+{
+    const ElementLayout *layout = &contents->layout;
+    const Scalar *scalar = layout->scalars.items;
+    uint64_t count = contents->elements * layout->scalars.count, first, last;
+    uint8_t *to = (uint8_t *)contents->buffer.contents;
+    bool is_whole = !start.is_real && !step.is_real;
+    if (!numbers_are_alike(layout) || layout->bytes != 4 * (uint64_t)layout->scalars.count ||
+        type_bits(scalar->type) != 32 || !number_to_bits(scalar, start, &first) ||
+        !number_to_bits(scalar, stepped(start, step, count - 1), &last))
+        return false;
+    double real_start = number_real(start), real_step = number_real(step);
+    for (uint64_t i = 0; scalar->type == TYPE_F32 && i < count; i++)
+        store_bytes(to + 4 * i, 4, f32_bits((float)(real_start + real_step * (double)(int64_t)i)));
+    for (uint64_t i = 0; scalar->type == TYPE_I32 && is_whole && i < count; i++)
+        store_bytes(to + 4 * i, 4, first + (uint64_t)step.whole * i);
+    return scalar->type == TYPE_F32 || is_whole;
+}
+
 static const char *generate(Arena *arena, Form form, const Strings *parts, uint64_t stream, Contents *contents)
 {
     Number operands[2] = {{.whole = 0}, {.whole = form == FORM_RANGE}};
@@ -128,7 +148,9 @@ static const char *generate(Arena *arena, Form form, const Strings *parts, uint6
     if (form == FORM_RANDOM && given && !(number_real(operands[0]) < number_real(operands[1])))
         return "LOW must be less than HIGH";
     const char *error = allocate_count(arena, parts->items[1], contents);
-    uint64_t count = form == FORM_ZEROS ? 0 : contents->elements * contents->layout.scalars.count;
+    if (error || form == FORM_ZEROS || (form != FORM_RANDOM && generate_quickly(contents, operands[0], operands[1])))
+        return error;
+    uint64_t count = contents->elements * contents->layout.scalars.count;
     for (uint64_t i = 0; !error && i < count; i++)
         error = set(arena, contents, i,
                     form == FORM_RANDOM
@@ -192,6 +214,13 @@ static const char *take_array(Arena *arena, Text file, Contents *contents)
     if (contents->is_image)
         return take_image(arena, &array, contents);
     error = allocate_scalars(arena, array.count, contents);
+    const Scalar *scalar = contents->layout.scalars.items;
+    if (!error && numbers_are_alike(&contents->layout) && !array.big_endian && !array.fortran_order &&
+        scalar->type == array.scalar.type && scalar->is_unsigned == array.scalar.is_unsigned &&
+        contents->buffer.bytes == array.count * type_bits(scalar->type) / 8) {
+        memcpy((uint8_t *)contents->buffer.contents, array.data, contents->buffer.bytes);
+        return NULL;
+    }
     for (uint64_t i = 0; !error && i < array.count; i++)
         error = set(arena, contents, i, npy_number(&array, i));
     return error;

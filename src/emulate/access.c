@@ -1,6 +1,6 @@
 /* The instructions that touch memory. */
 #include "emulate/machine.h"
-#include "emulate/scalar.h"
+#include "emulate/packed.h"
 
 /* Where one lane's pointer leads. */
 typedef struct {
@@ -85,7 +85,7 @@ static bool is_unchecked(const Machine *machine, const Store *store)
     return !store->watched || (store->space != SPACE_SHARED && machine->options->semantics.only_intra_group);
 }
 
-static bool is_trusted(const Machine *machine, const Store *store)
+bool access_is_trusted(const Machine *machine, const Store *store)
 {
     if (store->doubtful || (store->object == NO_OBJECT && machine->memory.foreign_is_doubtful))
         return false;
@@ -120,7 +120,7 @@ static bool check_place(Group *group, Place *place, uint64_t bytes, Touch touch)
     }
     bool is_real = place->inside || !store->bounded;
     place->watched = store->watched && is_access && is_real && (!place->unsure || machine->proving);
-    place->sound = is_real && is_trusted(machine, store);
+    place->sound = is_real && access_is_trusted(machine, store);
     return true;
 }
 
@@ -220,7 +220,8 @@ static void write_place(Group *group, const Place *place, unsigned count, Bytes 
     uint64_t arbitrary = EVERY_BYTE(TAG_UNDEF | (machine->proving ? TAG_MADE_UP : 0));
     Access access = {place->inst,    place->lane, place->epoch, (uint8_t)plane,
                      (uint8_t)count, place->at,   bytes.bits,   .arbitrary = bytes.states & arbitrary};
-    shadow_before_write(group, store);
+    if (!place->watched)
+        shadow_catch_up(group, store);
     if (store->keeps_data && (place->unsure || (!machine->proving && store->space != SPACE_PRIVATE))) {
         Bytes old = store->use->read || plane == PLANE_ATOMICS || place->unsure
                         ? memory_read(machine, store, place->at, count)
@@ -284,83 +285,6 @@ static void separate_executions(Group *group)
 
 /* Loads and stores */
 
-/* The store, if every lane of a load or store through `pointer` can use its flat range with no further ado. */
-static Store *plain_store(Group *group, ValueId value, Type type)
-{
-    const Machine *machine = group->machine;
-    const Inst *inst = machine_inst(machine, value);
-    ObjectId object = machine->plan->steps[inst->args[0]].object;
-    if (object >= NO_OBJECT || type == TYPE_PTR || inst->flags & INST_SPECIFICATION || machine->options->observer ||
-        machine->plan->steps[value].hidden)
-        return NULL;
-    Store *store = memory_store(group, object);
-    return store->flat_bytes >= 8 && is_trusted(machine, store) ? store : NULL;
-}
-
-/* The places in the flat range of a pack's pointers. False if any active one is outside its object. */
-SIMD_CLONES static bool find_offsets(const Store *store, const uint64_t *restrict pointers, uint32_t pack, Mask mask,
-                                     unsigned count, uint64_t *restrict offsets)
-{
-    uint64_t outside = 0, base = store->base, stride = store->lane_stride, first = stride * pack * PACK;
-    uint64_t last = store->bytes - count;
-    for (uint64_t i = 0; i < PACK; i++) {
-        uint64_t active = -(((uint64_t)mask >> i) & 1), offset = (pointers[i] - base) & active;
-        outside |= offset > last;
-        offsets[i] = (offset + first + i * stride) & active;
-    }
-    return !outside && store->bytes >= count;
-}
-
-static inline __attribute__((always_inline)) bool gather_as(const Store *store, const uint64_t *offsets, Mask mask,
-                                                            unsigned count, uint64_t *restrict results)
-{
-    uint64_t states = 0;
-    if (store->states)
-        EACH_BIT (bit, mask)
-            states |= load_bytes(store->states + offsets[bit], count);
-    if (states)
-        return false;
-    if (mask == FULL_MASK)
-        for (unsigned i = 0; i < PACK; i++)
-            results[i] = load_bytes(store->data + offsets[i], count);
-    else
-        EACH_BIT (bit, mask)
-            results[bit] = load_bytes(store->data + offsets[bit], count);
-    return true;
-}
-
-static bool gather(const Store *store, const uint64_t *offsets, Mask mask, unsigned count, uint64_t *results)
-{
-    return count == 4 ? gather_as(store, offsets, mask, 4, results) : gather_as(store, offsets, mask, count, results);
-}
-
-static bool is_plain_pack(const Group *group, const Register *pointers, uint32_t pack, Mask mask)
-{
-    return !(group->unsure.packs[pack] & mask) &&
-           !(pointers->tagged && (register_tagged_lanes(pointers, pack, ~(Tag)0) & mask));
-}
-
-static bool load_pack(Group *group, ValueId value, Store *store, uint32_t pack, Mask mask)
-{
-    const Machine *machine = group->machine;
-    const Inst *inst = machine_inst(machine, value);
-    const Register *pointers = group_register(group, inst->args[0]);
-    Register *result = group_result(group, value);
-    unsigned count = kernel_type_bytes(machine->kernel, inst->type);
-    bool needed = machine->plan->steps[value].needed;
-    uint64_t offsets[PACK];
-    if (!is_plain_pack(group, pointers, pack, mask) ||
-        !find_offsets(store, register_pack(pointers, pack), pack, mask, count, offsets) ||
-        (needed && !gather(store, offsets, mask, count, result->bits + (size_t)pack * PACK)))
-        return false;
-    if (result->tagged)
-        EACH_BIT (bit, mask)
-            result->tags[pack * PACK + bit] = 0;
-    if (store->watched)
-        shadow_read_pack(group, store, value, pack, mask, offsets, count);
-    return true;
-}
-
 static void load_lane(Group *group, ValueId value, uint32_t lane)
 {
     const Inst *inst = machine_inst(group->machine, value);
@@ -381,9 +305,9 @@ void access_load(Group *group, ValueId value, const Lanes *lanes)
     const Step *steps = machine->plan->steps;
     if (machine->proving && !steps[value].needed && is_harmless_to_read(group, &steps[inst->args[0]]))
         return;
-    Store *store = plain_store(group, value, inst->type);
+    Packing packing = packing_of(group, value, inst->type);
     EACH_PACK (pack, lanes)
-        if (!store || !load_pack(group, value, store, pack, lanes->packs[pack]))
+        if (!packed_load(&packing, pack, lanes->packs[pack]))
             EACH_BIT (bit, lanes->packs[pack])
                 load_lane(group, value, pack * PACK + bit);
 }
@@ -410,8 +334,11 @@ void access_store(Group *group, ValueId value, const Lanes *lanes)
     Type type = machine_inst(machine, machine_inst(machine, value)->args[1])->type;
     unsigned count = kernel_type_bytes(machine->kernel, type);
     separate_executions(group);
-    EACH_LANE (lane, lanes)
-        store_lane(group, value, lane, count);
+    Packing packing = packing_of(group, value, type);
+    EACH_PACK (pack, lanes)
+        if (!packed_store(&packing, pack, lanes->packs[pack]))
+            EACH_BIT (bit, lanes->packs[pack])
+                store_lane(group, value, pack * PACK + bit, count);
 }
 
 /* Atomics */
@@ -449,19 +376,26 @@ static Value update_place(Group *group, const Place *place, Type type)
     return machine->proving ? new : loaded_value(group, place, found, type);
 }
 
+static void update_lane(Group *group, ValueId value, uint32_t lane, Type type)
+{
+    Value result = {.tag = TAG_MADE_UP};
+    Place place;
+    if (locate(group, value, 0, lane, 0, kernel_type_bytes(group->machine->kernel, type), TOUCH_ATOMIC, &place))
+        result = update_place(group, &place, type);
+    register_set(group_result(group, value), lane, result);
+}
+
 void access_atomic(Group *group, ValueId value, const Lanes *lanes)
 {
     const Machine *machine = group->machine;
     const Inst *inst = machine_inst(machine, value);
     Type type = inst->type ? inst->type : machine_inst(machine, inst->args[1])->type;
     separate_executions(group);
-    EACH_LANE (lane, lanes) {
-        Value result = {.tag = TAG_MADE_UP};
-        Place place;
-        if (locate(group, value, 0, lane, 0, kernel_type_bytes(machine->kernel, type), TOUCH_ATOMIC, &place))
-            result = update_place(group, &place, type);
-        register_set(group_result(group, value), lane, result);
-    }
+    Packing packing = packing_of(group, value, type);
+    EACH_PACK (pack, lanes)
+        if (!packed_atomic(&packing, pack, lanes->packs[pack]))
+            EACH_BIT (bit, lanes->packs[pack])
+                update_lane(group, value, pack * PACK + bit, type);
     if (machine->plan->releases)
         order_next_epoch(group);
 }

@@ -10,6 +10,7 @@ typedef struct {
     Type from; /* of the first operand */
     const Register *a, *b, *c;
     Register *result;
+    Mask spare; /* all ones if the other lanes of the result may be overwritten */
 } Operation;
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -36,7 +37,7 @@ ALWAYS_INLINE void blend_tags(Tag *restrict to, const Tag *restrict from, Mask m
         const uint64_t *as = register_pack(operation->a, pack), *bs = register_pack(operation->b, pack), \
                        *cs = register_pack(operation->c, pack);                                          \
         uint64_t *to = operation->result->bits + (size_t)pack * PACK, results[PACK];                     \
-        uint64_t *into = lanes->packs[pack] == FULL_MASK ? to : results;                                 \
+        uint64_t *into = (lanes->packs[pack] | operation->spare) == FULL_MASK ? to : results;            \
         _Pragma("GCC ivdep") for (unsigned i = 0; i < PACK; i++)                                         \
         {                                                                                                \
             __attribute__((unused)) uint64_t a = as[i], b = bs[i], c = cs[i];                            \
@@ -316,6 +317,7 @@ void compute_pure(Group *group, ValueId value, const Lanes *lanes)
     operation.a = group_register(group, inst->args[0]);
     operation.b = inst->arg_count > 1 ? group_register(group, inst->args[1]) : operation.a;
     operation.c = inst->arg_count > 2 ? group_register(group, inst->args[2]) : operation.a;
+    operation.spare = group->strands.count ? 0 : FULL_MASK;
     if (step->hidden) {
         register_copy(operation.result, &group->registers[REGISTER_UNKNOWN], lanes);
         return;

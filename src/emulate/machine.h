@@ -186,6 +186,8 @@ void access_atomic(Group *group, ValueId value, const Lanes *lanes);
 void access_range(Group *group, ValueId value, const Lanes *lanes);
 /* A GROUP_COPY with the operands of `lane`. */
 void access_group_copy(Group *group, ValueId value, uint32_t lane, uint32_t batch);
+/* Whether what is read from a store is what a device would read. */
+bool access_is_trusted(const Machine *machine, const Store *store);
 /* From now on, nothing that is loaded from these objects can be relied on. */
 void access_doubt(Group *group, Targets targets);
 

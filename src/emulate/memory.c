@@ -61,6 +61,7 @@ static void make_fresh(Store *store)
     }
     table_clear(&store->sequences);
     store->doubtful = false;
+    memset(store->last_access, 0, sizeof store->last_access);
 }
 
 static void apply_patches(Machine *machine, Store *store)

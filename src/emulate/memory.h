@@ -37,7 +37,7 @@ typedef struct {
     Record *planes[PLANES];
 } Page;
 
-typedef struct ReadLog ReadLog;
+typedef struct Journal Journal;
 
 /* One instance of an object: a private one holds every lane's, side by side. */
 struct Store {
@@ -61,9 +61,9 @@ struct Store {
     Page *last_page;
     int64_t last_page_index;
 
-    Table sequences;     /* what has been released through each location */
-    uint32_t last_write; /* the latest epoch of a write or an atomic */
-    ReadLog *read_log;
+    Table sequences;              /* what has been released through each location */
+    uint32_t last_access[PLANES]; /* epochs */
+    Journal *journal;
 };
 
 typedef struct {
@@ -95,6 +95,8 @@ Page *memory_find_page(Machine *machine, Store *store, int64_t index, bool creat
 static inline Page *memory_page(Machine *machine, Store *store, int64_t at)
 {
     int64_t index = at >> PAGE_SHIFT;
+    if (store->flat_pages && (uint64_t)index < store->flat_bytes >> PAGE_SHIFT && store->flat_pages[index])
+        return store->flat_pages[index];
     if (store->last_page && store->last_page_index == index)
         return store->last_page;
     return memory_find_page(machine, store, index, true);

@@ -1,6 +1,6 @@
 #include "emulate/machine.h"
 
-enum { FIRST_SET_SIZE = 4, SCANNED_RECORDS = 40, LARGEST_SET = 1 << 14, LOGGED_PACKS = 2048 };
+enum { FIRST_SET_SIZE = 4, SCANNED_RECORDS = 40, LARGEST_SET = 1 << 14 };
 
 /* One cell of one store, as an access meets it. */
 typedef struct {
@@ -297,8 +297,8 @@ static Retention choose(const Visit *visit, Survey *survey, const Record *old, R
     bool plain = !((old->epoch | new->epoch) & EPOCH_OF_BATCH);
     uint32_t owner = order_epoch(machine, old->epoch)->group;
     if (plain && owner == group->serial) {
-        if (old->lane == new->lane)
-            return choose_after(visit, survey, old, new);
+        if (old->lane == new->lane) /* one from the journal may be the older */
+            return new->epoch < old->epoch ? DROP_NEW : choose_after(visit, survey, old, new);
         if (old->epoch >= group->order.barrier[space] ||
             (machine->plan->incoherent && machine_inst(machine, new->inst)->scope == SCOPE_WARP))
             return choose_beside(visit, survey, old, new);
@@ -397,11 +397,9 @@ static uint32_t live_from(const Group *group, const Store *store)
     return store->space == SPACE_SHARED ? group->order.settled : 1;
 }
 
-void shadow_access(Group *group, Store *store, const Access *access)
+void shadow_record(Group *group, Store *store, const Access *access)
 {
     Visit visit = {group, store, .live_from = live_from(group, store), .plane = access->plane};
-    if (access->plane != PLANE_READS && access->epoch > store->last_write)
-        store->last_write = access->epoch;
     for (unsigned done = 0; done < access->count;) {
         unsigned place = (unsigned)((access->at + done) & (CELL_BYTES - 1)), left = access->count - done;
         unsigned count = left < CELL_BYTES - place ? left : CELL_BYTES - place;
@@ -417,77 +415,56 @@ void shadow_access(Group *group, Store *store, const Access *access)
     }
 }
 
-/* The read log. Most phases only read a shared object or only write it, so reads are merely listed until a write
- * follows them in the same phase. */
+/* Packs */
 
-typedef struct {
-    ValueId inst;
-    uint32_t epoch, pack;
-    Mask mask;
-    uint32_t count;
-    uint32_t offsets[PACK];
-} LoggedRead;
-
-struct ReadLog {
-    VEC(LoggedRead) reads;
-};
-
-static void record_reads(Group *group, Store *store, const LoggedRead *read)
+/* Whether a cell holds nothing that a whole-cell access by this lane could race with. */
+static inline bool is_quiet(const Group *group, const Record *cell, uint32_t lane, uint32_t live)
 {
-    EACH_BIT (bit, read->mask) {
-        Access access = {read->inst,  read->pack * PACK + bit, read->epoch,
-                         PLANE_READS, (uint8_t)read->count,    .at = read->offsets[bit]};
-        access.bits = memory_read(group->machine, store, access.at, access.count).bits;
-        shadow_access(group, store, &access);
-    }
+    return cell->epoch < live || (!cell->is_set && cell->lane == lane && cell->epoch < EPOCH_OF_BATCH &&
+                                  group->machine->order.epochs.items[cell->epoch].group == group->serial);
 }
 
-void shadow_before_write(Group *group, Store *store)
+/* Records an access to a whole cell, unless there is something to check or to keep. */
+static inline bool record_alone(Group *group, Store *store, const PackAccess *access, unsigned bit, unsigned part,
+                                uint32_t live)
 {
-    if (!store->read_log)
-        return;
-    VEC_EACH (read, store->read_log->reads)
-        if (read->epoch >= group->order.settled)
-            record_reads(group, store, read);
-    store->read_log->reads.count = 0;
+    int64_t at = (int64_t)access->offsets[bit] + part;
+    uint32_t lane = access->pack * PACK + bit, index = (uint32_t)(at & (PAGE_BYTES - 1)) / CELL_BYTES;
+    const Page *page = memory_page(group->machine, store, at);
+    if (!page->planes[access->plane])
+        return false;
+    Record *cell = &page->planes[access->plane][index];
+    if (cell->epoch >= live || cell->is_set)
+        return false;
+    for (unsigned plane = 0; plane < PLANES; plane++)
+        if (page->planes[plane] && !is_quiet(group, &page->planes[plane][index], lane, live))
+            return false;
+    *cell =
+        (Record){.epoch = access->epoch,
+                 .lane = lane & 0x7fffff,
+                 .bytes = 15,
+                 .varied = (access->arbitrary >> bit) & 1 ? 15 : 0,
+                 .inst = access->inst & 0xfffffff,
+                 .changed = access->changed ? nonzero_bytes((uint32_t)(access->changed[bit] >> (8 * part))) & 15 : 0,
+                 .value = (uint32_t)(access->values[bit] >> (8 * part))};
+    return true;
 }
 
-void shadow_read_pack(Group *group, Store *store, ValueId inst, uint32_t pack, Mask mask, const uint64_t *offsets,
-                      unsigned count)
+void shadow_record_pack(Group *group, Store *store, const PackAccess *access)
 {
-    Machine *machine = group->machine;
-    bool unwritten = store->space == SPACE_SHARED && store->last_write < group->order.settled &&
-                     group->order.settled >= group->order.barrier[SPACE_SHARED];
-    if (!unwritten) {
-        EACH_BIT (bit, mask) {
-            Access access = {inst,        pack * PACK + bit, machine->order.epoch,
-                             PLANE_READS, (uint8_t)count,    .at = (int64_t)offsets[bit]};
-            access.bits = load_bytes(store->data + access.at, count);
-            shadow_access(group, store, &access);
-        }
-        return;
-    }
-    if (!store->read_log)
-        store->read_log = ARENA_NEW(machine->arena, ReadLog);
-    ReadLog *log = store->read_log;
-    if (log->reads.count == LOGGED_PACKS || (log->reads.count && log->reads.items[0].epoch < group->order.settled))
-        shadow_before_write(group, store);
-    LoggedRead read = {inst, machine->order.epoch, pack, mask, .count = count};
-    for (unsigned i = 0; i < PACK; i++)
-        read.offsets[i] = (uint32_t)offsets[i];
-    VEC_PUSH(machine->arena, log->reads, read);
-}
-
-void shadow_before_partial_barrier(Group *group)
-{
-    Machine *machine = group->machine;
-    for (ObjectId object = 0; object < machine->kernel->objects.count; object++)
-        if (group->stores[object])
-            shadow_before_write(group, group->stores[object]);
-    /* An access that was left out may be the very one that this barrier fails to order. */
-    if (machine->shadow.last_omission >= group->order.first_epoch && !machine->stopped) {
-        machine->wants_all_records = true;
-        machine->stopped = true;
+    uint32_t live = live_from(group, store);
+    EACH_BIT (bit, access->mask) {
+        unsigned done = 0;
+        while (done < access->count && !((access->offsets[bit] | access->count) % CELL_BYTES) &&
+               record_alone(group, store, access, bit, done, live))
+            done += CELL_BYTES;
+        if (done < access->count)
+            shadow_record(group, store,
+                          &(Access){access->inst, access->pack * PACK + bit, access->epoch, access->plane,
+                                    (uint8_t)(access->count - done), (int64_t)access->offsets[bit] + done,
+                                    access->values[bit] >> (8 * done),
+                                    access->changed ? access->changed[bit] >> (8 * done) : 0,
+                                    (access->arbitrary >> bit) & 1 ? UINT64_MAX : 0});
     }
 }
 

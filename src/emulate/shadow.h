@@ -49,16 +49,29 @@ typedef struct {
     uint64_t changed, arbitrary; /* non-zero in each such byte */
 } Access;
 
+/* The same by a pack of lanes. */
+typedef struct {
+    ValueId inst;
+    uint32_t epoch, pack;
+    Mask mask, arbitrary;
+    uint8_t plane, count;
+    const uint64_t *offsets, *values;
+    const uint64_t *changed; /* may be NULL */
+} PackAccess;
+
 /* `keep_all` leaves out no access on the strength of others. */
 void shadow_init(Machine *machine, bool keep_all);
-/* Reports the races between an access and those before it, and remembers it. */
-void shadow_access(Group *group, Store *store, const Access *access);
-/* The same for reads of `count` bytes by a pack of lanes, in the flat range. */
-void shadow_read_pack(Group *group, Store *store, ValueId inst, uint32_t pack, Mask mask, const uint64_t *offsets,
-                      unsigned count);
+/* Reports the races between an access and those that have been recorded, and remembers it. */
+void shadow_record(Group *group, Store *store, const Access *access);
+void shadow_record_pack(Group *group, Store *store, const PackAccess *access);
 /* Whether one of two machines has written a byte of this object that the other has touched. */
 bool shadow_overlaps(const Store *one, const Store *other);
-/* Call before memory changes. */
-void shadow_before_write(Group *group, Store *store);
+
+/* journal.c */
+/* As shadow_record, but with the accesses that were only listed. Call before memory changes. */
+void shadow_access(Group *group, Store *store, const Access *access);
+void shadow_access_pack(Group *group, Store *store, const PackAccess *access);
+/* Call before an access that is not checked changes memory. */
+void shadow_catch_up(Group *group, Store *store);
 /* Call before a barrier that some lanes have returned without. */
 void shadow_before_partial_barrier(Group *group);
