@@ -35,6 +35,8 @@ struct Builtin {
 
 /* Each table ends with a row that has no names. */
 extern const Builtin MATH_BUILTINS[], OPENCL_BUILTINS[], CUDA_BUILTINS[], LLVM_BUILTINS[], ANNOTATION_BUILTINS[];
+/* Functions of the CUDA toolkit whose bodies are not used, by mangled name. */
+extern const Builtin TOOLKIT_BUILTINS[];
 
 /* A formula whose arguments are scalar `lane` of the call's. A scalar argument serves every lane. */
 Formula call_formula(const Call *call, uint32_t lane);

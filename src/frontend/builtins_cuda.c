@@ -269,3 +269,9 @@ const Builtin CUDA_BUILTINS[] = {
     ROW("__gp_texel", "texel(pointer(a), b, c, d)"),
     {0},
 };
+
+const Builtin TOOLKIT_BUILTINS[] = {
+    ROW("_ZNK18cooperative_groups4__v110grid_group4syncEv", "barrier(DEVICE, EVERYTHING)"),
+    ROW("_ZNK18cooperative_groups4__v110grid_group8is_validEv", "1"),
+    {0},
+};

@@ -125,8 +125,6 @@ const Builtin LLVM_BUILTINS[] = {
     ROW("nvvm.redux.sync.and", "warp_reduce(AND, b, a)"),
     ROW("nvvm.redux.sync.or", "warp_reduce(OR, b, a)"),
     ROW("nvvm.redux.sync.xor", "warp_reduce(XOR, b, a)"),
-    ROW("nvvm.atomic.add.gen.i.cta* nvvm.atomic.add.gen.f.cta*", "atomic(ADD, RELAXED, GROUP, a, b)"),
-    ROW("nvvm.atomic.add.gen.i.sys* nvvm.atomic.add.gen.f.sys*", "atomic(ADD, RELAXED, DEVICE, a, b)"),
     ROW("nvvm.prmt", "permute(a, b, c)"),
     ROW("nvvm.exit", "exit"),
     {0},

@@ -5,13 +5,13 @@
 
 #include "frontend/builtins.h"
 
-/* A function without a body. */
+/* What a function's name says of it. */
 typedef struct {
     const char *name;
     const Builtin *row; /* may be NULL */
     bool is_reserved;   /* its name is the implementation's, so it is no user's function */
     Declared declared[MAX_FORMULA_ARGUMENTS];
-} External;
+} Callee;
 
 LLVMTypeRef parameter_pointee(LLVMValueRef function, unsigned index, const char *attribute)
 {
@@ -149,26 +149,42 @@ static bool has_overload(const Builtin *row, LLVMValueRef function)
     return false;
 }
 
-static const External *external_of(Module *module, LLVMValueRef function)
+/* The toolkit gives built-ins bodies that say less than their rows do: a scope or a signedness gets lost, and
+ * grid.sync() is a spin loop. */
+static const Builtin *find_replacement(Module *module, LLVMValueRef function, const char *name)
+{
+    const char *symbol = value_name(function);
+    if (module->source->language != LANGUAGE_CUDA || debug_function(module, function).file)
+        return NULL;
+    if (!starts_with(symbol, "_ZL"))
+        return find_row(TOOLKIT_BUILTINS, symbol);
+    const Builtin *row = find_row(CUDA_BUILTINS, name);
+    return row && row->overloads ? row : NULL;
+}
+
+static const Callee *callee_of(Module *module, LLVMValueRef function)
 {
     Entry *entry = lookup_address(&module->scratch, &module->callees, function);
     if (entry->value)
         return entry->value;
-    External *external = entry->value = ARENA_NEW(&module->scratch, External);
+    Callee *known = entry->value = ARENA_NEW(&module->scratch, Callee);
     const char *symbol = value_name(function);
-    bool is_mangled = starts_with(symbol, "_Z"), is_global = !is_mangled || isdigit((unsigned char)symbol[2]);
-    external->name = readable_name(module->arena, symbol);
-    if (is_global && has_only_scalar_parameters(function))
-        external->row = find_builtin(module, external->name, is_mangled);
-    if (external->row && external->row->overloads && module->source->language == LANGUAGE_CUDA &&
-        !has_overload(external->row, function))
-        external->row = NULL;
+    bool is_mangled = starts_with(symbol, "_Z"), is_static = starts_with(symbol, "_ZL");
+    bool is_global = !is_mangled || isdigit((unsigned char)symbol[2 + is_static]);
+    known->name = readable_name(module->arena, symbol);
+    const Builtin *row = NULL;
+    if (!LLVMIsDeclaration(function))
+        row = find_replacement(module, function, known->name);
+    else if (is_global && !is_static)
+        row = find_builtin(module, known->name, is_mangled);
+    bool has_overloads = row && row->overloads && module->source->language == LANGUAGE_CUDA;
+    if (row && has_only_scalar_parameters(function) && (!has_overloads || has_overload(row, function)))
+        known->row = row;
     if (is_mangled && is_global)
-        parse_parameters(skip_identifier(symbol + 2), external->declared);
-    bool is_static = starts_with(symbol, "_ZL");
-    external->is_reserved = (words_match("__* llvm.* _Zn* _Zd* cuda* malloc free", external->name) && !is_static) ||
-                            (is_mangled && module->source->language == LANGUAGE_OPENCL);
-    return external;
+        parse_parameters(skip_identifier(symbol + 2 + is_static), known->declared);
+    known->is_reserved = (words_match("__* llvm.* _Zn* _Zd* cuda* malloc free", known->name) && !is_static) ||
+                         (is_mangled && module->source->language == LANGUAGE_OPENCL);
+    return known;
 }
 
 Formula call_formula(const Call *call, uint32_t lane)
@@ -244,7 +260,7 @@ static Values any_values(Lowering *lowering, LLVMTypeRef type)
 static Values lower_bodiless(Lowering *lowering, LLVMValueRef call, LLVMValueRef function, const Values *arguments)
 {
     Module *module = lowering->module;
-    const char *name = external_of(module, function)->name;
+    const char *name = callee_of(module, function)->name;
     LLVMTypeRef returned = parameter_pointee(function, 0, "sret");
     for (unsigned i = returned != NULL; i < LLVMGetNumArgOperands(call); i++) {
         LLVMTypeRef by_value = parameter_pointee(function, i, "byval");
@@ -266,28 +282,22 @@ static Values lower_bodiless(Lowering *lowering, LLVMValueRef call, LLVMValueRef
 static Values lower_direct(Lowering *lowering, LLVMValueRef call, LLVMValueRef function, const Values *arguments)
 {
     LLVMTypeRef type = LLVMTypeOf(call);
-    if (!LLVMIsDeclaration(function)) {
+    const Callee *known = callee_of(lowering->module, function);
+    const Builtin *row = known->row;
+    if (!row && !LLVMIsDeclaration(function)) {
         if (LLVMGlobalGetValueType(function) != LLVMGetCalledFunctionType(call))
-            return lower_unsupported(lowering, type, "a call to `%s` that does not match its definition",
-                                     readable_name(&lowering->scratch, value_name(function)));
+            return lower_unsupported(lowering, type, "a call to `%s` that does not match its definition", known->name);
         return lower_inline(lowering, function, arguments);
     }
-    const External *external = external_of(lowering->module, function);
-    const Builtin *row = external->row;
-    Call builtin = {lowering,
-                    call,
-                    row,
-                    external->name,
-                    layout_of(lowering->module, type),
-                    LLVMGetNumArgOperands(call),
-                    arguments,
-                    external->declared};
+    Call builtin = {
+        lowering,  call,           row, known->name, layout_of(lowering->module, type), LLVMGetNumArgOperands(call),
+        arguments, known->declared};
     if (row && row->lower)
         return row->lower(&builtin);
     if (row && builtin.count <= MAX_FORMULA_ARGUMENTS)
         return call_lanewise(&builtin, row->formula);
-    if (row || external->is_reserved)
-        return lower_unsupported(lowering, type, "a call to `%s`", external->name);
+    if (row || known->is_reserved)
+        return lower_unsupported(lowering, type, "a call to `%s`", known->name);
     return lower_bodiless(lowering, call, function, arguments);
 }
 

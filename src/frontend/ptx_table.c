@@ -210,7 +210,7 @@ static const struct {
     {"%lanemask_gt", "-(u32(2) << lane)"},
     {"WARP_SZ", "u32(32)"},
     {"%clock %clock_hi %clock64 %globaltimer* %smid %warpid", "any"},
-    {"%nsmid %nwarpid %gridid %envreg* %dynamic_smem_size %total_smem_size", "opaque"},
+    {"%nsmid %nwarpid %gridid %envreg* %dynamic_smem_size %total_smem_size %reserved_smem_offset_*", "opaque"},
 };
 
 const PtxType *ptx_find_type(const char *word)
