@@ -156,6 +156,7 @@ const Builtin CUDA_BUILTINS[] = {
     DECLARED("sincos", "fd=v:TPTPT", "store(b, sin(a)); store(c, cos(a))"),
     DECLARED("sincospi sincospif", "fd=v:TPTPT",
              "store(b, like(sin(f64(a) * pi), a)); store(c, like(cos(f64(a) * pi), a))"),
+    ROW("__powi __powif", "pow(a, b)"),
     ROW("__isnand", "is_nan(a)"),
     ROW("__isinfd", "is_infinite(a)"),
     ROW("__isfinited", "is_finite(a)"),

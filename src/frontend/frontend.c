@@ -79,15 +79,6 @@ static void scan_program(Compilation *compilation)
     scan_text(scan, compilation->source->path, compilation->text, compilation->length);
 }
 
-/* Clang brings these headers itself. */
-static bool fits_lean_library(const Compilation *compilation)
-{
-    VEC_EACH (header, compilation->scan.missing)
-        if (!words_match("gridproof.h stddef.h stdint.h stdbool.h limits.h float.h", *header))
-            return false;
-    return true;
-}
-
 static Compiled compile_with_helpers(Compilation *compilation)
 {
     compilation->all_helpers = compilation->helpers_withheld = false;
@@ -110,11 +101,12 @@ static Compiled compile_opencl(Compilation *compilation)
     return again.status == UNIT_READY ? again : compiled;
 }
 
-/* Each library is tried in turn, from the first that has all the program's headers. */
+/* Each library is tried in turn. */
 static Compiled compile_cuda(Compilation *compilation)
 {
     Compiled compiled = {.status = UNIT_DOES_NOT_COMPILE};
-    if (fits_lean_library(compilation))
+    /* A header that the lean library lacks ends that attempt at once, unless the program asks first. */
+    if (!scan_find(&compilation->scan, "__has_include", strlen("__has_include")))
         compiled = compile_with_helpers(compilation);
     if (compiled.status != UNIT_DOES_NOT_COMPILE)
         return compiled;
@@ -137,7 +129,7 @@ static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *context)
 
 static void lower(Arena *arena, const Compilation *compilation, Compiled compiled, Unit *unit)
 {
-    const char *folders[] = {compilation->headers, "/proc/self/fd/",       CLANG_RESOURCES,     "/usr/include/",
+    const char *folders[] = {compilation->headers, "/proc/self/fd/",       (CLANG_RESOURCES),   "/usr/include/",
                              "/usr/lib/gcc/",      "/usr/bin/../lib/gcc/", compilation->toolkit};
     Module module = {.arena = arena,
                      .source = compilation->source,

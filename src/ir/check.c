@@ -2,8 +2,8 @@
 #include "ir/ir.h"
 
 #define OPERANDS(name, operands, ...) operands,
-static const signed char OPERAND_COUNTS[] = {IR_OPS(OPERANDS)};
-static const signed char MATH_OPERAND_COUNTS[] = {IR_MATH_FUNCTIONS(OPERANDS)};
+static const int OPERAND_COUNTS[] = {IR_OPS(OPERANDS)};
+static const int MATH_OPERAND_COUNTS[] = {IR_MATH_FUNCTIONS(OPERANDS)};
 #undef OPERANDS
 
 /* The result's type, a colon, then the operands'. `v` is void, `b` I1, `c` I8, `w` I32, `l` I64, `p` a pointer,
