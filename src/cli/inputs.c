@@ -86,6 +86,17 @@ static bool has_scalar(const Kernel *kernel, const char *name)
     return false;
 }
 
+/* A member that the kernel never uses has no param, but its struct or vector is known by the others. */
+static bool names_member(const Kernel *kernel, const char *name)
+{
+    size_t stem = strcspn(name, ".[");
+    VEC_EACH (param, kernel->params)
+        if (name[stem] && strncmp(param->name, name, stem + 1) == 0 &&
+            kernel->arguments.items[param->argument] == ARGUMENT_AGGREGATE)
+            return true;
+    return false;
+}
+
 static const char *name_of(Arena *arena, const char *argument)
 {
     return arena_strndup(arena, argument, strcspn(argument, "="));
@@ -98,11 +109,12 @@ static Failure bind_scalars(const Binder *binder, bool *used)
     Inputs *inputs = binder->inputs;
     Job job = *binder->job;
     Statement named = {.kernel = "*"};
-    for (uint32_t i = 0; i < given->count; i++)
-        if (has_scalar(kernel, name_of(binder->arena, given->items[i]))) {
-            used[i] = true;
+    for (uint32_t i = 0; i < given->count; i++) {
+        const char *name = name_of(binder->arena, given->items[i]);
+        used[i] |= has_scalar(kernel, name) || names_member(kernel, name);
+        if (has_scalar(kernel, name))
             VEC_PUSH(binder->arena, named.items, given->items[i]);
-        }
+    }
     job.arguments.capacity = job.arguments.count; /* so that a push copies */
     if (named.items.count)
         VEC_PUSH(binder->arena, job.arguments, named);
