@@ -33,6 +33,7 @@ endif()
 
 # The programs find their data relative to themselves, both here and once installed: see src/base/paths.c.
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gridproof)
+file(RELATIVE_PATH libraries_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gridproof)
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/share)
 set(data_folders headers web examples)
 foreach(folder ${data_folders})
@@ -40,7 +41,7 @@ foreach(folder ${data_folders})
 endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.c|serve/[^/]*)$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main\\.c|(serve|capture)/[^/]*)$")
 add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC src)
 target_include_directories(core SYSTEM PUBLIC ${llvm_include_dir} ${Z3_INCLUDE_DIR} ${JANSSON_INCLUDE_DIR}
@@ -49,13 +50,14 @@ target_compile_definitions(core PUBLIC
   _GNU_SOURCE
   GRIDPROOF_VERSION="${PROJECT_VERSION}"
   GRIDPROOF_DATA_FROM_BIN="${data_from_bin}"
+  GRIDPROOF_LIBRARIES_FROM_BIN="${libraries_from_bin}"
   GRIDPROOF_LLVM_MAJOR=${llvm_major}
   GRIDPROOF_LLVM_LIBDIR="${llvm_library_dir}"
   GRIDPROOF_CLANG="${llvm_binary_dir}/clang"
   GRIDPROOF_GLSLANG="${GLSLANG_PROGRAM}"
   GRIDPROOF_Z3_LIBRARY="${z3_runtime_library}")
 target_link_libraries(core PUBLIC ${SPIRV_TOOLS_LIBRARY} ${llvm_libraries}
-  ${JANSSON_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+  ${JANSSON_LIBRARY} ${INIH_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 function(gridproof_program name)
   add_executable(${name} ${ARGN})
@@ -78,6 +80,19 @@ if(MICROHTTPD_LIBRARY AND SECCOMP_LIBRARY AND CODEMIRROR_DIR)
   install(TARGETS gridproof-serve)
 else()
   message(STATUS "Leaving out the playground, which needs libmicrohttpd, libseccomp and CodeMirror 5")
+endif()
+
+# `gridproof capture` has OpenCL's loader put this library into another program, so it is never sanitized.
+find_path(OPENCL_INCLUDE_DIR CL/cl_layer.h)
+if(OPENCL_INCLUDE_DIR)
+  add_library(gridproof-capture MODULE src/capture/layer.c)
+  target_include_directories(gridproof-capture SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  target_compile_definitions(gridproof-capture PRIVATE _GNU_SOURCE)
+  target_compile_options(gridproof-capture PRIVATE -fPIC -fno-sanitize=all)
+  set_target_properties(gridproof-capture PROPERTIES LINK_OPTIONS "")
+  install(TARGETS gridproof-capture DESTINATION ${CMAKE_INSTALL_LIBDIR}/gridproof)
+else()
+  message(STATUS "Leaving out `gridproof capture`, which needs OpenCL's headers")
 endif()
 
 foreach(folder ${data_folders})

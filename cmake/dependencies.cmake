@@ -46,4 +46,5 @@ find_program(GLSLANG_PROGRAM glslangValidator REQUIRED)
 
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_archive_first(JANSSON_LIBRARY jansson)
+find_archive_first(INIH_LIBRARY inih)
 find_package(Threads REQUIRED)

@@ -117,3 +117,22 @@ const char *text_plural(Arena *arena, uint64_t count, const char *noun)
     const char *ending = noun[strlen(noun) - 1] == 's' ? "es" : "s";
     return arena_printf(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : ending);
 }
+
+Strings split_words(Arena *arena, const char *text)
+{
+    Strings words = {0};
+    char *next = arena_alloc(arena, strlen(text) + 1);
+    while (*(text += strspn(text, " \t\r\n"))) {
+        VEC_PUSH(arena, words, next);
+        for (char quote = 0; *text && (quote || !strchr(" \t\r\n", *text)); text++) {
+            if (*text == '\\' && text[1] && strchr(" \"'\\", text[1]))
+                *next++ = *++text;
+            else if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? 0 : *text;
+            else
+                *next++ = *text;
+        }
+        next++;
+    }
+    return words;
+}

@@ -30,3 +30,5 @@ void text_print(FILE *out, const char *text);
 const char *text_join(Arena *arena, const char *list, const char *separator, const char *item);
 /* "1 barrier", "2 barriers", "3 accesses". */
 const char *text_plural(Arena *arena, uint64_t count, const char *noun);
+/* The words of a string of compiler flags, in which quotes and backslashes protect blanks. */
+Strings split_words(Arena *arena, const char *text);

@@ -4,7 +4,9 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "cli/accept.h"
 #include "cli/fix.h"
+#include "cli/project.h"
 #include "report/report.h"
 #include "verify/sites.h"
 
@@ -101,6 +103,10 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
                   failure_of(&arena, STATUS_INTERNAL, "internal error on `%s`: %s", kernel->instance, outcome.reason));
     json_t *entry = outcome.verdict == VERDICT_CONTRADICTION ? NULL : add_entry(check, &judgement, report);
     double verified = clock_now();
+    if (entry && check->job->problem.timeout_s && verified - start >= check->job->problem.timeout_s)
+        json_put(entry, "cut_short", json_true());
+    if (entry && check->options->accept)
+        accept_try(&arena, check->job, check->kernels.items[index], &check->problems[index], &outcome, entry);
     if (entry && check->options->time)
         json_put(entry, "seconds", json_real(verified - start));
     if (entry && outcome.findings.count && wants_fix(check, index, verified - start)) {
@@ -135,6 +141,7 @@ void check_note_death(const Options *options, const Job *job, const TaskResult *
                              job->source.path, text));
     } else if (json_object_get(report, "pending")) {
         json_put(entry, "reason", json_text(text));
+        json_put(entry, "cut_short", json_true());
         if (crashed)
             add_error(report, job,
                       failure_of(&arena, STATUS_INTERNAL, "internal error on `%s`: %s",
@@ -183,10 +190,11 @@ static Failure select_kernels(Arena *arena, Check *check, const Kernels *all)
     VEC_EACH (kernel, *all) {
         if (!job_selects(check->job, *kernel))
             continue;
-        Failure failure = job_bind(arena, check->job, *kernel, &check->problems[check->kernels.count]);
+        const Kernel *bound = *kernel;
+        Failure failure = project_bind(arena, check->job, &bound, &check->problems[check->kernels.count]);
         if (failure.status)
             return failure;
-        VEC_PUSH(arena, check->kernels, *kernel);
+        VEC_PUSH(arena, check->kernels, (Kernel *)bound);
     }
     if (check->job->launch && check->kernels.count == 0)
         return failure_of(arena, STATUS_LAUNCH_FILE, "launch %u names the kernel `%s`, which %s does not have",

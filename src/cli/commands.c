@@ -9,6 +9,8 @@ const Command command_table[] = {
      command_replay},
     {"advise", "FILE...", "Count a launch's memory traffic, bank conflicts and divergence, and say what would help.",
      FOR_ADVISE, command_advise},
+    {"capture", "-- PROGRAM [ARGUMENT...]", "Record an OpenCL program's kernels and launches, for --json.", FOR_CAPTURE,
+     command_capture},
     {"serve", "", "Serve the playground: paste a kernel, press a button, see the race.", FOR_SERVE, command_serve},
 };
 const size_t command_count = COUNT_OF(command_table);

@@ -7,4 +7,5 @@ Status command_verify(const Options *options);
 Status command_run(const Options *options);
 Status command_replay(const Options *options);
 Status command_advise(const Options *options);
+Status command_capture(const Options *options);
 Status command_serve(const Options *options);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/project.h"
 #include "report/edits.h"
 #include "verify/sites.h"
 
@@ -34,12 +35,13 @@ static uint32_t try_edits(Search *search, const Edits *edits)
     Unit unit = frontend_compile(&arena, &source);
     VEC_EACH (kernel, unit.kernels) {
         Problem problem;
+        const Kernel *bound = *kernel;
         if (unit.status != UNIT_READY || strcmp((*kernel)->instance, search->kernel->instance) != 0 ||
             (*kernel)->locs.items[0].line + edits->count < search->kernel->locs.items[0].line ||
-            job_bind(&arena, search->job, *kernel, &problem).status)
+            project_bind(&arena, search->job, &bound, &problem).status)
             continue;
         problem.timeout_s = fmax(search->deadline - clock_now(), LEAST_TRIAL_S);
-        Outcome outcome = verify_launches(&arena, *kernel, &problem).outcome;
+        Outcome outcome = verify_launches(&arena, bound, &problem).outcome;
         if (outcome.verdict == VERDICT_VERIFIED || outcome.findings.count)
             remaining = outcome.verdict == VERDICT_VERIFIED ? 0 : outcome.findings.count;
         break;

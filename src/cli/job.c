@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/project.h"
 #include "report/places.h"
 
 static Failure cannot_read(Arena *arena, const char *path)
@@ -22,6 +23,8 @@ static Failure add_source(const Options *options, const char *path, Job job, Job
     bool is_stdin = strcmp(path, "-") == 0;
     struct stat status;
     bool is_stream = !is_stdin && stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    if (!is_stdin && stat(path, &status) == 0 && S_ISDIR(status.st_mode) && options->command->bit != FOR_RUN)
+        return project_add_folder(options, path, &job, jobs);
     job.source.path = is_stdin ? options->stdin_name : path;
     Text text = {0};
     if ((is_stdin && !text_read(arena, STDIN_FILENO, SOURCE_LIMIT, &text)) ||
@@ -36,7 +39,7 @@ static Failure add_source(const Options *options, const char *path, Job job, Job
 Failure jobs_collect(const Options *options, Jobs *jobs)
 {
     *jobs = (Jobs){.launch_files = json_array()};
-    if (options->files.count == 0)
+    if (options->files.count == 0 && !options->build)
         return failure_of(options->arena, STATUS_USAGE, "no file is named; see --help");
     const char *error = options_check_launch(options->arena, &options->problem, options->global_offset.count);
     if (error)
@@ -47,13 +50,11 @@ Failure jobs_collect(const Options *options, Jobs *jobs)
                           .kernels = options->kernels,
                           .arguments = options->arguments,
                           .arrays = options->arrays};
-    VEC_EACH (path, options->files) {
-        Failure failure = options->launch_file ? launch_file_read(options, *path, &defaults, jobs)
-                                               : add_source(options, *path, defaults, jobs);
-        if (failure.status)
-            return failure;
-    }
-    return (Failure){0};
+    Failure failure = options->build ? project_add_build(options, &defaults, jobs) : (Failure){0};
+    for (uint32_t i = 0; i < options->files.count && !options->build && !failure.status; i++)
+        failure = options->launch_file ? launch_file_read(options, options->files.items[i], &defaults, jobs)
+                                       : add_source(options, options->files.items[i], defaults, jobs);
+    return failure.status ? failure : project_settle_jobs(options, jobs);
 }
 
 void jobs_free(Jobs *jobs)
@@ -61,7 +62,7 @@ void jobs_free(Jobs *jobs)
     json_decref(jobs->launch_files);
 }
 
-static Failure choose_language(Arena *arena, Job *job)
+Failure job_choose_language(Arena *arena, Job *job)
 {
     Source *source = &job->source;
     Text text = {source->text, source->text_length};
@@ -87,14 +88,14 @@ static Failure choose_language(Arena *arena, Job *job)
 Failure job_compile(Arena *arena, Job *job, Kernels *kernels)
 {
     *kernels = (Kernels){0};
-    Failure failure = choose_language(arena, job);
+    Failure failure = job_choose_language(arena, job);
     if (failure.status)
         return failure;
     const char *path = job->source.path;
     Unit unit = frontend_compile(arena, &job->source);
     VEC_EACH (kernel, unit.kernels)
         VEC_PUSH(arena, *kernels, *kernel);
-    if (unit.status == UNIT_READY && kernels->count)
+    if (unit.status == UNIT_READY && (kernels->count || job->was_found))
         return (Failure){0};
     if (unit.status == UNIT_READY)
         failure = failure_of(arena, STATUS_USAGE, "no kernel found in %s", path);

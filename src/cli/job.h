@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/failure.h"
+#include "project/config.h"
 
 typedef struct {
     Source source;         /* the language is set by job_compile */
@@ -12,6 +13,8 @@ typedef struct {
     const json_t *launch;      /* its entry in a launch file, or NULL */
     const char *launch_folder; /* what that entry's paths are relative to */
     uint32_t launch_index;
+    const Project *project; /* or NULL */
+    bool was_found;         /* in a folder or a build, so it may well have no kernel */
 } Job;
 
 typedef struct {
@@ -25,7 +28,9 @@ typedef VEC(Kernel *) Kernels;
 Failure jobs_collect(const Options *options, Jobs *jobs);
 void jobs_free(Jobs *jobs);
 
-/* Reads and compiles the source, and gives all of its kernels. To have none is a failure. */
+/* Sets Source.language. */
+Failure job_choose_language(Arena *arena, Job *job);
+/* Reads and compiles the source, and gives all of its kernels. To have none is a failure, unless it was found. */
 Failure job_compile(Arena *arena, Job *job, Kernels *kernels);
 /* Whether the user means this kernel: by its name, with or without its namespace, or its instance; or by a pattern. */
 bool kernel_is_named(const char *pattern, const char *name, const char *instance);

@@ -27,6 +27,7 @@ static const Key launch_keys[] = {
 static const Key argument_keys[] = {
     {"type", JSON_STRING, true},           {"value", JSON_STRING, false}, {"size", JSON_INTEGER, false},
     {"address_space", JSON_STRING, false}, {"flags", JSON_ARRAY, false},  {"data", JSON_STRING, false},
+    {"same_as", JSON_INTEGER, false},
 };
 
 /* A misspelt key would silently leave something free, so it is an error. */

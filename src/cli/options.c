@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "advise/device.h"
+#include "cli/project.h"
 #include "cli/setters.h"
 
 #define AT(member) .field = offsetof(Options, member)
@@ -97,8 +98,24 @@ const Option option_table[] = {
     {"--sample", "N", "run N of the groups (default: as many as are quick)", FOR_ADVISE,
      set_number, AT(sample), .least = 1, .most = INT32_MAX},
 
-    {"--format", "FORMAT", "text (the default) or json", FOR_SOURCES | FOR_REPLAY,
-     set_choice, AT(format), CHOICES("text", "json"), .heading = "Output"},
+    {"-p", "BUILD", "take the CUDA files and their flags from BUILD/compile_commands.json", FOR_VERIFY,
+     set_text, AT(build), .heading = "Projects (a FILE may be a folder)"},
+    {"--project", "FILE", "the project file, or none (default: the gridproof.ini above each source)", FOR_SOURCES,
+     set_text, AT(project)},
+    {"--accept", "KERNEL", "write this kernel's conditions to the project file, as preconditions", FOR_VERIFY,
+     set_text, AT(accept)},
+    {"--baseline", "FILE", "do not fail for the findings in FILE", FOR_VERIFY, set_text, AT(baseline)},
+    {"--write-baseline", "FILE", "save today's findings in FILE, and do not fail for them", FOR_VERIFY,
+     set_text, AT(new_baseline)},
+    {"--cache", "DIR", "keep reports in DIR, and reuse those whose source and options are unchanged", FOR_VERIFY,
+     set_text, AT(cache)},
+    {"--shard", "I/N", "take every Nth file, starting with number I", FOR_VERIFY, .set = set_shard},
+    {"--if-any", NULL, "pass over files that are excluded or have no kernel, even if that leaves none", FOR_VERIFY,
+     set_true, AT(if_any)},
+    {"--output", "DIR", "where to put the recording (default: gridproof-capture)", FOR_CAPTURE, set_text, AT(output)},
+
+    {"--format", "FORMAT", "text (the default), json, or for verify sarif", FOR_SOURCES | FOR_REPLAY,
+     set_choice, AT(format), CHOICES("text", "json", "sarif"), .heading = "Output"},
     {"--fixes", "WHEN", "look for an edit that makes a faulty kernel verify: text (the default), always or never",
      FOR_VERIFY, set_choice, AT(fixes), CHOICES("text", "always", "never")},
     {"--error-limit", "N", "print at most N findings", FOR_VERIFY | FOR_RUN,
@@ -134,7 +151,7 @@ const Option option_table[] = {
 };
 
 const char *const ignored_options[] = {
-    "--adversarial-abstraction", "--asymmetric-asserts", "--boogie-file=", "--boogie-opt=", "--bugle-opt=", "--cache=",
+    "--adversarial-abstraction", "--asymmetric-asserts", "--boogie-file=", "--boogie-opt=", "--bugle-opt=",
     "--cruncher-opt=", "--debug", "--equality-abstraction", "--gen-smt2", "--infer-info", "--invariants-as-candidates",
     "--k-induction-depth=", "--keep-temps", "--math-int", "--no-barrier-access-checks", "--no-infer", "--no-inline",
     "--omit-infer=", "--only-log", "--opt-opt=", "--race-instrumenter=", "--solver=", "--stop-at-bpl", "--stop-at-cbpl",

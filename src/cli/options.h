@@ -23,11 +23,12 @@ enum {
     FOR_REPLAY = 4,
     FOR_ADVISE = 8,
     FOR_SERVE = 16,
+    FOR_CAPTURE = 32,
     FOR_SOURCES = FOR_VERIFY | FOR_RUN | FOR_ADVISE,
     FOR_ALL = 255,
 };
 
-enum { FORMAT_TEXT, FORMAT_JSON };
+enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF };
 enum { DUMP_LLVM = 8, DUMP_IR = 16, DUMP_LAUNCHES = 32 }; /* beside the prover's DUMP_ bits */
 enum { FIXES_IN_TEXT, FIXES_ALWAYS, FIXES_NEVER };
 
@@ -45,6 +46,7 @@ typedef struct {
     const Command *command;
     Strings files;
     Strings notes; /* about flags that have no effect */
+    Strings given; /* each option, as --name=value */
     bool help, version;
 
     Source source;         /* less the path, the text and the language */
@@ -60,6 +62,10 @@ typedef struct {
 
     bool launch_file, list_launches, all_launches;
     uint32_t chosen_launch; /* or NO_LAUNCH */
+
+    const char *build, *project, *accept, *baseline, *new_baseline, *cache, *output;
+    uint32_t shard, shard_count; /* the first counts from 0; the second is 0 for the whole */
+    bool if_any;
 
     unsigned format, fixes, dumps;
     uint32_t jobs, memory_mb, error_limit;

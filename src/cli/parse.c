@@ -123,6 +123,7 @@ static const char *parse_option(Options *options, char ***cursor, Strings *ignor
         strings_add_once(arena, ignored, full);
         return NULL;
     }
+    VEC_PUSH(arena, options->given, arena_printf(arena, "%s=%s", full, value ? value : ""));
     error = option_table[index].set(options, &option_table[index], value);
     if (!error)
         return NULL;
@@ -163,6 +164,19 @@ static const char *check_together(const Options *options)
         return "give only one of --list-intercepted, --verify-intercepted and --verify-all-intercepted";
     if (options->launch_file && sized)
         return "with --json the launch file gives the sizes, so the command line may not";
+    if (options->format == FORMAT_SARIF && options->command->bit != FOR_VERIFY)
+        return "--format=sarif is only for `gridproof verify`";
+    if (options->build && options->launch_file)
+        return "give -p or --json, not both";
+    if (options->baseline && options->new_baseline)
+        return "give --baseline or --write-baseline, not both";
+    if (options->shard_count && (options->new_baseline || options->accept))
+        return "--write-baseline and --accept need the whole project, not a --shard";
+    if (options->accept &&
+        (options->kernels.count > 1 || strcspn(options->accept, "*?[") < strcspn(options->accept, "<")))
+        return "--accept takes one kernel by its name, and no --kernel: each condition needs reading";
+    if (options->accept && options->project && strcmp(options->project, "none") == 0)
+        return "--accept needs a project file";
     if (options->only_verify && problem->only_find_bugs)
         return "--verify contradicts --findbugs and --loop-unwind";
     if (options->silent && options->source.verbose)
@@ -180,6 +194,8 @@ static void settle(Options *options, const Strings *ignored)
         problem->semantics.rules |= RULE_BIT(RULE_BOUNDS);
     if (options->only_divergence)
         problem->semantics.rules &= ~(RULE_BIT(RULE_RACE) | RULE_BIT(RULE_UNINIT));
+    if (options->accept)
+        VEC_PUSH(options->arena, options->kernels, options->accept);
     problem->only_find_bugs |= problem->loop_unwind != 0;
     problem->dumps = options->dumps & ~(unsigned)(DUMP_LLVM | DUMP_IR | DUMP_LAUNCHES);
     memcpy(problem->global_offset, options->global_offset.size, sizeof problem->global_offset);

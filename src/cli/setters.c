@@ -32,25 +32,6 @@ Strings split_list(Arena *arena, const char *text, const char *separators)
     return pieces;
 }
 
-Strings split_words(Arena *arena, const char *text)
-{
-    Strings words = {0};
-    char *next = arena_alloc(arena, strlen(text) + 1);
-    while (*(text += strspn(text, " \t\r\n"))) {
-        VEC_PUSH(arena, words, next);
-        for (char quote = 0; *text && (quote || !strchr(" \t\r\n", *text)); text++) {
-            if (*text == '\\' && text[1] && strchr(" \"'\\", text[1]))
-                *next++ = *++text;
-            else if (quote ? *text == quote : *text == '"' || *text == '\'')
-                quote = quote ? 0 : *text;
-            else
-                *next++ = *text;
-        }
-        next++;
-    }
-    return words;
-}
-
 const char *set_true(Options *options, const Option *option, const char *value)
 {
     (void)value;

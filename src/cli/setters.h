@@ -1,6 +1,7 @@
 /* How each kind of option reads its value. */
 #pragma once
 
+#include "base/text.h"
 #include "cli/options.h"
 
 /* These fill Option.field, of the type named. */
@@ -22,5 +23,3 @@ Setter set_compiler_flag, set_clang_options, set_language, set_checks, set_point
 bool parse_decimal(const char *text, uint64_t *value);
 /* The pieces of `text` between any of `separators`, without the blanks around them. Empty pieces stay. */
 Strings split_list(Arena *arena, const char *text, const char *separators);
-/* The words of a string of compiler flags, in which quotes and backslashes protect blanks. */
-Strings split_words(Arena *arena, const char *text);

@@ -5,8 +5,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/check.h"
+#include "cli/accept.h"
+#include "cli/cached.h"
 #include "cli/commands.h"
+#include "project/cache.h"
+#include "project/sarif.h"
+#include "project/waivers.h"
 #include "report/report.h"
 
 enum { REPORT_VERSION = 1, MOST_NAMES_LISTED = 8 };
@@ -23,6 +27,8 @@ typedef struct {
     uint32_t jobs_done;
     double start;
     bool progress_shown;
+    Baseline baseline;
+    const char *program; /* with --cache */
 } Session;
 
 static void show_progress(void *context)
@@ -62,10 +68,32 @@ static void record_failure(Session *session, Failure failure)
     json_decref(error);
 }
 
-static void record_kernels(Session *session, json_t *kernels)
+static void record_mistake(Session *session, const char *message)
 {
+    if (message)
+        record_failure(session, (Failure){.status = STATUS_USAGE, .message = message});
+}
+
+static void apply_waivers(Session *session, const Job *job, json_t *kernels)
+{
+    Arena scratch = {0};
+    json_t *mistakes = json_array();
+    waivers_from_comments(&(Places){.arena = &scratch, .source = &job->source}, kernels, mistakes);
+    if (session->baseline.verdicts)
+        waivers_from_baseline(&session->baseline, kernels);
+    waivers_settle(kernels);
+    JSON_EACH (mistake, mistakes)
+        record_mistake(session, json_string_value(mistake));
+    json_decref(mistakes);
+    arena_free(&scratch);
+}
+
+static void record_kernels(Session *session, const Job *job, json_t *kernels)
+{
+    bool is_excusing = session->options->accept || session->options->new_baseline;
+    apply_waivers(session, job, kernels);
     JSON_EACH (kernel, kernels)
-        if (!json_has_text(kernel, "verdict", "verified"))
+        if (!json_has_text(kernel, "verdict", "verified") && !json_object_get(kernel, "waived") && !is_excusing)
             session->status = status_worst(
                 session->status, json_has_text(kernel, "verdict", "defect") ? STATUS_DEFECT : STATUS_UNDECIDED);
     json_array_extend(session->kernels, kernels);
@@ -97,10 +125,13 @@ static Failure check_names(const Session *session)
 {
     const Options *options = session->options;
     Failure failure = {0};
-    if (session->some_file_unread)
+    if (session->some_file_unread || options->shard_count || options->if_any)
         return failure;
+    if (!json_array_size(session->names))
+        return failure_of(options->arena, STATUS_USAGE, "no kernel found in %s",
+                          text_plural(options->arena, session->jobs.list.count, "file"));
     for (uint32_t i = 0; i < options->kernels.count && !failure.status; i++)
-        failure = check_named(session, "--kernel", options->kernels.items[i]);
+        failure = check_named(session, options->accept ? "--accept" : "--kernel", options->kernels.items[i]);
     for (uint32_t i = 0; i < options->arguments.count && !failure.status; i++)
         failure = check_named(session, "--kernel-args", options->arguments.items[i].kernel);
     for (uint32_t i = 0; i < options->arrays.count && !failure.status; i++)
@@ -111,7 +142,9 @@ static Failure check_names(const Session *session)
 static json_t *work_on_job(void *context, uint32_t index, Link *link)
 {
     Session *session = context;
-    return check_job(session->options, session->jobs.list.items[index], session->tally, link);
+    Job job = session->jobs.list.items[index];
+    return session->program ? cached_check_job(session->options, session->program, job, session->tally, link)
+                            : check_job(session->options, job, session->tally, link);
 }
 
 static void collect_job(void *context, uint32_t index, const TaskResult *result)
@@ -125,7 +158,7 @@ static void collect_job(void *context, uint32_t index, const TaskResult *result)
     json_array_extend(session->names, json_object_get(report, "names"));
     Failure misnamed = ++session->jobs_done == session->jobs.list.count ? check_names(session) : (Failure){0};
     if (!misnamed.status || index > 0)
-        record_kernels(session, json_object_get(report, "kernels"));
+        record_kernels(session, &session->jobs.list.items[index], json_object_get(report, "kernels"));
     JSON_EACH (error, json_object_get(report, "errors"))
         record_error(session, error);
     if (misnamed.status)
@@ -167,8 +200,35 @@ static void print_json(const Session *session)
     json_decref(report);
 }
 
+/* A run with an error has not seen everything, so it writes nothing. */
+static void write_project_files(Session *session)
+{
+    const Options *options = session->options;
+    Arena *arena = options->arena;
+    const char *done = NULL;
+    size_t count = 0;
+    if (options->accept && !session->status)
+        record_mistake(session, accept_write(arena, options->accept, session->kernels, &done).message);
+    if (options->new_baseline && !session->status) {
+        record_mistake(session, baseline_write(arena, options->new_baseline, session->kernels, &count));
+        done = arena_printf(arena, "%s now holds %s", options->new_baseline, text_plural(arena, count, "finding"));
+    }
+    if (options->new_baseline && session->status)
+        done = arena_printf(arena, "%s was not written, because of the errors", options->new_baseline);
+    fflush(stdout);
+    if (done)
+        report_print_message(&session->err, "note", done);
+}
+
 static void print_ending(Session *session)
 {
+    if (session->options->format == FORMAT_SARIF) {
+        json_t *log = sarif_log(session->kernels, session->errors, (int)session->status);
+        json_dumpf(log, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+        fputc('\n', stdout);
+        json_decref(log);
+        return;
+    }
     if (session->options->format == FORMAT_JSON) {
         print_json(session);
         return;
@@ -191,8 +251,13 @@ Status command_verify(const Options *options)
     session.out.silent = options->silent;
     session.out.error_limit = options->error_limit;
     Failure failure = jobs_collect(options, &session.jobs);
-    if (failure.status) {
+    if (!failure.status && options->baseline)
+        record_mistake(&session, baseline_read(options->arena, options->baseline, &session.baseline));
+    if (!failure.status && options->cache)
+        record_mistake(&session, cache_open(options->arena, options->cache, &session.program));
+    if (failure.status)
         record_failure(&session, failure);
+    if (session.status) {
         print_ending(&session);
     } else if (options->list_launches) {
         VEC_EACH (job, session.jobs.list)
@@ -202,11 +267,13 @@ Status command_verify(const Options *options)
             if (options->format == FORMAT_TEXT && !options->silent)
                 report_print_message(&session.err, "note", *note);
         run_jobs(&session);
+        write_project_files(&session);
         print_ending(&session);
     }
     jobs_free(&session.jobs);
     json_decref(session.kernels);
     json_decref(session.errors);
     json_decref(session.names);
+    json_decref(session.baseline.verdicts);
     return session.status;
 }

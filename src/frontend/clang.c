@@ -139,6 +139,8 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
         add(&command, command.through_driver ? "-gline-tables-only" : "-debug-info-kind=line-tables-only", NULL);
     else if (!source->dump_llvm)
         add_inner(&command, "-discard-value-names", NULL);
+    if (source->only_preprocess)
+        add(&command, "-E", NULL);
     if (source->colour)
         add(&command, "-fcolor-diagnostics", NULL);
     if (compilation->precompiled)

@@ -182,6 +182,19 @@ static void read_launches(Arena *arena, Compilation *compilation, Unit *unit)
         VEC_PUSH(arena, (*kernel)->notes, "its launches were not read, as Clang does not compile the host code");
 }
 
+/* A source may be compiled a second time: for CUDA's host, or as OpenCL 2.0. */
+static Unit preprocess_again(Arena *arena, Compilation *compilation, Compiled first, bool reads_host)
+{
+    Compiled second = {.status = UNIT_READY, .bitcode = ""};
+    compilation->for_host = reads_host;
+    if (compilation->source->language == LANGUAGE_OPENCL)
+        compilation->library = LIBRARY_FULL;
+    if (reads_host || compilation->source->language == LANGUAGE_OPENCL)
+        second = clang_compile(compilation);
+    bool is_ready = first.status == UNIT_READY && second.status == UNIT_READY;
+    return (Unit){.preprocessed = is_ready ? arena_printf(arena, "%s%s", first.bitcode, second.bitcode) : NULL};
+}
+
 static void check_kernels(Arena *arena, Arena *scratch, Unit *unit)
 {
     VEC_EACH (kernel, unit->kernels) {
@@ -210,6 +223,8 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
     scan_program(compilation);
     bool reads_host = source->read_launches && has_launches(compilation);
     Compiled compiled = source->language == LANGUAGE_CUDA ? compile_cuda(compilation) : compile_opencl(compilation);
+    if (source->only_preprocess)
+        return preprocess_again(arena, compilation, compiled, reads_host);
     Unit unit = {.status = compiled.status, .diagnostics = arena_strdup(arena, compiled.diagnostics)};
     if (unit.status == UNIT_READY)
         lower(arena, compilation, compiled, &unit);

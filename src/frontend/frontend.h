@@ -13,10 +13,11 @@ typedef struct {
     Strings compiler_flags; /* -I, -D and the like, a word each */
     Annotations annotations;
     uint32_t pointer_bits;
-    FILE *dump_llvm;    /* if not NULL, gets the LLVM IR as it is before lowering */
-    bool verbose;       /* print the commands that are run */
-    bool read_launches; /* look for Kernel.launches in the host code */
-    bool colour;        /* in diagnostics */
+    FILE *dump_llvm;      /* if not NULL, gets the LLVM IR as it is before lowering */
+    bool verbose;         /* print the commands that are run */
+    bool read_launches;   /* look for Kernel.launches in the host code */
+    bool only_preprocess; /* give Unit.preprocessed, and no kernels */
+    bool colour;          /* in diagnostics */
 } Source;
 
 typedef enum {
@@ -28,8 +29,9 @@ typedef enum {
 
 typedef struct {
     UnitStatus status;
-    const char *diagnostics; /* text for the user, or "" */
-    VEC(Kernel *) kernels;   /* in source order; one that cannot be lowered has an UNSUPPORTED instruction */
+    const char *diagnostics;  /* text for the user, or "" */
+    VEC(Kernel *) kernels;    /* in source order; one that cannot be lowered has an UNSUPPORTED instruction */
+    const char *preprocessed; /* each way in which the source is compiled; NULL for a shader */
 } Unit;
 
 Unit frontend_compile(Arena *arena, const Source *source);

@@ -88,7 +88,7 @@ static const char *precompiled_path(Compilation *compilation)
     Arena *arena = compilation->arena;
     const Flags *flags = &compilation->flags;
     const char *folder = cache_folder(arena);
-    if (!folder || flags->forced_includes.count)
+    if (!folder || compilation->source->only_preprocess || flags->forced_includes.count)
         return NULL;
     uint64_t hash = mix(0, arena_printf(arena, "%s %s %s %s %u", compilation->toolkit, compilation->headers, flags->gpu,
                                         flags->standard ? flags->standard : "", compilation->source->pointer_bits));

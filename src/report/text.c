@@ -134,7 +134,7 @@ static void print_findings(Printer *printer, Arena *arena, const json_t *kernel)
     const json_t *findings = json_object_get(kernel, "findings");
     bool *folded = ARENA_ARRAY(arena, bool, json_array_size(findings));
     JSON_EACH (finding, findings) {
-        if (folded[finding_index])
+        if (folded[finding_index] || json_object_get(finding, "waiver"))
             continue;
         Strings also = {0};
         for (size_t i = finding_index + 1; i < json_array_size(findings); i++) {
@@ -219,8 +219,8 @@ static void print_verdict_line(Printer *printer, Arena *arena, const json_t *ker
     snippet_headline(printer, ink, verdict, text);
 }
 
-/* `alike` names the other instantiations that have this report, or is NULL. */
-static void print_kernel(Printer *printer, const json_t *kernel, const char *alike)
+/* `alike` names the other instantiations that have this report, or is NULL. `others` describes the rest. */
+static void print_kernel(Printer *printer, const json_t *kernel, const char *alike, const Strings *others)
 {
     Arena scratch = {0};
     print_findings(printer, &scratch, kernel);
@@ -249,6 +249,8 @@ static void print_kernel(Printer *printer, const json_t *kernel, const char *ali
         snippet_remark(printer, margin, "help", json_get_text(kernel, "help"));
     if (alike)
         snippet_remark(printer, margin, "likewise", alike);
+    VEC_EACH (other, *others)
+        snippet_remark(printer, margin, "also", *other);
     if (printer->verbose)
         print_work(printer, &scratch, margin, json_object_get(kernel, "work"));
     if (json_object_get(kernel, "seconds"))
@@ -277,25 +279,93 @@ static bool same_report(const json_t *a, const json_t *b)
     return same_findings(json_object_get(a, "findings"), json_object_get(b, "findings"));
 }
 
+static int gravity(const json_t *kernel)
+{
+    if (json_has_text(kernel, "verdict", "verified"))
+        return 0;
+    if (json_object_get(kernel, "waived"))
+        return 1;
+    return json_has_text(kernel, "verdict", "defect") ? 4 : json_has_text(kernel, "verdict", "unknown") ? 3 : 2;
+}
+
+static void print_waived(Printer *printer, Arena *arena, const json_t *kernel)
+{
+    const json_t *finding = json_array_get(json_object_get(kernel, "findings"), 0);
+    const char *reason = json_get_text(json_object_get(finding ? finding : kernel, "waiver"), "reason");
+    snippet_headline(printer, INK_BLUE, "waived",
+                     arena_printf(arena, "`%s` (%s:%" PRId64 ") is not verified (%s): %s",
+                                  json_get_text(kernel, "instance"), json_get_text(kernel, "file"),
+                                  json_get_integer(kernel, "line"), json_get_text(kernel, "verdict"),
+                                  *reason ? reason : "it is in the baseline"));
+}
+
+/* How an instantiation's report differs from the one that is printed. */
+static const char *difference(Arena *arena, const json_t *other)
+{
+    const char *text = json_get_text(other, "verdict"), *conditions = NULL;
+    const json_t *place =
+        json_array_get(json_object_get(json_array_get(json_object_get(other, "findings"), 0), "locations"), 0);
+    JSON_EACH (condition, json_object_get(other, "safe_if"))
+        conditions = text_join(arena, conditions, " and ", json_string_value(condition));
+    place = place ? place : json_object_get(other, "reason_location");
+    if (place)
+        text = arena_printf(arena, "%s at %s", text, snippet_place(arena, place));
+    return conditions ? arena_printf(arena, "%s (safe if %s)", text, conditions) : text;
+}
+
+/* The gravest instantiation is printed in full, and the others are named under it. */
+static void print_source_kernel(Printer *printer, Arena *arena, const json_t *instances)
+{
+    const json_t *shown = json_array_get(instances, 0);
+    JSON_EACH (instance, instances)
+        shown = gravity(instance) > gravity(shown) ? instance : shown;
+    if (printer->silent && gravity(shown) <= 1)
+        return;
+    if (printer->kernels_shown++)
+        fputc('\n', printer->out);
+    if (gravity(shown) == 1) {
+        print_waived(printer, arena, shown);
+        return;
+    }
+    Strings kinds = {0}, lines = {0};
+    const char **kind_of = ARENA_ARRAY(arena, const char *, json_array_size(instances)), *alike = NULL;
+    JSON_EACH (other, instances)
+        strings_add_once(arena, &kinds,
+                         kind_of[other_index] = same_report(shown, other) ? "" : difference(arena, other));
+    VEC_EACH (kind, kinds) {
+        Strings names = {0};
+        JSON_EACH (other, instances)
+            if (other != shown && strcmp(kind_of[other_index], *kind) == 0)
+                VEC_PUSH(arena, names, arena_printf(arena, "`%s`", json_get_text(other, "instance")));
+        if (**kind)
+            VEC_PUSH(arena, lines, arena_printf(arena, "%s: %s", *kind, listed(arena, &names)));
+        else
+            alike = listed(arena, &names);
+    }
+    print_kernel(printer, shown, alike, &lines);
+}
+
 void report_print_kernels(Printer *printer, const json_t *kernels)
 {
+    static const char *const keys[] = {"line", "name", "file"};
     Arena scratch = {0};
     bool *folded = ARENA_ARRAY(&scratch, bool, json_array_size(kernels));
     JSON_EACH (kernel, kernels) {
-        if (folded[kernel_index] || (printer->silent && json_has_text(kernel, "verdict", "verified")))
+        if (folded[kernel_index])
             continue;
+        json_t *instances = json_pack("[O]", kernel);
         bool is_template = !json_has_text(kernel, "instance", json_get_text(kernel, "name"));
-        Strings alike = {0};
         for (size_t i = kernel_index + 1; is_template && i < json_array_size(kernels); i++) {
-            const json_t *other = json_array_get(kernels, i);
-            if (folded[i] || !same_report(kernel, other))
-                continue;
-            folded[i] = true;
-            VEC_PUSH(&scratch, alike, arena_printf(&scratch, "`%s`", json_get_text(other, "instance")));
+            json_t *other = json_array_get(kernels, i);
+            bool is_same = true;
+            for (size_t k = 0; k < COUNT_OF(keys); k++)
+                is_same = is_same && json_equal(json_object_get(kernel, keys[k]), json_object_get(other, keys[k]));
+            folded[i] |= is_same;
+            if (is_same)
+                json_array_append(instances, other);
         }
-        if (printer->kernels_shown++)
-            fputc('\n', printer->out);
-        print_kernel(printer, kernel, listed(&scratch, &alike));
+        print_source_kernel(printer, &scratch, instances);
+        json_decref(instances);
     }
     arena_free(&scratch);
 }
@@ -316,6 +386,11 @@ void report_print_summary(Printer *printer, const json_t *kernels)
         if (count)
             counts = text_join(&scratch, counts, ", ", arena_printf(&scratch, "%zu %s", count, verdicts[i]));
     }
+    size_t waived = 0;
+    JSON_EACH (kernel, kernels)
+        waived += json_object_get(kernel, "waived") != NULL;
+    if (waived)
+        counts = arena_printf(&scratch, "%s; %zu of them waived", counts, waived);
     if (json_array_size(kernels) > 1 && printer->kernels_shown) {
         fputc('\n', printer->out);
         snippet_headline(printer, INK_BOLD, text_plural(&scratch, json_array_size(kernels), "kernel"), counts);

@@ -1,0 +1,229 @@
+#include "project/waivers.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "frontend/lookup.h"
+#include "project/files.h"
+#include "report/places.h"
+#include "report/words.h"
+
+enum { BASELINE_VERSION = 1 };
+
+static const char MARK[] = "gridproof-ignore";
+
+json_t *kernel_complaints(json_t *kernel)
+{
+    json_t *findings = json_object_get(kernel, "findings");
+    if (json_array_size(findings) || json_has_text(kernel, "verdict", "verified"))
+        return json_copy(findings);
+    return json_pack("[O]", kernel);
+}
+
+const char *complaint_rule(const json_t *complaint)
+{
+    return json_object_get(complaint, "rule") ? json_get_text(complaint, "rule") : "unknown";
+}
+
+static void waive(json_t *complaint, const char *by, const char *reason)
+{
+    json_t *waiver = json_pack("{ss}", "by", by);
+    json_put(waiver, "reason", json_text(reason));
+    json_put(complaint, "waiver", waiver);
+}
+
+/* The reason, if the line has a comment `gridproof-ignore(RULE): REASON` for this rule. */
+static const char *reason_on_line(Places *places, const char *file, int64_t number, bool must_stand_alone,
+                                  const char *rule, json_t *messages)
+{
+    Arena *arena = places->arena;
+    Text text = places_line(places_file(places, file), (uint32_t)number);
+    char *line = arena_strndup(arena, text.bytes ? text.bytes : "", text.length), *mark = strstr(line, MARK);
+    if (!mark)
+        return NULL;
+    char *open = mark, *name = mark + strlen(MARK), *close = strstr(name, "*/");
+    while (open > line && isblank((unsigned char)open[-1]))
+        open--;
+    if (open - line < 2 || open[-2] != '/' || !strchr("/*", open[-1]) ||
+        (must_stand_alone && line + strspn(line, " \t") != open - 2))
+        return NULL;
+    for (char *end = close ? close : name + strlen(name); *end = 0, end > name && isspace((unsigned char)end[-1]);)
+        end--;
+    char *after = *name == '(' ? strstr(name, "):") : NULL;
+    const char *reason = after ? after + 2 + strspn(after + 2, " \t") : "";
+    name = after ? arena_strndup(arena, name + 1, after - name - 1) : "";
+    if (*reason && (words_find_rule(name) != RULE_COUNT || strcmp(name, "unknown") == 0))
+        return strcmp(name, rule) == 0 ? reason : NULL;
+    const char *message = arena_printf(arena, "%s:%lld: expected `%s(RULE): REASON`, with a rule such as `%s`", file,
+                                       (long long)number, MARK, rule);
+    JSON_EACH (earlier, messages)
+        if (strcmp(json_string_value(earlier), message) == 0)
+            return NULL;
+    json_array_append_new(messages, json_text(message));
+    return NULL;
+}
+
+static const char *reason_at(Places *places, const json_t *place, const char *rule, json_t *messages)
+{
+    const char *file = json_get_text(place, "file");
+    int64_t line = json_get_integer(place, "line");
+    const char *reason = place ? reason_on_line(places, file, line, false, rule, messages) : NULL;
+    reason = reason || !place ? reason : reason_on_line(places, file, line - 1, true, rule, messages);
+    JSON_EACH (call, json_object_get(place, "calls"))
+        reason = reason ? reason : reason_at(places, call, rule, messages);
+    return reason;
+}
+
+void waivers_from_comments(Places *places, json_t *kernels, json_t *messages)
+{
+    JSON_EACH (kernel, kernels) {
+        json_t *complaints = kernel_complaints(kernel);
+        JSON_EACH (complaint, complaints) {
+            const char *rule = complaint_rule(complaint), *reason = NULL;
+            if (complaint == kernel)
+                reason = reason_at(places, json_object_get(kernel, "reason_location"), rule, messages);
+            JSON_EACH (location, json_object_get(complaint, "locations"))
+                reason = reason ? reason : reason_at(places, location, rule, messages);
+            if (reason || (complaint == kernel && (reason = reason_at(places, kernel, rule, messages))))
+                waive(complaint, "comment", reason);
+        }
+        json_decref(complaints);
+    }
+}
+
+/* A line's code, without blanks or a closing comment. */
+static const char *essence(Arena *arena, const char *line)
+{
+    char *code = arena_alloc(arena, strlen(line) + 1), *next = code;
+    for (; *line && !starts_with(line, "//"); line++)
+        if (!isspace((unsigned char)*line))
+            *next++ = *line;
+    return code;
+}
+
+static json_t *code_of(Arena *arena, const json_t *complaint)
+{
+    const json_t *locations = json_object_get(complaint, "locations");
+    const json_t *first = locations ? json_array_get(locations, 0) : json_object_get(complaint, "reason_location");
+    const char *a = essence(arena, json_get_text(first, "source"));
+    const char *b = essence(arena, json_get_text(json_array_get(locations, 1), "source"));
+    /* Which thread of a race comes first is chance, and so is the other thread's place in any other fault. */
+    if (!json_has_text(complaint, "rule", "race"))
+        return json_pack("[o]", json_text(a));
+    return json_pack("[oo]", json_text(strcmp(a, b) < 0 ? a : b), json_text(strcmp(a, b) < 0 ? b : a));
+}
+
+json_t *complaint_identity(Arena *arena, json_t *kernel, const json_t *complaint, const char *folder)
+{
+    json_t *code = code_of(arena, complaint);
+    int twins = 0;
+    JSON_EACH (other, json_object_get(kernel, "findings")) {
+        if (other == complaint)
+            break;
+        json_t *other_code = code_of(arena, other);
+        twins += json_has_text(other, "rule", complaint_rule(complaint)) &&
+                 json_has_text(other, "object", json_get_text(complaint, "object")) && json_equal(code, other_code);
+        json_decref(other_code);
+    }
+    const char *file = path_relative(arena, path_absolute(arena, NULL, json_get_text(kernel, "file")), folder);
+    return json_pack("{so sO ss ss so si}", "file", json_text(file), "kernel", json_object_get(kernel, "name"), "rule",
+                     complaint_rule(complaint), "object", json_get_text(complaint, "object"), "code", code, "repeat",
+                     twins);
+}
+
+/* Keeps the worst verdict for each identity, which it takes over. */
+static void remember(json_t *verdicts, json_t *identity, const char *verdict)
+{
+    char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
+    if (key && !json_has_text(verdicts, key, "defect"))
+        json_object_set_new(verdicts, key, json_string(verdict));
+    free(key);
+    json_decref(identity);
+}
+
+const char *baseline_read(Arena *arena, const char *path, Baseline *baseline)
+{
+    Text text;
+    const char *error = files_read_text(arena, path, &text);
+    if (error)
+        return arena_printf(arena, "%s; --write-baseline makes one", error);
+    json_error_t problem;
+    json_t *saved = json_loadb(text.bytes, text.length, 0, &problem);
+    if (!saved)
+        return arena_printf(arena, "%s:%d:%d: not valid JSON: %s", path, problem.line, problem.column, problem.text);
+    *baseline = (Baseline){path_folder(arena, path_absolute(arena, NULL, path)), json_object()};
+    if (json_get_integer(saved, "version") != BASELINE_VERSION || !json_is_array(json_object_get(saved, "baseline")))
+        error = arena_printf(arena, "%s is not a baseline of version %d; --write-baseline makes one", path,
+                             BASELINE_VERSION);
+    JSON_EACH (entry, json_object_get(saved, "baseline")) {
+        json_t *identity = json_copy(entry);
+        json_object_del(identity, "verdict");
+        remember(baseline->verdicts, identity, json_get_text(entry, "verdict"));
+    }
+    json_decref(saved);
+    return error;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *baseline_write(Arena *arena, const char *path, json_t *kernels, size_t *count)
+{
+    const char *folder = path_folder(arena, path_absolute(arena, NULL, path));
+    Strings lines = {0};
+    JSON_EACH (kernel, kernels) {
+        json_t *complaints = kernel_complaints(kernel);
+        JSON_EACH (complaint, complaints) {
+            json_t *entry = complaint_identity(arena, kernel, complaint, folder);
+            json_object_set(entry, "verdict", json_object_get(kernel, "verdict"));
+            char *line = json_dumps(entry, 0);
+            if (!json_has_text(json_object_get(complaint, "waiver"), "by", "comment"))
+                strings_add_once(arena, &lines, arena_printf(arena, "\n  %s", line));
+            free(line);
+            json_decref(entry);
+        }
+        json_decref(complaints);
+    }
+    if (lines.count)
+        qsort((void *)lines.items, lines.count, sizeof *lines.items, by_text);
+    *count = lines.count;
+    return files_write(arena, path,
+                       arena_printf(arena, "{\"version\": %d, \"baseline\": [%s\n]}\n", BASELINE_VERSION,
+                                    strings_join(arena, lines, ",")));
+}
+
+void waivers_from_baseline(const Baseline *baseline, json_t *kernels)
+{
+    Arena scratch = {0};
+    JSON_EACH (kernel, kernels) {
+        json_t *complaints = kernel_complaints(kernel);
+        JSON_EACH (complaint, complaints) {
+            json_t *identity = complaint_identity(&scratch, kernel, complaint, baseline->folder);
+            char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
+            /* What was only possible and is now a defect is news. */
+            if (json_object_get(baseline->verdicts, key) && !json_object_get(complaint, "waiver") &&
+                (json_has_text(baseline->verdicts, key, "defect") || !json_has_text(kernel, "verdict", "defect")))
+                waive(complaint, "baseline", NULL);
+            free(key);
+            json_decref(identity);
+        }
+        json_decref(complaints);
+    }
+    arena_free(&scratch);
+}
+
+void waivers_settle(json_t *kernels)
+{
+    JSON_EACH (kernel, kernels) {
+        json_t *complaints = kernel_complaints(kernel);
+        bool all = json_array_size(complaints) > 0;
+        JSON_EACH (complaint, complaints)
+            all &= json_object_get(complaint, "waiver") != NULL;
+        if (all)
+            json_put(kernel, "waived", json_true());
+        json_decref(complaints);
+    }
+}
