@@ -2,7 +2,7 @@
  * In CUDA a thread may miss it instead, if it never meets another again. */
 #include "prove/obligations.h"
 
-static Term names_lane(Terms *terms, Term mask, Term lane)
+Term mask_names_lane(Terms *terms, Term mask, Term lane)
 {
     if (term_is_const(mask) && wide_is_power_of_two(mask->value + 1))
         return term_lt(terms, lane, term_const(terms, wide_bits(mask->value)));
@@ -36,8 +36,8 @@ static Doubt named_lane_does(Obligations *obligations, const Meeting *meeting, T
     Doubt doubt = doubt_about(obligations, meeting, twin_does);
     if (meeting->mask)
         doubt_require(obligations, &doubt,
-                      names_lane(obligations->terms, meeting->mask,
-                                 twin_term(obligations, TWIN_LOCKED, summary_lane(obligations->summary))));
+                      mask_names_lane(obligations->terms, meeting->mask,
+                                      twin_term(obligations, TWIN_LOCKED, summary_lane(obligations->summary))));
     return doubt;
 }
 
@@ -87,14 +87,14 @@ static void check_mask(Obligations *obligations, const Meeting *meeting, bool is
     const Summary *summary = obligations->summary;
 
     Term mask = meeting->mask, source = meeting->source;
-    ask_of_one_thread(obligations, meeting, names_lane(terms, mask, summary_lane(summary)));
+    ask_of_one_thread(obligations, meeting, mask_names_lane(terms, mask, summary_lane(summary)));
     check_agreement(obligations, meeting, mask);
     if (!source)
         return;
     Term thread = term_add_scaled(terms, source, summary->inputs.warp_size, summary_warp(summary));
     Term threads = inputs_threads(terms, &summary->inputs);
     ask_of_one_thread(obligations, meeting, term_lt(terms, source, term_const(terms, summary->inputs.warp_size)));
-    ask_of_one_thread(obligations, meeting, names_lane(terms, mask, source));
+    ask_of_one_thread(obligations, meeting, mask_names_lane(terms, mask, source));
     if (term_mod_by(terms, threads, summary->inputs.warp_size) != terms->zero)
         ask_of_one_thread(obligations, meeting, term_lt(terms, thread, threads));
     if (is_partial) {

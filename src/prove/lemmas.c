@@ -13,6 +13,13 @@ static Term quotient_definition(Terms *terms, Term quotient)
     return term_ite(terms, positive, divides, term_is_zero(terms, quotient));
 }
 
+static Term remainder_definition(Terms *terms, Term rest)
+{
+    Term a = rest->args[0], b = rest->args[1];
+    Term divides = term_eq(terms, a, term_add(terms, rest, term_mul(terms, b, term_div(terms, a, b))));
+    return b->range.lo >= 1 ? term_and(terms, divides, term_lt(terms, rest, b)) : divides;
+}
+
 static Term bitwise_bounds(Terms *terms, Term atom)
 {
     Term a = atom->args[0], b = atom->args[1], nonnegative = term_nonnegative(terms, atom);
@@ -55,12 +62,9 @@ static Term choice_definition(Terms *terms, Term choice)
 Term lemma_definition(Search *search, Term monomial)
 {
     Terms *terms = search->terms;
-    const Term *args = monomial->args;
     switch (monomial->kind) {
     case TERM_DIV: return quotient_definition(terms, monomial);
-    case TERM_MOD:
-        return term_eq(terms, args[0],
-                       term_add(terms, monomial, term_mul(terms, args[1], term_div(terms, args[0], args[1]))));
+    case TERM_MOD: return remainder_definition(terms, monomial);
     case TERM_ITE: return choice_definition(terms, monomial);
     case TERM_BITAND:
     case TERM_BITXOR: return bitwise_bounds(terms, monomial);
@@ -387,7 +391,7 @@ static Term rival_of(Search *search, Model *model, Term application, Term point)
     return point;
 }
 
-/* Exclusive or is one to one in each operand, and like the other bitwise atoms it is a function. */
+/* Exclusive or is one to one in each operand and undoes itself, and like the other bitwise atoms it is a function. */
 static Term bitwise_pairs(Search *search, Model *model, Term a)
 {
     Terms *terms = search->terms;
@@ -403,12 +407,18 @@ static Term bitwise_pairs(Search *search, Model *model, Term a)
                 if (if_broken(model, lemma))
                     return lemma;
             }
+            for (uint32_t own = 0; a->kind == TERM_BITXOR && own < 2; own++) {
+                Term undone = term_and(terms, term_eq(terms, a->args[own], (*b)->args[flip]),
+                                       term_eq(terms, a, (*b)->args[!flip]));
+                Term mirrored =
+                    term_and(terms, term_eq(terms, a->args[own], (*b)->args[flip]), term_eq(terms, *b, a->args[!own]));
+                if (if_broken(model, term_eq(terms, undone, mirrored)))
+                    return term_eq(terms, undone, mirrored);
+            }
         }
     }
     return NULL;
-}
-
-/* This also binds the points of the applications that are variables, so it comes before any other evaluation. */
+} /* This also binds the points of the applications that are variables, so it comes before any other evaluation. */
 Term lemma_for_functions(Search *search, Model *model)
 {
     Term applications[search->monomials.count + 1], lemma = NULL;

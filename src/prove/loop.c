@@ -4,7 +4,7 @@
  * finds when the loop goes round again, and shows by induction that its counters do not wrap. The third records. */
 #include "prove/carried.h"
 
-enum { MOST_GEOMETRIC_TRIPS = 66, MOST_PLAIN_TRIPS = 33, MOST_UNROLLED_SIZE = 100 * 1000, MOST_COPIES = 1200 };
+enum { MOST_GEOMETRIC_TRIPS = 66, MOST_PLAIN_TRIPS = 33, MOST_UNROLLED_SIZE = 200 * 1000, MOST_COPIES = 1200 };
 
 static void forget_changes(Walker *walker, LoopId loop)
 {

@@ -101,14 +101,26 @@ static Term shuffled(Walker *walker, Term source)
     return shared_unknown(walker, thread);
 }
 
+static Term ballot(Walker *walker)
+{
+    Terms *terms = walker->terms;
+    Term votes = shared_unknown(walker, summary_warp(walker->summary)),
+         vote = walker_bits(walker, walker_inst(walker)->args[1]);
+    Term args[] = {term_wrap(terms, votes, range_of_bits(32, true)), summary_lane(walker->summary)};
+    if (walker->kernel->insts.items[walker_inst(walker)->args[1]].type == TYPE_I1)
+        walker_define(walker, votes, walker->guard,
+                      term_eq(terms, term_apply(terms, walker->summary->bit_at, args, 2), vote));
+    return votes;
+}
+
 static Term warp_operation(Walker *walker)
 {
     const Inst *inst = walker_inst(walker);
     Meeting meeting = {.scope = SCOPE_WARP, .mask = named_mask(walker)};
     if (inst->op == OP_SHUFFLE)
         meeting.source = term_wrap(walker->terms, walker_bits(walker, inst->args[2]), range_of_bits(32, true));
-    if (inst->op == OP_WARP_SYNC && is_full(walker, meeting.mask))
-        meeting.clocks = clocks_of(SCOPE_WARP, ALL_SPACES);
+    if (inst->op == OP_WARP_SYNC && meeting.mask)
+        meeting.clocks = is_full(walker, meeting.mask) ? clocks_of(SCOPE_WARP, ALL_SPACES) : 1U << CLOCK_TILE;
     /* Before masks, reading a lane that was not there gave an unspecified value, and was no fault. */
     bool is_checked = meeting.mask;
     if (is_checked)
@@ -119,6 +131,8 @@ static Term warp_operation(Walker *walker)
         return NULL;
     if (inst->op == OP_SHUFFLE && is_checked)
         return shuffled(walker, meeting.source);
+    if (inst->op == OP_BALLOT && is_full(walker, meeting.mask) && inst->type == TYPE_I32)
+        return ballot(walker);
     if (inst->op != OP_SHUFFLE && inst->op != OP_MATCH && is_full(walker, meeting.mask))
         return shared_unknown(walker, summary_warp(walker->summary));
     return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);

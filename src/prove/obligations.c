@@ -143,26 +143,41 @@ bool obligations_glance(Obligations *obligations, const Doubt *doubt)
     return answer_question(obligations, doubt, EFFORT_GLANCE, NULL) == ANSWER_IMPOSSIBLE;
 }
 
-static void require_contents_relations(Obligations *obligations, Doubt *doubt)
+static Term ones_grow(const Summary *summary, Term low, Term high)
+{
+    Terms *terms = summary->terms;
+    Term is_lower =
+        term_and(terms, term_eq(terms, low->args[0], high->args[0]), term_lt(terms, low->args[1], high->args[1]));
+    return term_implies(terms, is_lower,
+                        term_le(terms, term_add(terms, low, term_apply(terms, summary->bit_at, low->args, 2)), high));
+}
+
+/* What is known of two applications of one function, beyond its being a function. */
+static void require_relations(Obligations *obligations, Doubt *doubt)
 {
     const Summary *summary = obligations->summary;
+    Terms *terms = obligations->terms;
+    Arena scratch = {0};
     Applications all = {0};
-    bool has_relations = false;
-    for (ObjectId id = 0; id < summary->kernel->objects.count; id++)
-        has_relations |= summary->inputs.contents[id].relations != 0;
-    for (uint32_t i = 0; has_relations && i < doubt->formulas.count; i++)
-        term_find_applications(obligations->terms->arena, &all, doubt->formulas.items[i]);
-    VEC_EACH (a, all.found)
-        for (const Term *b = all.found.items; b < a && (*a)->symbol->role == ROLE_CONTENT; b++)
-            doubt_require(
-                obligations, doubt,
-                contents_relation(obligations->terms, summary->inputs.contents[(*a)->symbol->index].relations, *a, *b));
+    VEC_EACH (formula, doubt->formulas)
+        if ((*formula)->traits & (TRAIT_DATA | TRAIT_UNKNOWN))
+            term_find_applications(&scratch, &all, *formula);
+    VEC_EACH (a, all.found) {
+        const Symbol *symbol = (*a)->symbol;
+        unsigned relations = symbol->role == ROLE_CONTENT ? summary->inputs.contents[symbol->index].relations : 0;
+        for (const Term *b = all.found.items; b < a && (relations || symbol->role == ROLE_ONES_BELOW); b++)
+            if ((*b)->symbol == symbol)
+                doubt_require(obligations, doubt,
+                              relations ? contents_relation(terms, relations, *a, *b)
+                                        : term_and(terms, ones_grow(summary, *a, *b), ones_grow(summary, *b, *a)));
+    }
+    arena_free(&scratch);
 }
 
 bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
 {
     Terms *terms = obligations->terms;
-    require_contents_relations(obligations, &doubt);
+    require_relations(obligations, &doubt);
     Model model = {.terms = terms, .arena = terms->arena};
     Answer answer =
         obligations->stopped ? ANSWER_UNKNOWN : answer_question(obligations, &doubt, obligations->effort, &model);

@@ -59,5 +59,6 @@ bool obligations_ask(Obligations *obligations, Doubt doubt, bool record);
 /* Asks whether one thread can have `guard` true and `holds` false. */
 void obligations_check(Obligations *obligations, Doubt doubt, Term guard, Term holds);
 
+Term mask_names_lane(Terms *terms, Term mask, Term lane);
 void check_convergence(Obligations *obligations);
 void check_races(Obligations *obligations);

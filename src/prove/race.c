@@ -79,6 +79,37 @@ static Term escapes_lockstep(const Pass *pass, const Run *a, const Run *b)
     return term_or(terms, term_ne(terms, warp, twin_term(pass->obligations, pass->kind, warp)), together);
 }
 
+/* The two name each other in every mask that is not full, so that each such sync is one of them both. */
+static Term are_partners(const Pass *pass)
+{
+    Terms *terms = pass->terms;
+    const Summary *summary = pass->obligations->summary;
+    Term partners = terms->truth, lane = summary_lane(summary), other = twin_term(pass->obligations, pass->kind, lane);
+    VEC_EACH (meeting, summary->meetings) {
+        if (meeting->clocks != 1U << CLOCK_TILE)
+            continue;
+        if (meeting->mask->traits & TRAIT_LOOP)
+            return terms->falsity;
+        partners =
+            term_all(terms,
+                     (Term[]){partners, mask_names_lane(terms, meeting->mask, other),
+                              mask_names_lane(terms, twin_term(pass->obligations, pass->kind, meeting->mask), lane)},
+                     3);
+    }
+    return partners;
+}
+
+static Term unordered_in_warp(const Pass *pass, const Run *a, const Run *b)
+{
+    Obligations *obligations = pass->obligations;
+    Term in_warp = phase_unordered(obligations, pass->kind, pass->clock + CLOCK_WARP, &a->hull, &b->hull);
+    Term in_tile = a->count + b->count == 2 ? phase_unordered(obligations, pass->kind, CLOCK_TILE, &a->hull, &b->hull)
+                                            : pass->terms->truth;
+    if (in_tile != pass->terms->truth)
+        in_warp = term_and(pass->terms, in_warp, term_implies(pass->terms, are_partners(pass), in_tile));
+    return term_implies(pass->terms, twin_is_in_same_warp(obligations, pass->kind), in_warp);
+}
+
 static Term are_unordered(const Pass *pass, const Run *a, const Run *b)
 {
     Terms *terms = pass->terms;
@@ -89,10 +120,7 @@ static Term are_unordered(const Pass *pass, const Run *a, const Run *b)
         (a->count + b->count == 2 || !pass->has_partial_meetings)) {
         formula = phase_unordered(obligations, pass->kind, pass->clock, &a->hull, &b->hull);
         if (pass->has_warp_syncs && formula != terms->falsity && !a->hull.collective && !b->hull.collective)
-            formula = term_and(
-                terms, formula,
-                term_implies(terms, twin_is_in_same_warp(obligations, pass->kind),
-                             phase_unordered(obligations, pass->kind, pass->clock + CLOCK_WARP, &a->hull, &b->hull)));
+            formula = term_and(terms, formula, unordered_in_warp(pass, a, b));
     }
     if (pass->pairing == PAIRING_ACROSS_GROUPS)
         return is_plain ? formula : terms->truth;

@@ -19,6 +19,7 @@ typedef enum {
     ROLE_TICKET,        /* what an atomic addition returns; the index is that of its access */
     ROLE_CHOICE,        /* what an ANY or UNDEF gives */
     ROLE_PHASE,         /* one meeting, applied to the counters of its loops */
+    ROLE_ONES_BELOW,    /* the set bits of the first argument below the place that is the second */
     ROLE_MAGNITUDE,     /* in a size limit, the largest absolute value of an input */
 } Role;
 
@@ -37,6 +38,7 @@ typedef struct {
     Term *addresses;        /* of each object */
     uint64_t *object_bytes; /* or SIZE_UNKNOWN */
     ContentsRule *contents;
+    bool divides_fast; /* a multiply-and-shift by params is a division: see divide.h */
     uint32_t work_dim, warp_size;
     TermList facts; /* about them, beyond their ranges */
 } Inputs;
@@ -46,7 +48,8 @@ typedef struct {
 typedef enum {
     CLOCK_GROUP, /* plus the space less SPACE_SHARED */
     CLOCK_WARP = CLOCK_GROUP + 3,
-    CLOCK_GRID = CLOCK_WARP + 3,
+    CLOCK_TILE = CLOCK_WARP + 3, /* ticked by a warp sync with any mask */
+    CLOCK_GRID,
     CLOCK_COUNT,
     /* Batches of asynchronous copies: closed, known to be complete, and known so at the last barrier. */
     BATCHES_CLOSED = CLOCK_COUNT,
@@ -153,6 +156,7 @@ typedef struct {
     VEC(Meeting) meetings;
     VEC(Fence) fences;
     Locks locks;
+    const Symbol *ones_below, *bit_at; /* functions of a 32-bit mask and a place in it */
     VEC(Check) checks;
     VEC(SizeLimit) limits;
     bool assumes_of_threads; /* an __assume may hold for some threads only */

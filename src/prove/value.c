@@ -1,4 +1,5 @@
 /* The terms of pure instructions. */
+#include "prove/divide.h"
 #include "prove/walker.h"
 
 /* Past these sizes a product is an unknown function of its operands, as in a hash. */
@@ -216,10 +217,28 @@ static Term divide(Walker *walker, bool is_unsigned, bool remainder)
     return if_defined(walker, term_ne(terms, b, terms->zero), result);
 }
 
+/* The multiplier stands in for a divisor that is not passed. The sum overflows for a dividend of 2^31 or more. */
+static Term fast_quotient(Walker *walker, FastDivision fast)
+{
+    Terms *terms = walker->terms;
+    Term dividend = walker_bits(walker, fast.dividend);
+    Term divisor = term_wrap(terms, walker->summary->inputs.params[fast.has_divisor ? fast.divisor : fast.multiplier],
+                             range_of_bits(32, true));
+    dividend = walker_read(walker, dividend, 32, true);
+    Term is_small =
+        is_below(walker, dividend, 31) ? terms->truth : term_lt(terms, dividend, term_const(terms, WIDE_BIT(31)));
+    return if_defined(walker, term_and(terms, is_small, term_lt(terms, terms->zero, divisor)),
+                      term_div(terms, dividend, divisor));
+}
+
 static Term shift(Walker *walker)
 {
     Terms *terms = walker->terms;
     const Inst *inst = walker_inst(walker);
+    FastDivision fast =
+        walker->summary->inputs.divides_fast ? find_fast_division(walker->kernel, inst) : (FastDivision){0};
+    if (fast.dividend)
+        return fast_quotient(walker, fast);
     Term count = walker_operand(walker, 1, true), power = term_pow2(terms, count);
     Term result = inst->op == OP_SHL ? multiply(walker, walker_bits(walker, inst->args[0]), power)
                                      : term_div(terms, walker_operand(walker, 0, inst->op == OP_LSHR), power);
@@ -316,13 +335,27 @@ static Term high_half(Walker *walker, bool is_unsigned)
     return term_div_by(walker->terms, term_mul(walker->terms, a, b), WIDE_BIT(bits));
 }
 
+/* Counting the votes of the lanes below is how a warp hands out slots. */
+static Term count_ones(Walker *walker, Term a)
+{
+    Terms *terms = walker->terms;
+    bool is_prefix = a->kind == TERM_MOD && a->args[1]->kind == TERM_POW2 &&
+                     range_within(a->args[1]->args[0]->range, (Range){0, 32});
+    Term args[] = {term_wrap(terms, is_prefix ? a->args[0] : a, range_of_bits(32, true)),
+                   is_prefix ? a->args[1]->args[0] : term_const(terms, 32)};
+    Term ones = term_apply(terms, walker->summary->ones_below, args, 2);
+    walker_define(walker, ones, terms->truth, term_le(terms, ones, args[1]));
+    return ones;
+}
+
 static Term count_bits(Walker *walker)
 {
     const Inst *inst = walker_inst(walker);
     unsigned bits = type_bits(inst->type);
     Term a = walker_bits(walker, inst->args[0]);
     if (!term_is_const(a))
-        return function_of_operands(walker, (Range){0, bits});
+        return inst->op == OP_POPCOUNT && bits == 32 ? count_ones(walker, a)
+                                                     : function_of_operands(walker, (Range){0, bits});
     uint64_t value = (uint64_t)wide_mod(a->value, WIDE_BIT(bits));
     if (inst->op == OP_POPCOUNT)
         return term_const(walker->terms, __builtin_popcountll(value));

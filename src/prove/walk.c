@@ -293,6 +293,9 @@ Summary *summarise(Subject subject, const Inputs *inputs, SliceGoal goal, bool w
     VEC_EACH (fact, inputs->facts)
         VEC_PUSH(arena, summary->assumptions, *fact);
     declare_ids(summary);
+    summary->ones_below = terms_symbol(
+        terms, (Symbol){.name = "ones_below", .range = {0, 32}, .traits = TRAIT_UNKNOWN, .role = ROLE_ONES_BELOW});
+    summary->bit_at = terms_symbol(terms, (Symbol){.name = "bit_at", .range = {0, 1}, .traits = TRAIT_UNKNOWN});
     Walker walker = {.summary = summary,
                      .terms = terms,
                      .arena = arena,

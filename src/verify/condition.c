@@ -1,5 +1,6 @@
 /* Adds conditions until there is a proof, drops those that it turns out not to need, and puts them into words. */
 #include "verify/condition.h"
+#include "prove/divide.h"
 
 #include <string.h>
 
@@ -8,7 +9,7 @@ enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 40 * 1000 * 1000 };
 Term condition_formula(const Case *subject, Condition condition)
 {
     Terms *terms = subject->subject.terms;
-    if (condition.kind == CONDITION_RELATION)
+    if (condition.formula)
         return condition.formula;
     Term input = inputs_get(&subject->declared, condition.index), value = term_const(terms, condition.value),
          any = terms->falsity;
@@ -45,6 +46,7 @@ static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal
     declared.contents =
         arena_copy(arena, declared.contents, subject->subject.kernel->objects.count * sizeof(ContentsRule));
     VEC_EACH (condition, conditions) {
+        declared.divides_fast |= condition->kind == CONDITION_FAST_DIVISION;
         ContentsRule *rule = condition_is_on_contents(*condition) ? &declared.contents[condition->index] : NULL;
         if (!rule)
             VEC_PUSH(arena, formulas, condition_formula(subject, *condition));
@@ -118,7 +120,7 @@ static const char *text_of(Case *subject, Conditions all, Condition condition)
     Arena *arena = subject->arena;
     char buffer[WIDE_TEXT_SIZE];
     const char *value = wide_text(condition.value, buffer), *name = NULL;
-    if (condition.kind == CONDITION_RELATION)
+    if (condition.formula)
         return condition.text ? arena_strdup(arena, condition.text) : term_text(arena, condition.formula);
     name = condition_is_on_contents(condition) ? subject->subject.kernel->objects.items[condition.index].name
                                                : inputs_get(&subject->declared, condition.index)->symbol->name;
@@ -172,6 +174,35 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
     return positive;
 }
 
+/* One condition for all such divisions. Its formula says that their divisors are positive. */
+static Conditions fast_divisions(Case *subject)
+{
+    const Kernel *kernel = subject->subject.kernel;
+    Terms *terms = subject->subject.terms;
+    Condition condition = {.kind = CONDITION_FAST_DIVISION, .formula = terms->truth};
+    Strings names = {0};
+    Conditions found = {0};
+    VEC_EACH (inst, kernel->insts) {
+        FastDivision fast = find_fast_division(kernel, inst);
+        if (!fast.dividend)
+            continue;
+        const Param *params = kernel->params.items;
+        Term divisor = subject->declared.params[fast.has_divisor ? fast.divisor : fast.multiplier];
+        if (!term_is_free_input(subject->inputs.params[fast.multiplier]))
+            return found;
+        condition.formula = term_and(terms, condition.formula, term_lt(terms, terms->zero, divisor));
+        strings_add_once(terms->arena, &names,
+                         arena_printf(terms->arena, "(%s, %s)%s%s", params[fast.multiplier].name,
+                                      params[fast.shift].name, fast.has_divisor ? " by " : "",
+                                      fast.has_divisor ? params[fast.divisor].name : ""));
+    }
+    condition.text =
+        arena_printf(terms->arena, "each multiplier and shift divides: %s", strings_join(terms->arena, names, ", "));
+    if (names.count)
+        VEC_PUSH(terms->arena, found, condition);
+    return found;
+}
+
 /* `stuck` gets the last attempt if no guess helps with its first doubt. */
 static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal,
                                    const Obligations **stuck)
@@ -179,7 +210,9 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
     Arena *arena = failed->terms->arena;
     for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
         const Doubt *doubt = &failed->doubts.items[0];
-        Conditions more = positive_params(subject, failed->summary, doubt);
+        Conditions more = round ? (Conditions){0} : fast_divisions(subject);
+        if (!more.count)
+            more = positive_params(subject, failed->summary, doubt);
         if (!more.count)
             more = guess_conditions(subject, failed->summary, doubt);
         if (!more.count)
@@ -265,7 +298,7 @@ static Obligations *drop_conditions(Case *subject, Obligations *proof, Condition
             if (j != i && !condition_is_on_contents(conditions->items[j]))
                 others = term_and(proof->terms, others, condition_formula(subject, conditions->items[j]));
         Condition condition = conditions->items[i];
-        Term broken = condition_is_on_contents(condition)
+        Term broken = condition.kind < CONDITION_RELATION
                           ? proof->terms->truth
                           : term_not(proof->terms, condition_formula(subject, condition));
         if (decide(subject->subject.deciders, &(Query){proof->terms, {(Term[]){broken, others}, 2, 2}, NULL, false},

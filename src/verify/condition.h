@@ -9,8 +9,9 @@ typedef enum {
     CONDITION_SORTED,
     CONDITION_CONTENTS_AT_MOST,
     CONDITION_CONTENTS_AT_LEAST,
-    CONDITION_RELATION, /* `formula`, over the declared inputs */
-    CONDITION_AT_LEAST, /* of input number `index` */
+    CONDITION_FAST_DIVISION, /* the params of each multiply-and-shift do divide */
+    CONDITION_RELATION,      /* `formula`, over the declared inputs */
+    CONDITION_AT_LEAST,      /* of input number `index` */
     CONDITION_AT_MOST,
     CONDITION_POWER_OF_TWO,
     CONDITION_MULTIPLE,
@@ -29,7 +30,7 @@ typedef VEC(Condition) Conditions;
 
 static inline bool condition_is_on_contents(Condition condition)
 {
-    return condition.kind < CONDITION_RELATION;
+    return condition.kind < CONDITION_FAST_DIVISION;
 }
 
 /* Over the declared inputs. Not for a condition on contents. */

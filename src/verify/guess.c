@@ -309,6 +309,10 @@ static void find_liveliness(Guesser *guesser)
     Term guard = guesser->doubt->accesses[0] ? guesser->doubt->accesses[0]->event.guard : terms->truth;
     summary_context(summary, guard, NULL, 0, &guesser->lively);
     guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary));
+    Term roomy = guesser->ample;
+    VEC_EACH (param, guesser->params)
+        roomy = term_and(terms, roomy, term_lt(terms, terms->one, inputs_get(&summary->inputs, *param)));
+    guesser->ample = if_possible(guesser, roomy) == roomy ? roomy : guesser->ample;
     guesser->busy = if_possible(guesser, term_lt(terms, terms->one, summary_linear_id(summary)));
 }
 
