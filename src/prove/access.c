@@ -174,6 +174,16 @@ static void order_atomic(Walker *walker, const Targets *targets, Order order)
         walker_fence_lock(walker, order);
 }
 
+static void watch_flag(Walker *walker, Target flag, const Access *access)
+{
+    Terms *terms = walker->terms;
+    unsigned bytes = (unsigned)access->bytes->value;
+    Term change = term_sub(terms, access->result, contents_at_start(walker, flag.object, flag.offset, bytes));
+    walker->state[FLAG_SEEN] = term_ite(terms, term_is_zero(terms, term_mod_by(terms, change, WIDE_BIT(8 * bytes))),
+                                        terms->zero, flag_address(terms, flag.object, flag.offset));
+    walker_acquire_flag(walker, walker_inst(walker)->order);
+}
+
 static Term walk_atomic(Walker *walker, const Targets *targets)
 {
     const Inst *inst = walker_inst(walker);
@@ -202,6 +212,9 @@ static Term walk_atomic(Walker *walker, const Targets *targets)
         contents_renew(walker, targets->items[i].object);
         walker_use_lock(walker, targets->items[i].object, targets->count == 1 ? target.offset : NULL, access.result);
     }
+    if (targets->count == 1 && inst->scope == SCOPE_DEVICE && walker->slice.used[walker->at] &&
+        walker->slice.loops[0].synchronises)
+        watch_flag(walker, target, &access);
     if (inst->order & ORDER_ACQUIRE)
         order_atomic(walker, targets, ORDER_ACQUIRE);
     return access.result;

@@ -129,6 +129,11 @@ Term contents_relation(Terms *terms, unsigned relations, Term a, Term b)
     return all;
 }
 
+Term flag_address(Terms *terms, ObjectId object, Term offset)
+{
+    return term_plus(terms, term_scale(terms, offset, WIDE_BIT(16)), 1 + object % (WIDE_BIT(16) - 1));
+}
+
 Term inputs_threads(Terms *terms, const Inputs *inputs)
 {
     return term_mul(terms, inputs->local_size[0], term_mul(terms, inputs->local_size[1], inputs->local_size[2]));

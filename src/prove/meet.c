@@ -8,14 +8,28 @@ void walker_synchronise(Walker *walker)
     walker_forget(walker, OBJECTS_ANY, false);
 }
 
+static unsigned ordered_spaces(const Inst *inst)
+{
+    return inst->op == OP_FENCE || inst->spaces ? inst->spaces : SPACE_BIT(SPACE_GLOBAL);
+}
+
+void walker_acquire_flag(Walker *walker, Order order)
+{
+    const Inst *inst = walker_inst(walker);
+    if ((order & ORDER_ACQUIRE) && inst->scope == SCOPE_DEVICE && (ordered_spaces(inst) & SPACE_BIT(SPACE_GLOBAL)))
+        walker->state[FLAG_ACQUIRED] = walker->state[FLAG_SEEN];
+}
+
 void walker_fence(Walker *walker, Order order)
 {
     const Inst *inst = walker_inst(walker);
-    unsigned spaces = inst->op == OP_FENCE || inst->spaces ? inst->spaces : SPACE_BIT(SPACE_GLOBAL);
     if (!walker->probing)
-        VEC_PUSH(walker->arena, walker->summary->fences, (Fence){walker_event(walker), order, inst->scope, spaces});
-    if (inst->op != OP_ATOMIC)
+        VEC_PUSH(walker->arena, walker->summary->fences,
+                 (Fence){walker_event(walker), order, inst->scope, ordered_spaces(inst)});
+    if (inst->op != OP_ATOMIC) {
+        walker_acquire_flag(walker, order);
         walker_fence_lock(walker, order);
+    }
     walker_synchronise(walker);
 }
 
@@ -24,6 +38,7 @@ void walker_record_meeting(Walker *walker, Meeting meeting)
     if (walker->probing)
         return;
     meeting.event = walker_event(walker);
+    meeting.acquired = walker->state[FLAG_ACQUIRED];
     if (meeting.clocks) {
         uint32_t index = walker->summary->meetings.count;
         Symbol symbol = {.name = arena_printf(walker->arena, "meeting%u", index),

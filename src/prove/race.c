@@ -164,8 +164,10 @@ static Doubt doubt_about(const Pass *pass, const Access *a, const Access *b, Ter
 {
     Obligations *obligations = pass->obligations;
     Doubt doubt = {.rule = RULE_RACE, .accesses = {a, b}, .insts = {a->event.inst, b->event.inst}};
-    Term own[] = {a->offset, a->state[pass->clock], a->data ? a->data : a->bytes, a->state[LOCK_HELD]};
-    Term other[] = {b->offset, b->state[pass->clock], b->data ? b->data : b->bytes, b->state[LOCK_HELD]};
+    Term own[] = {a->offset, a->state[pass->clock], a->data ? a->data : a->bytes, a->state[LOCK_HELD],
+                  a->state[FLAG_ACQUIRED]};
+    Term other[] = {b->offset, b->state[pass->clock], b->data ? b->data : b->bytes, b->state[LOCK_HELD],
+                    b->state[FLAG_ACQUIRED]};
     doubt_require(obligations, &doubt, overlaps);
     doubt_require(obligations, &doubt, unordered);
     summary_context(obligations->summary, a->event.guard, own, COUNT_OF(own), &doubt.formulas);

@@ -59,6 +59,9 @@ typedef enum {
     LOCK_HELD,
     LOCK_ACQUIRED,
     LOCK_RELEASED,
+    /* The address of a flag that the thread has seen changed, or 0; and the same at its last acquire. */
+    FLAG_SEEN,
+    FLAG_ACQUIRED,
     STATE_COUNT,
 } State;
 
@@ -114,6 +117,7 @@ typedef struct {
     Event event;
     Scope scope;
     unsigned clocks; /* a bit for each that it ticks */
+    Term acquired;   /* FLAG_ACQUIRED */
     Term mask;       /* of a warp operation that names one, else NULL */
     TermList agreed; /* operands that must be equal in all threads */
     Term source;     /* the lane that a shuffle reads, else NULL */
@@ -187,6 +191,8 @@ Term inputs_threads(Terms *terms, const Inputs *inputs);
 bool summary_mentions(const Summary *summary, Term input);
 /* The constant that a conjunct of `guard` sets the variable to, or NULL. */
 Term pinned_value(Terms *terms, Term guard, Term variable);
+/* Differs for each word of each object, and from 0. */
+Term flag_address(Terms *terms, ObjectId object, Term offset);
 Term summary_linear_id(const Summary *summary);
 Term summary_warp(const Summary *summary);
 Term summary_lane(const Summary *summary);

@@ -102,6 +102,7 @@ Term walker_meet(Walker *walker);
 /* Other threads' writes may be ordered before what follows, by something other than a barrier of the group. */
 void walker_synchronise(Walker *walker);
 void walker_fence(Walker *walker, Order order);
+void walker_acquire_flag(Walker *walker, Order order);
 void walker_record_meeting(Walker *walker, Meeting meeting);
 
 /* locks.c */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { RUN_ALLOWANCE = 20 * 1000 * 1000, MOST_ORDINARY = 1 << 14 };
+enum { RUN_ALLOWANCE = 20 * 1000 * 1000, MOST_WAITED_FOR = 256, MOST_ORDINARY = 1 << 14 };
 
 static uint64_t bits_of(Wide value, unsigned bits)
 {
@@ -157,8 +157,20 @@ bool record_faults(Case *subject, const Input *input, const Run *run)
     return run->faults.count;
 }
 
-static void choose_groups(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Input *input)
+/* Whether a group may wait for others, or count them, before it gets to the fault. */
+static bool hands_off(const Summary *summary)
 {
+    VEC_EACH (access, summary->accesses)
+        if (access->touch == TOUCH_ATOMIC && summary->kernel->objects.items[access->object].space == SPACE_GLOBAL &&
+            summary_mentions(summary, access->result))
+            return true;
+    return summary->fences.count;
+}
+
+static void choose_groups(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Input *input,
+                          size_t attempt)
+{
+    bool reversed = attempt % 2;
     Thread own = {0}, other = {0};
     for (int d = 0; d < 3; d++) {
         own.group[d] = (uint64_t)model_value(model, summary->group_id[d]);
@@ -167,9 +179,17 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
     VEC_EACH (meeting, summary->meetings)
         if (meeting->scope == SCOPE_DEVICE)
             return;
-    VEC_PUSH(subject->arena, input->groups, own);
+    const uint64_t *counts = input->launch.num_groups;
+    Wide total = attempt && hands_off(summary) ? (Wide)counts[0] * counts[1] * counts[2] : 0;
+    input->groups = (__typeof__(input->groups)){0};
+    for (uint64_t i = 0; total <= MOST_WAITED_FOR && i < total; i++) {
+        Thread third = {.group = {i % counts[0], i / counts[0] % counts[1], i / counts[0] / counts[1]}};
+        if (memcmp(&third, &own, sizeof own) != 0 && memcmp(&third, &other, sizeof own) != 0)
+            VEC_PUSH(subject->arena, input->groups, third);
+    }
+    VEC_PUSH(subject->arena, input->groups, reversed ? other : own);
     if (memcmp(&own, &other, sizeof own) != 0)
-        VEC_PUSH(subject->arena, input->groups, other);
+        VEC_PUSH(subject->arena, input->groups, reversed ? own : other);
 }
 
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
@@ -177,11 +197,12 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
 {
     static const Fill FILLS[] = {FILL_COUNTING, FILL_SMALL, FILL_ZERO, FILL_RANDOM};
     Input input = input_from_model(subject, summary, model);
-    choose_groups(subject, summary, doubt, model, &input);
+
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
         input.fill = FILLS[i];
         input.seed = i;
+        choose_groups(subject, summary, doubt, model, &input, i);
         Run run = run_input(subject, &input, rules, RUN_ALLOWANCE);
         if (record ? record_faults(subject, &input, &run) : run.faults.count)
             return true;

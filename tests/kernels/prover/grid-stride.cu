@@ -1,0 +1,8 @@
+// args: --disable=z3
+// expect: verified
+// output: size limit: |n| + blockDim.x * gridDim.x
+__global__ void k(float *a, int n)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+        a[i] *= 2;
+}

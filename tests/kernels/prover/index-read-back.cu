@@ -1,0 +1,9 @@
+// args: --gridDim=1 --blockDim=128 --disable=exhaustive
+// expect: verified
+__global__ void k(int *out)
+{
+    __shared__ int slot[128];
+    slot[threadIdx.x] = 127 - threadIdx.x;
+    __syncthreads();
+    out[slot[(threadIdx.x + 1) % 128]] = threadIdx.x;
+}

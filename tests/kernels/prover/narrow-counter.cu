@@ -1,0 +1,8 @@
+// args: --blockDim=2 --gridDim=1 --disable=exhaustive
+// expect: verified
+__global__ void k(int *a)
+{
+    unsigned char at = threadIdx.x * 128;
+    for (int i = 0; i < 128; i++)
+        a[at++] = threadIdx.x;
+}

@@ -1,0 +1,18 @@
+// args: --blockDim=64 --gridDim=1 --disable=exhaustive
+// expect: verified
+__global__ void k(float *out, int steps)
+{
+    __requires(steps >= 0 && steps <= 100000);
+    __shared__ float a[64], b[64];
+    float *from = a, *to = b;
+    a[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    for (int i = 0; i < steps; i++) {
+        to[threadIdx.x] = from[(threadIdx.x + 1) % 64];
+        float *old = from;
+        from = to;
+        to = old;
+        __syncthreads();
+    }
+    out[threadIdx.x] = from[threadIdx.x];
+}
