@@ -162,13 +162,14 @@ class ProjectFile(ProjectTest):
             ("n < m && m == 0", "n < 0", 0),
             ("n + 1 > 2147483647", "n == 2147483647", 0),
             ("m is a power of two", "m != 48 && m != 0", 0),
-            ("m is a power of two", "m < 0x80000000", 6),
+            ("m is a power of two", "m != 0x80000000", 6),
             ("blockDim.x <= 256", "threadIdx.x < 256", 0),
             ("get_local_size(0) == 64", "threadIdx.x < 63", 6),
         ]:
             with self.subTest(precondition):
                 self.write("gridproof.ini", f"[kernel k]\nrequires = {precondition}\n")
-                self.assertEqual(self.gridproof(f"-DCLAIM={claim}", "k.cu").status, status)
+                launch = () if "threadIdx" in claim else ONE_BLOCK
+                self.assertEqual(self.gridproof(f"-DCLAIM={claim}", *launch, "k.cu").status, status)
 
     def test_witnesses_respect_stated_contents(self) -> None:
         self.write("k.cl", "__kernel void k(__global const int *x) { int v = x[get_global_id(0)];\n"

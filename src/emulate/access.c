@@ -34,7 +34,7 @@ static bool is_harmless_to_read(Group *group, const Step *pointer)
         if (pointer->object < NO_OBJECT ? object != pointer->object : !(pointer->targets & target_of(object)))
             continue;
         const Store *store = memory_store(group, object);
-        if (store->watched || store->bounded)
+        if (store->watched || store->bounded || store->write_only)
             return false;
     }
     return true;
@@ -106,6 +106,8 @@ static bool check_place(Group *group, Place *place, uint64_t bytes, Touch touch)
                     ((uint64_t)place->offset <= store->bytes && bytes <= store->bytes - (uint64_t)place->offset);
     if (!place->inside && store->bounded && is_access)
         report_access(group, RULE_BOUNDS, place, bytes, touch);
+    if (!writes && store->write_only && is_access)
+        report_access(group, RULE_CONSTANT, place, bytes, touch);
     if (writes && store->read_only) {
         report_access(group, RULE_CONSTANT, place, bytes, touch);
         return false;

@@ -119,6 +119,7 @@ static Store *new_store(Machine *machine, ObjectId id)
                      .base = memory_address(machine, id),
                      .bytes = object_bytes(machine, id),
                      .read_only = object->read_only && machine_checks(machine, RULE_CONSTANT),
+                     .write_only = object->write_only && machine_checks(machine, RULE_CONSTANT),
                      .use = &machine->plan->objects[id],
                      .initial = buffers && buffers[id].contents ? buffers[id].contents : object->initial};
     store->bounded = store->bytes != SIZE_UNKNOWN && machine_checks(machine, RULE_BOUNDS);

@@ -46,10 +46,10 @@ struct Store {
     uint64_t base;  /* its address */
     uint64_t bytes; /* or SIZE_UNKNOWN */
     uint64_t lane_stride;
-    bool read_only, bounded; /* under the rules in force */
-    bool watched;            /* for races */
-    bool keeps_data;         /* a proof forgets what it will not need */
-    bool doubtful;           /* something may have been written that we did not see */
+    bool read_only, write_only, bounded; /* under the rules in force */
+    bool watched;                        /* for races */
+    bool keeps_data;                     /* a proof forgets what it will not need */
+    bool doubtful;                       /* something may have been written that we did not see */
     const ObjectUse *use;
     const uint8_t *initial; /* its first contents, or NULL for the fill */
 

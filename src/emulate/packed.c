@@ -108,7 +108,7 @@ static void watch(const Packing *packing, PackAccess access)
 bool packed_load(const Packing *packing, uint32_t pack, Mask mask)
 {
     uint64_t offsets[PACK];
-    if (!locate_pack(packing, pack, mask, offsets))
+    if (!locate_pack(packing, pack, mask, offsets) || packing->store->write_only)
         return false;
     uint64_t *values = packing->result->bits + (size_t)pack * PACK;
     if (packing->group->machine->plan->steps[packing->value].needed) {

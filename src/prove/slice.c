@@ -363,9 +363,10 @@ static void describe_loops(Slicer *slicer)
 static ObjectSet classify_objects(Slicer *slicer)
 {
     const Kernel *kernel = slicer->kernel;
-    ObjectSet shared = 0;
+    ObjectSet shared = 0, unreadable = 0;
     for (ObjectId id = 0; id < kernel->objects.count; id++) {
         const Object *object = &kernel->objects.items[id];
+        unreadable |= object->write_only ? OBJECT_BIT(id) : 0;
         shared |= object->space != SPACE_PRIVATE ? OBJECT_BIT(id) : 0;
         slicer->private_objects |= object->space == SPACE_PRIVATE ? OBJECT_BIT(id) : 0;
     }
@@ -374,7 +375,7 @@ static ObjectSet classify_objects(Slicer *slicer)
         shared = OBJECTS_ANY;
     else
         shared &= slicer->slice.loops[0].written;
-    return shared | find_nullable(slicer) | OBJECTS_NULL;
+    return shared | unreadable | find_nullable(slicer) | OBJECTS_NULL;
 }
 
 Slice slice_kernel(Arena *arena, const Kernel *kernel, unsigned rules, SliceGoal goal)
