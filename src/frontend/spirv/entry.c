@@ -88,7 +88,7 @@ static void declare_local_size(Shader *shader, SpirvId function)
         else if (build_is_const(builder, *size, &fixed))
             shader->kernel->required_local_size[d] = (uint32_t)fixed;
         else
-            shader_given(shader, build_binary(builder, OP_EQ, *size, launched));
+            shader_given(shader, FORMULA(shader, "a > 0 & a == b", SIGNED(*size), SIGNED(launched)).id);
     }
 }
 
@@ -112,24 +112,23 @@ static void declare_globals(Shader *shader)
     }
 }
 
-Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point, const Source *source,
-                     const char *compiled_path)
+Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point, const Provenance *provenance)
 {
     SpirvId function = entry_point->args[1];
     const char *name = instruction_string(entry_point, 2);
     Kernel *kernel = ARENA_NEW(arena, Kernel);
     kernel->name = kernel->instance = text_to_utf8(arena, name, strlen(name));
-    kernel->language = module->is_hlsl ? LANGUAGE_HLSL : source->language;
+    kernel->language = module->is_hlsl ? LANGUAGE_HLSL : provenance->source->language;
     kernel->pointer_bytes = 8;
     Shader shader = {.lowering = {.module = &(Module){.arena = arena}, .kernel = kernel},
                      .arena = arena,
                      .scratch = &shader.lowering.scratch,
                      .kernel = kernel,
                      .module = module,
-                     .source = source,
-                     .compiled_path = compiled_path};
+                     .provenance = provenance};
     shader.slots = ARENA_ARRAY(shader.scratch, Slot, module->bound);
     Line line = function_line(&shader, definition_of(&shader, function));
+    shader.line = line;
     shader.builder = shader.lowering.builder =
         build_start(arena, shader.scratch, kernel, (Loc){line.file, kernel->name, line.line, 1, 0});
     declare_specialisations(&shader);

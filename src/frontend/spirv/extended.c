@@ -199,6 +199,8 @@ Datum lower_extended(Shader *shader, const Instruction *instruction)
 {
     const char *set = instruction_string(definition_of(shader, instruction->args[0]), 0);
     uint32_t which = instruction->args[1];
+    if (strcmp(set, "NonSemantic.DebugPrintf") == 0)
+        lower_printf_call(shader, instruction);
     if (starts_with(set, "NonSemantic.") || strstr(set, "DebugInfo"))
         return (Datum){0};
     if (strcmp(set, "GLSL.std.450") != 0 || which >= GLSLstd450Count)

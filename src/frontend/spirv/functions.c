@@ -19,21 +19,22 @@ typedef struct {
 
 static const char *file_named(Shader *shader, SpirvId string)
 {
-    const char *name = instruction_string(definition_of(shader, string), 0);
-    if (!shader->slots[string].file && shader->compiled_path && strcmp(name, shader->compiled_path) == 0)
-        name = shader->source->path;
-    if (!shader->slots[string].file)
-        shader->slots[string].file =
-            arena_strdup(shader->arena, name + (name != shader->source->path && starts_with(name, "./") ? 2 : 0));
-    return shader->slots[string].file;
+    const char *name = instruction_string(definition_of(shader, string), 0), *own = shader->provenance->compiled_path;
+    if (shader->slots[string].file)
+        return shader->slots[string].file;
+    if (own && strcmp(name, own) == 0)
+        name = shader->provenance->source->path;
+    else if (starts_with(name, "./"))
+        name += strlen("./");
+    return shader->slots[string].file = arena_strdup(shader->arena, name);
 }
 
-/* The file is NULL unless the instruction gives a line. */
+/* The file is NULL unless the instruction gives a line. Columns are left out, as glslang's are unreliable. */
 static Line line_of(Shader *shader, const Instruction *instruction)
 {
     const uint32_t *args = instruction->args;
     if (instruction->op == SpvOpLine)
-        return (Line){file_named(shader, args[0]), args[1], 0};
+        return (Line){file_named(shader, args[0]), args[1]};
     if (instruction->op != SpvOpExtInst || args[1] != NonSemanticShaderDebugInfo100DebugLine ||
         instruction->count < 7 ||
         strcmp(instruction_string(definition_of(shader, args[0]), 0), "NonSemantic.Shader.DebugInfo.100") != 0)
@@ -42,7 +43,7 @@ static Line line_of(Shader *shader, const Instruction *instruction)
     if (source->op != SpvOpExtInst || source->count < 3 || number->op != SpvOpConstant ||
         definition_of(shader, source->args[2])->op != SpvOpString)
         return (Line){0};
-    return (Line){file_named(shader, source->args[2]), number->args[0], 0};
+    return (Line){file_named(shader, source->args[2]), number->args[0]};
 }
 
 Line function_line(Shader *shader, const Instruction *function)
@@ -50,7 +51,7 @@ Line function_line(Shader *shader, const Instruction *function)
     Line line = line_of(shader, function - 1);
     for (const Instruction *next = function; !line.file && next->op != SpvOpFunctionEnd; next++)
         line = line_of(shader, next);
-    return line.file ? line : (Line){arena_strdup(shader->arena, shader->source->path), 0, 0};
+    return line.file ? line : (Line){arena_strdup(shader->arena, shader->provenance->source->path), 0};
 }
 
 /* glslang appends the parameters' types to a name, and marks the body of an HLSL entry point with `@`. */
@@ -70,9 +71,9 @@ static void move_to(Activation *activation, Line line)
     if (!line.file || (line.file == start->file && line.line < start->line) ||
         (line.file == activation->line.file && line.line == activation->line.line))
         return;
-    activation->line = line;
+    shader->line = activation->line = line;
     shader->loc =
-        build_loc(shader->builder, (Loc){line.file, activation->name, line.line, line.column, activation->call});
+        build_loc(shader->builder, (Loc){line.file, activation->name, line.line, 0, activation->call});
     build_at(shader->builder, shader->loc);
 }
 
@@ -161,9 +162,9 @@ static bool lower_terminator(Activation *activation, SpirvId from, const Instruc
     case SpvOpSwitch: lower_switch(activation, from, instruction); break;
     case SpvOpReturnValue: set_homes(shader, activation->result.parts, datum_of(shader, args[0])); /* fall through */
     case SpvOpReturn: build_jump(shader->builder, activation->exit); break;
-    case SpvOpUnreachable: build_end(shader->builder, END_STOP); break;
-    case SpvOpLabel:
-    case SpvOpFunctionEnd: build_end(shader->builder, END_STOP); break; /* after a terminator that has no model */
+    case SpvOpUnreachable:
+    case SpvOpLabel: /* these two follow a terminator that has no model */
+    case SpvOpFunctionEnd: build_end(shader->builder, END_STOP); break;
     default: return false;
     }
     return true;
@@ -245,7 +246,7 @@ static const Instruction *prepare(Activation *activation, const Instruction *fun
     for (const Instruction *instruction = function; instruction->op != SpvOpFunctionEnd; instruction++) {
         Line given = line_of(shader, instruction);
         line = given.file ? given : line;
-        if (instruction->op == SpvOpFunctionParameter)
+        if (instruction->op == SpvOpFunctionParameter && arguments)
             shader->slots[instruction->result].datum = *arguments++;
         if (instruction->op != SpvOpLabel)
             continue;
@@ -261,16 +262,20 @@ Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments)
     const Instruction *definition = definition_of(shader, function);
     const SpirvType *type = type_of(shader, definition->type);
     bool is_void = type->definition->op == SpvOpTypeVoid;
+    bool is_entry = !arguments || *module_name(shader->module, function, WHOLE) == '@';
     LocId call = shader->loc;
     Activation activation = {.shader = shader,
                              .name = function_name(shader, function),
-                             .call = *module_name(shader->module, function, WHOLE) == '@' ? 0 : call,
+                             .call = is_entry ? 0 : call,
                              .declaration = function_line(shader, definition),
                              .exit = build_block(shader->builder),
                              .result.parts = is_void ? (Values){0} : new_homes(shader, type)};
     const Instruction *entry = prepare(&activation, definition, arguments);
     if (!entry)
         return shader_unsupported(shader, definition, "a function without a body");
+    Line line = shader->line;
+    bool in_callee = shader->in_callee;
+    shader->in_callee = !is_entry;
     shader->slots[function].is_active = true;
     shader->depth++;
     build_jump(shader->builder, edge_to(&activation, 0, entry->result));
@@ -278,6 +283,8 @@ Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments)
         lower_block(&activation, activation.reached.items[i]);
     shader->depth--;
     shader->slots[function].is_active = false;
+    shader->in_callee = in_callee;
+    shader->line = line;
     build_enter(shader->builder, activation.exit);
     build_at(shader->builder, shader->loc = call);
     return is_void ? (Datum){0} : get_homes(shader, activation.result.parts, type);

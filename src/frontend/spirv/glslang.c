@@ -52,9 +52,14 @@ static const char *skip_comments(const char *at)
     }
 }
 
-/* GLSL needs an extension for #include, which glslc turns on and its users rely on. It goes after #version. */
-static const char *with_includes(Arena *arena, const char *text)
+/* In GLSL this goes after #version. There #include needs an extension, which glslc turns on and its users rely on. */
+static const char *with_preamble(Arena *arena, const Source *source, const char *text)
 {
+    static const char EXTENSIONS[] = "#extension GL_GOOGLE_include_directive : enable\n"
+                                     "#extension GL_EXT_debug_printf : enable\n";
+    const char *macros = annotation_definitions(arena, source->language, source->annotations);
+    if (source->language == LANGUAGE_HLSL)
+        return arena_printf(arena, "%s#line 1\n%s", macros, text);
     const char *version = skip_comments(text), *end = strchr(version, '\n');
     if (*version != '#' || !end || !starts_with(version + 1 + strspn(version + 1, " \t"), "version"))
         return text;
@@ -64,8 +69,7 @@ static const char *with_includes(Arena *arena, const char *text)
     unsigned next = 2;
     for (const char *at = text; at < end; at++)
         next += *at == '\n';
-    return arena_printf(arena, "%.*s\n#extension GL_GOOGLE_include_directive : enable\n#line %u%s", (int)(end - text),
-                        text, next, end);
+    return arena_printf(arena, "%.*s\n%s%s#line %u%s", (int)(end - text), text, EXTENSIONS, macros, next, end);
 }
 
 static bool take_flags(Run *run)
@@ -210,23 +214,17 @@ static void translate_hlsl(Run *run)
             return;
 }
 
-Translation glslang_translate(Arena *arena, const Source *source, Text text)
+Translation glslang_translate(Arena *arena, const Source *source, const char *text)
 {
     Run run = {.arena = arena, .source = source};
-    if (memchr(text.bytes, 0, text.length)) {
-        conclude(&run, UNIT_DOES_NOT_COMPILE,
-                 arena_printf(arena, "%s holds NUL bytes: if it is UTF-16, save it as UTF-8\n", source->path));
-        return run.translation;
-    }
-    const char *own = arena_strndup(arena, text.bytes, text.length);
-    const char *given = source->language == LANGUAGE_GLSL ? with_includes(arena, own) : own;
+    const char *given = with_preamble(arena, source, text);
     run.files[FILE_SOURCE] = memory_file((Text){given, strlen(given)});
     run.files[FILE_MODULE] = memory_file((Text){"", 0});
     run.translation.compiled_path = arena_printf(arena, "/proc/self/fd/%d", run.files[FILE_SOURCE]);
     if (run.files[FILE_SOURCE] < 0 || run.files[FILE_MODULE] < 0)
         conclude(&run, UNIT_INTERNAL_ERROR, arena_printf(arena, "cannot make a memory file: %s\n", strerror(errno)));
     else if (take_flags(&run))
-        source->language == LANGUAGE_GLSL ? translate_glsl(&run, own) : translate_hlsl(&run);
+        source->language == LANGUAGE_GLSL ? translate_glsl(&run, text) : translate_hlsl(&run);
     for (int i = 0; i < FILE_COUNT; i++)
         if (run.files[i] >= 0)
             close(run.files[i]);

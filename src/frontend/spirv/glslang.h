@@ -11,4 +11,7 @@ typedef struct {
     VEC(Text) modules;         /* one for each entry point */
 } Translation;
 
-Translation glslang_translate(Arena *arena, const Source *source, Text text);
+Translation glslang_translate(Arena *arena, const Source *source, const char *text);
+
+/* annotations.c: the macros that stand for annotations, a line each. */
+const char *annotation_definitions(Arena *arena, Language language, Annotations annotations);

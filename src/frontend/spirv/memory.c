@@ -131,6 +131,8 @@ Datum lower_array_length(Shader *shader, const Instruction *instruction)
 Inst memory_model_access(Shader *shader, Op op, Origin origin, bool non_private, SpirvId scope)
 {
     Inst access = {.op = op, .flags = origin.qualifiers & QUALIFIER_VOLATILE ? INST_VOLATILE : 0};
+    if (shader->in_annotation && op == OP_LOAD)
+        access.flags |= INST_SPECIFICATION;
     if (origin.resource && origin.resource->is_read_only)
         return access;
     if (!shader->module->has_vulkan_model) {
@@ -160,6 +162,8 @@ static Inst access_through(Shader *shader, Op op, Datum pointer, const uint32_t 
         lower_unsupported(&shader->lowering, NULL, "an access to shared memory that is not coherent in the workgroup");
     if (class == SpvStorageClassWorkgroup)
         access.scope = 0;
+    if (class == SpvStorageClassWorkgroup && shader->in_annotation && op == OP_LOAD)
+        access.flags |= INST_SPECIFICATION;
     if (mask & SpvMemoryAccessVolatileMask)
         access.flags |= INST_VOLATILE;
     return access;

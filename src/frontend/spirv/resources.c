@@ -87,7 +87,7 @@ static bool are_aliases(Shader *shader, const Instruction *a, const Instruction 
     if (strstr(name, "@count")) /* glslang may declare the counter of an HLSL buffer several times */
         return strcmp(name, module_name(shader->module, b->result, WHOLE)) == 0;
     /* Registers t0 and u0 differ, though glslang gives both the binding 0. */
-    if (shader->kernel->language == LANGUAGE_HLSL && shader->compiled_path &&
+    if (shader->kernel->language == LANGUAGE_HLSL && shader->provenance->compiled_path &&
         is_read_only(shader, a) != is_read_only(shader, b))
         return false;
     return kind != KIND_UNIFORM && kind != KIND_HANDLE && is_decorated(shader, a->result, SpvDecorationBinding) &&

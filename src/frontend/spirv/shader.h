@@ -70,7 +70,7 @@ typedef struct {
 
 typedef struct {
     const char *file; /* NULL if it is not known */
-    uint32_t line, column;
+    uint32_t line;
 } Line;
 
 /* What lowering has made of an id. Nothing is recursive, so a function's ids serve each call in turn. */
@@ -89,18 +89,26 @@ typedef struct {
     ValueId value;
 } Specialisation;
 
+/* Where a module comes from. Only `source` is set for one that the user gave. */
+typedef struct {
+    const Source *source;
+    const char *compiled_path; /* what the module calls source->path */
+    const char *text;
+} Provenance;
+
 typedef struct {
     Lowering lowering; /* what formulas need */
     Arena *arena, *scratch;
     Builder *builder;
     Kernel *kernel;
     const SpirvModule *module;
-    const Source *source;
-    const char *compiled_path; /* what the module calls source->path, or NULL */
+    const Provenance *provenance;
     Slot *slots;
     VEC(Specialisation) specialisations;
     ValueId local_size[3];
     LocId loc;
+    Line line;
+    bool in_annotation, in_callee;
     uint32_t depth, image_reads;
     unsigned fenced; /* the spaces of the memory barriers that have become part of the next control barrier */
 } Shader;
@@ -111,8 +119,7 @@ static inline const Instruction *definition_of(const Shader *shader, SpirvId id)
 }
 
 /* entry.c */
-Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point, const Source *source,
-                     const char *compiled_path);
+Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point, const Provenance *provenance);
 /* States a fact of every pipeline and dispatch. It constrains no input that the user could choose otherwise. */
 void shader_given(Shader *shader, ValueId fact);
 Datum builtin_variable(Shader *shader, const Instruction *variable, SpvBuiltIn builtin);
@@ -183,6 +190,9 @@ bool lower_composite(Shader *shader, const Instruction *instruction, Datum *resu
 /* extended.c */
 Datum lower_extended(Shader *shader, const Instruction *instruction);
 
+/* annotations.c */
+void lower_printf_call(Shader *shader, const Instruction *instruction);
+
 /* images.c */
 bool lower_image(Shader *shader, const Instruction *instruction, Datum *result);
 
@@ -200,6 +210,7 @@ ValueId subgroup_mask(Shader *shader, SpvBuiltIn builtin, uint32_t word);
 void fences_join_barriers(Arena *scratch, Kernel *kernel);
 
 /* functions.c */
+/* `arguments` is NULL for the entry point. */
 Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments);
 Datum lower_one(Shader *shader, const Instruction *instruction);
 /* Where a function is declared. */

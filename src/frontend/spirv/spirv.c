@@ -24,12 +24,12 @@ static bool has_lines(const Kernel *kernel)
     return kernel->locs.items[0].line != 0;
 }
 
-/* `compiled_path` is NULL for a module that the user gave, which is therefore validated. */
-static void add_kernels(Arena *arena, Arena *scratch, const Source *source, Text bytes, const char *compiled_path,
-                        Unit *unit)
+/* A module that the user gave is validated. */
+static void add_kernels(Arena *arena, Arena *scratch, const Provenance *provenance, Text bytes, Unit *unit)
 {
+    const Source *source = provenance->source;
     SpirvModule module;
-    const char *fault = module_read(scratch, bytes, !compiled_path, &module);
+    const char *fault = module_read(scratch, bytes, !provenance->text, &module);
     if (fault) {
         unit->status = UNIT_DOES_NOT_COMPILE;
         unit->diagnostics = arena_printf(arena, "%s is not a valid SPIR-V module: %s\n", source->path, fault);
@@ -43,7 +43,7 @@ static void add_kernels(Arena *arena, Arena *scratch, const Source *source, Text
             other = stage_name(instruction->args[0]);
             continue;
         }
-        Kernel *kernel = shader_lower(arena, &module, instruction, source, compiled_path);
+        Kernel *kernel = shader_lower(arena, &module, instruction, provenance);
         if (!has_lines(kernel))
             VEC_PUSH(arena, kernel->notes, "the module has no line numbers: compile it with -g to see the source");
         VEC_PUSH(arena, unit->kernels, kernel);
@@ -57,13 +57,18 @@ Unit spirv_compile(Arena *arena, Arena *scratch, const Source *source, Text text
     const char *extension = strrchr(source->path, '.');
     Unit unit = {.status = UNIT_READY, .diagnostics = ""};
     if (module_has_magic(text) || (extension && strcasecmp(extension, ".spv") == 0)) {
-        add_kernels(arena, scratch, source, text, NULL, &unit);
+        add_kernels(arena, scratch, &(Provenance){.source = source}, text, &unit);
         return unit;
     }
-    Translation translation = glslang_translate(scratch, source, text);
+    if (memchr(text.bytes, 0, text.length))
+        return (Unit){.status = UNIT_DOES_NOT_COMPILE,
+                      .diagnostics = arena_printf(arena, "%s holds NUL bytes: if it is UTF-16, save it as UTF-8\n", source->path)};
+    Provenance provenance = {.source = source, .text = arena_strndup(scratch, text.bytes, text.length)};
+    Translation translation = glslang_translate(scratch, source, provenance.text);
+    provenance.compiled_path = translation.compiled_path;
     unit.status = translation.status;
     unit.diagnostics = arena_strdup(arena, translation.diagnostics);
     for (uint32_t i = 0; i < translation.modules.count && unit.status == UNIT_READY; i++)
-        add_kernels(arena, scratch, source, translation.modules.items[i], translation.compiled_path, &unit);
+        add_kernels(arena, scratch, &provenance, translation.modules.items[i], &unit);
     return unit;
 }
