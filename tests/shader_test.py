@@ -76,7 +76,7 @@ class Modules(ShaderTest):
         for flag in ("-g", "-gV"):
             with self.subTest(flag):
                 module = self.module(ROOT / "examples/row-blur/bug.comp", flag)
-                self.assertEqual(self.finding_lines(module), {("bug.comp", 10), ("bug.comp", 12)})
+                self.assertEqual(self.finding_lines(module), {("bug.comp", 10), ("bug.comp", 13)})
 
     def test_a_stripped_module_has_a_verdict_and_says_how_to_get_lines(self) -> None:
         run = self.gridproof(self.module(ROOT / "examples/row-blur/bug.comp", "-g0"))
@@ -124,7 +124,7 @@ class Modules(ShaderTest):
 class Sources(ShaderTest):
     def test_a_byte_order_mark_and_crlf_change_nothing(self) -> None:
         self.write("a b.comp", b"\xef\xbb\xbf" + BUG.replace("\n", "\r\n").encode())
-        self.assertEqual(self.finding_lines("a b.comp"), {("a b.comp", 10), ("a b.comp", 12)})
+        self.assertEqual(self.finding_lines("a b.comp"), {("a b.comp", 10), ("a b.comp", 13)})
 
     def test_utf16_is_named(self) -> None:
         self.assertIn("UTF-16", self.gridproof(self.write("k.hlsl", "void main() {}".encode("utf-16"))).err)
@@ -138,7 +138,7 @@ class Sources(ShaderTest):
         head, _, body = BUG.partition("void main")
         self.write("shaders/body.glsl", "void main" + body)
         self.write("shaders/k.comp", head + '#include "body.glsl"\n')
-        self.assertEqual(self.finding_lines("shaders/k.comp"), {("body.glsl", 4), ("body.glsl", 6)})
+        self.assertEqual(self.finding_lines("shaders/k.comp"), {("body.glsl", 4), ("body.glsl", 7)})
 
     def test_an_unknown_environment_is_refused(self) -> None:
         run = self.gridproof("--target-env=metal", self.write("k.comp", FIXED))

@@ -9,5 +9,6 @@ void main()
     uint t = gl_LocalInvocationID.x;
     row[t] = source[gl_GlobalInvocationID.x];
     memoryBarrierShared();
+
     blurred[gl_GlobalInvocationID.x] = (row[t] + row[min(t + 1, 63)]) / 2;
 }

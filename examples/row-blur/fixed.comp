@@ -9,6 +9,7 @@ void main()
     uint t = gl_LocalInvocationID.x;
     row[t] = source[gl_GlobalInvocationID.x];
     memoryBarrierShared();
+
     barrier();
     blurred[gl_GlobalInvocationID.x] = (row[t] + row[min(t + 1, 63)]) / 2;
 }

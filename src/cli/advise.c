@@ -17,6 +17,7 @@ static void make_up_scalars(const Kernel *kernel, Inputs *inputs, uint64_t size)
         uint64_t most = type == TYPE_I1 ? 1 : low_bits(type_bits(type) - 1);
         inputs->input.params[i] = type_is_float(type) ? float_bits(type, 1) : (size < most ? size : most);
     }
+    inputs_size_arrays(kernel, inputs);
 }
 
 /* An integer that is not given is most often a size, so it gets the width of the launch; or less, if the kernel's

@@ -113,7 +113,8 @@ static const char *bind_size(Binder *binder, ObjectId object, const char *text)
                                           : arena_printf(binder->arena, "`%s` is given two different sizes", name);
     VEC_PUSH(binder->arena, binder->problem->sizes, (StatedSize){object, bytes});
     for (uint32_t i = 0; i < binder->kernel->params.count; i++)
-        if (binder->kernel->params.items[i].is_size && binder->kernel->params.items[i].object == object)
+        if (binder->kernel->params.items[i].measure == MEASURE_BYTES &&
+            binder->kernel->params.items[i].object == object)
             return bind_value(binder, i, text, false);
     return NULL;
 }
@@ -143,9 +144,9 @@ static const char *bind_argument(Binder *binder, uint32_t argument, const char *
         const Param *param = &kernel->params.items[i];
         if (param->argument != argument || kind == ARGUMENT_IMAGE)
             continue;
-        if (kind == ARGUMENT_POINTER && !param->is_size)
+        if (kind == ARGUMENT_POINTER && !param->measure)
             error = bind_size(binder, param->object, text);
-        else if (param->type != TYPE_PTR && !param->is_size)
+        else if (param->type != TYPE_PTR && !param->measure)
             error = bind_value(binder, i, text, kind == ARGUMENT_AGGREGATE);
     }
     return error;

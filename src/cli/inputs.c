@@ -33,11 +33,9 @@ static const char *bind_launch(const Binder *binder)
     const Problem *problem = &binder->inputs->problem;
     bool is_cuda = kernel->language == LANGUAGE_CUDA;
     Launch *launch = &binder->inputs->input.launch;
-    Extent local = problem->local_size,
+    Extent local = inputs_local_size(kernel, binder->inputs),
            groups = problem->global_size.count ? problem->global_size : problem->num_groups;
     const uint32_t *required = kernel->required_local_size;
-    if (required[0] && (!local.count || !local.size[0]))
-        local = (Extent){{required[0], required[1], required[2]}, required[2] > 1 ? 3 : 1 + (required[1] > 1)};
     const char *error = read_sizes(binder, &local, is_cuda ? "blockDim" : "local_size", launch->local_size);
     if (error || (error = read_sizes(binder, &groups, is_cuda ? "gridDim" : "num_groups", launch->num_groups)))
         return error;
@@ -260,6 +258,7 @@ Failure inputs_bind(Arena *arena, const Options *options, const Job *job, const 
         inputs->input.object_bytes[stated->object] = stated->bytes;
     if ((failure = bind_objects(&binder, used)).status || (failure = bind_launch_data(&binder)).status)
         return failure;
+    inputs_derive(kernel, inputs);
     return complete_buffers(&binder, zero_sized);
 }
 

@@ -21,3 +21,11 @@ Failure inputs_bind(Arena *arena, const Options *options, const Job *job, const 
 Failure inputs_check_used(const Options *options, const bool *used, const Kernel *kernel);
 /* The first object of this name that the host can see, or the count of objects. */
 ObjectId inputs_find_object(const Kernel *kernel, const char *name);
+
+/* derived.c */
+/* As it is stated, or else as the kernel and the values of its constants fix it. */
+Extent inputs_local_size(const Kernel *kernel, const Inputs *inputs);
+/* Gives missing params the values that the launch and the buffers imply, and then sizes the arrays. */
+void inputs_derive(const Kernel *kernel, Inputs *inputs);
+/* Sizes the objects whose sizes depend on params. */
+void inputs_size_arrays(const Kernel *kernel, Inputs *inputs);

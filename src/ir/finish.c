@@ -71,7 +71,7 @@ static void keep_params(Numbering *numbering, Ids leaves)
         Param param = builder->params.items[i];
         if (!numbering->params[i] && kernel->arguments.items[param.argument] == ARGUMENT_AGGREGATE)
             continue;
-        if (param.type == TYPE_PTR || param.is_size)
+        if (param.type == TYPE_PTR || param.measure)
             param.object = keep_object(numbering, param.object);
         VEC_PUSH(builder->arena, kernel->params, param);
         numbering->params[i] = kernel->params.count;

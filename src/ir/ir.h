@@ -138,12 +138,15 @@ typedef struct {
     LocId loc;
 } Object;
 
+/* What a scalar that a shader asks for says of Param.object. */
+typedef enum { MEASURE_NONE, MEASURE_BYTES, MEASURE_WIDTH, MEASURE_HEIGHT, MEASURE_DEPTH } Measure;
+
 /* A scalar input. A struct or vector argument is one Param for each scalar in it that the kernel may use. */
 typedef struct {
     const char *name; /* `n`, `view.extent.x`, `q.p[4]` */
     Type type;
     bool is_unsigned;
-    bool is_size;      /* it is the size of `object` in bytes, which a shader can ask for */
+    Measure measure;
     ObjectId object;   /* for a PTR, the object at whose start it points */
     uint32_t argument; /* its position among the source's parameters */
     uint32_t offset;   /* in that parameter, in bytes */

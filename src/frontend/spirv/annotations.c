@@ -13,7 +13,8 @@ const char *annotation_definitions(Arena *arena, Language language, Annotations 
 {
     const char *print = language == LANGUAGE_HLSL ? "printf" : "debugPrintfEXT", *all = "";
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        const char *calls = arena_printf(arena, "%s(\"" MARK "\"), %s(\"" MARK "%s\", bool(c))", print, print, NAMES[i]);
+        const char *calls =
+            arena_printf(arena, "%s(\"" MARK "\"), %s(\"" MARK "%s\", bool(c))", print, print, NAMES[i]);
         all = arena_printf(arena, "%s#define %s(c) %s\n", all, NAMES[i], annotations == ANNOTATIONS_NONE ? "" : calls);
     }
     return all;

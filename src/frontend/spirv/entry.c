@@ -85,10 +85,12 @@ static void declare_local_size(Shader *shader, SpirvId function)
         uint64_t fixed;
         if (!*size || build_type(builder, *size) != TYPE_I32)
             *size = launched;
-        else if (build_is_const(builder, *size, &fixed))
+        if (build_is_const(builder, *size, &fixed)) {
             shader->kernel->required_local_size[d] = (uint32_t)fixed;
-        else
-            shader_given(shader, FORMULA(shader, "a > 0 & a == b", SIGNED(*size), SIGNED(launched)).id);
+        } else if (*size != launched) {
+            shader_given(shader, FORMULA(shader, "a > 0", SIGNED(*size)).id);
+            shader_given(shader, build_binary(builder, OP_EQ, *size, launched));
+        }
     }
 }
 
@@ -112,7 +114,8 @@ static void declare_globals(Shader *shader)
     }
 }
 
-Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point, const Provenance *provenance)
+Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point,
+                     const Provenance *provenance)
 {
     SpirvId function = entry_point->args[1];
     const char *name = instruction_string(entry_point, 2);

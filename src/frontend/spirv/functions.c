@@ -72,8 +72,7 @@ static void move_to(Activation *activation, Line line)
         (line.file == activation->line.file && line.line == activation->line.line))
         return;
     shader->line = activation->line = line;
-    shader->loc =
-        build_loc(shader->builder, (Loc){line.file, activation->name, line.line, 0, activation->call});
+    shader->loc = build_loc(shader->builder, (Loc){line.file, activation->name, line.line, 0, activation->call});
     build_at(shader->builder, shader->loc);
 }
 

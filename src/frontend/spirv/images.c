@@ -89,9 +89,12 @@ static ValueId extent_of(Shader *shader, Datum image, uint32_t axis)
         return resource->extent[axis];
     BlockId block = prologue_enter(shader);
     VEC_PUSH(shader->arena, shader->kernel->arguments, ARGUMENT_AGGREGATE);
+    bool is_stored = image.type->scalar == TYPE_PTR;
     ValueId extent =
         build_param(shader->builder, (Param){.name = arena_printf(shader->arena, "%s.%s", resource->name, NAMES[axis]),
                                              .type = TYPE_I32,
+                                             .measure = is_stored ? MEASURE_WIDTH + axis : MEASURE_NONE,
+                                             .object = resource->object,
                                              .argument = shader->kernel->arguments.count - 1});
     uint32_t most = image_type(shader, image)[TYPE_DIMENSION] == SpvDimBuffer ? INT32_MAX
                     : axis                                                    ? LARGEST_HEIGHT

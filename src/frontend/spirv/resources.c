@@ -254,16 +254,17 @@ static Survey survey(Shader *shader, const Instruction *variable, Kind kind)
 }
 
 /* A buffer whose length the shader asks for has that size, which is an input. */
-static void measure_buffer(Shader *shader, Resource *resource, ObjectId object, ValueId least)
+static void measure_buffer(Shader *shader, Resource *resource, ValueId least)
 {
     Param param = {.name = arena_printf(shader->arena, "sizeof(%s)", resource->name),
                    .type = TYPE_I32,
                    .is_unsigned = true,
-                   .is_size = true,
-                   .object = object,
+                   .measure = MEASURE_BYTES,
+                   .object = resource->object,
                    .argument = shader->kernel->arguments.count - 1};
     resource->bytes = build_param(shader->builder, param);
-    build_object_size(shader->builder, object, build_resize(shader->builder, resource->bytes, TYPE_I64, false));
+    build_object_size(shader->builder, resource->object,
+                      build_resize(shader->builder, resource->bytes, TYPE_I64, false));
     shader_given(shader, FORMULA(shader, "a >= u32(b)", UNSIGNED(resource->bytes), UNSIGNED(least)).id);
 }
 
@@ -282,10 +283,10 @@ static ValueId declare_object(Shader *shader, Resource *resource, Object object,
         set_size(shader, &object, found->bytes);
     if (kind == KIND_SHARED || kind == KIND_UNIFORM)
         return build_address(shader->builder, build_object(shader->builder, object, NULL));
-    ObjectId id;
-    ValueId address = bound_object(shader, object, kind == KIND_IMAGE ? ARGUMENT_IMAGE : ARGUMENT_POINTER, &id);
+    ValueId address =
+        bound_object(shader, object, kind == KIND_IMAGE ? ARGUMENT_IMAGE : ARGUMENT_POINTER, &resource->object);
     if (found->is_measured && resource->addresses.count == 1)
-        measure_buffer(shader, resource, id, found->bytes);
+        measure_buffer(shader, resource, found->bytes);
     return address;
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     VEC(Uniform) uniforms;
     ValueId extent[3]; /* of an image, once they are needed */
     uint32_t argument;
+    ObjectId object; /* of a buffer or a storage image */
     bool is_read_only;
 } Resource;
 
@@ -119,7 +120,8 @@ static inline const Instruction *definition_of(const Shader *shader, SpirvId id)
 }
 
 /* entry.c */
-Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point, const Provenance *provenance);
+Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point,
+                     const Provenance *provenance);
 /* States a fact of every pipeline and dispatch. It constrains no input that the user could choose otherwise. */
 void shader_given(Shader *shader, ValueId fact);
 Datum builtin_variable(Shader *shader, const Instruction *variable, SpvBuiltIn builtin);

@@ -62,7 +62,8 @@ Unit spirv_compile(Arena *arena, Arena *scratch, const Source *source, Text text
     }
     if (memchr(text.bytes, 0, text.length))
         return (Unit){.status = UNIT_DOES_NOT_COMPILE,
-                      .diagnostics = arena_printf(arena, "%s holds NUL bytes: if it is UTF-16, save it as UTF-8\n", source->path)};
+                      .diagnostics =
+                          arena_printf(arena, "%s holds NUL bytes: if it is UTF-16, save it as UTF-8\n", source->path)};
     Provenance provenance = {.source = source, .text = arena_strndup(scratch, text.bytes, text.length)};
     Translation translation = glslang_translate(scratch, source, provenance.text);
     provenance.compiled_path = translation.compiled_path;

@@ -1,0 +1,85 @@
+/* Inputs of a run that follow from others: a shader's workgroup size and the constants that set it, the sizes that it
+ * asks for, and the arrays whose lengths are constants. */
+#include "cli/inputs.h"
+
+#include "emulate/scalar.h"
+
+/* The param that the kernel defines as its local size in this dimension, or the count of params. */
+static uint32_t local_size_param(const Kernel *kernel, uint32_t axis)
+{
+    const Inst *insts = kernel->insts.items;
+    VEC_EACH (inst, kernel->insts) {
+        const Inst *test = &insts[inst->args[0]], *param = &insts[test->args[0]], *size = &insts[test->args[1]];
+        if (inst->op == OP_ASSUME && (inst->flags & INST_DEFINITION) && test->op == OP_EQ && param->op == OP_PARAM &&
+            size->op == OP_SPECIAL && size->sub == SPECIAL_LOCAL_SIZE && size->imm == axis)
+            return (uint32_t)param->imm;
+    }
+    return kernel->params.count;
+}
+
+Extent inputs_local_size(const Kernel *kernel, const Inputs *inputs)
+{
+    Extent stated = inputs->problem.local_size, own = {.count = 1};
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint32_t param = local_size_param(kernel, axis);
+        own.size[axis] = kernel->required_local_size[axis];
+        if (param < kernel->params.count && !inputs->missing[param])
+            own.size[axis] = inputs->input.params[param];
+        if (own.size[axis] != 1)
+            own.count = axis + 1;
+    }
+    return own.size[0] && (!stated.count || !stated.size[0]) ? own : stated;
+}
+
+static void supply(Inputs *inputs, uint32_t param, uint64_t bits)
+{
+    if (!inputs->missing[param])
+        return;
+    inputs->input.params[param] = bits;
+    inputs->missing[param] = false;
+}
+
+/* False unless the value is plain arithmetic on params. */
+static bool evaluate(const Kernel *kernel, const Input *input, ValueId value, uint64_t *bits)
+{
+    const Inst *inst = &kernel->insts.items[value];
+    uint64_t operands[INST_MAX_ARGS] = {0};
+    if (inst->op == OP_CONST || inst->op == OP_PARAM) {
+        *bits = inst->op == OP_CONST ? inst->imm : input->params[inst->imm];
+        return true;
+    }
+    if (inst->op < OP_ADD || inst->op > OP_TRUNC)
+        return false;
+    for (uint32_t i = 0; i < inst->arg_count; i++)
+        if (!evaluate(kernel, input, inst->args[i], &operands[i]))
+            return false;
+    return scalar_compute(inst, kernel->insts.items[inst->args[0]].type, operands, bits) == RESULT_EXACT;
+}
+
+void inputs_size_arrays(const Kernel *kernel, Inputs *inputs)
+{
+    for (ObjectId id = 0; id < kernel->objects.count; id++) {
+        const Object *object = &kernel->objects.items[id];
+        uint64_t bytes;
+        if (object->size && !inputs->contents[id].buffer.contents &&
+            evaluate(kernel, &inputs->input, object->size, &bytes) && bytes)
+            inputs->input.object_bytes[id] = bytes;
+    }
+}
+
+void inputs_derive(const Kernel *kernel, Inputs *inputs)
+{
+    for (uint32_t axis = 0; axis < 3; axis++)
+        if (local_size_param(kernel, axis) < kernel->params.count)
+            supply(inputs, local_size_param(kernel, axis), inputs->input.launch.local_size[axis]);
+    for (uint32_t i = 0; i < kernel->params.count; i++) {
+        const Param *param = &kernel->params.items[i];
+        const Buffer *buffer = param->measure ? &inputs->contents[param->object].buffer : NULL;
+        if (!buffer || !buffer->contents)
+            continue;
+        uint64_t size =
+            param->measure == MEASURE_BYTES ? buffer->bytes : buffer->extent[param->measure - MEASURE_WIDTH];
+        supply(inputs, i, size ? size : 1);
+    }
+    inputs_size_arrays(kernel, inputs);
+}
