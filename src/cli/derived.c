@@ -3,6 +3,7 @@
 #include "cli/inputs.h"
 
 #include "emulate/scalar.h"
+#include "ir/expr.h"
 
 /* The param that the kernel defines as its local size in this dimension, or the count of params. */
 static uint32_t local_size_param(const Kernel *kernel, uint32_t axis)
@@ -53,7 +54,15 @@ static bool evaluate(const Kernel *kernel, const Input *input, ValueId value, ui
     for (uint32_t i = 0; i < inst->arg_count; i++)
         if (!evaluate(kernel, input, inst->args[i], &operands[i]))
             return false;
-    return scalar_compute(inst, kernel->insts.items[inst->args[0]].type, operands, bits) == RESULT_EXACT;
+    unsigned width = type_bits(kernel->insts.items[inst->args[0]].type);
+    if (inst->op == OP_SELECT)
+        *bits = operands[operands[0] ? 1 : 2];
+    else if (inst->arg_count == 1)
+        *bits = inst->op == OP_SEXT ? (uint64_t)as_signed(operands[0], width) : operands[0];
+    else if (!compute_binary(inst->op, width, operands[0], operands[1], bits))
+        return false;
+    *bits &= low_bits(type_bits(inst->type));
+    return inst->arg_count > 1 || inst->op >= OP_ZEXT;
 }
 
 void inputs_size_arrays(const Kernel *kernel, Inputs *inputs)

@@ -60,6 +60,7 @@ enum {
     /* A PRECONDITION from a launch site, EQ(a parameter or a launch size, what the host computes for it). It defines
      * the first, and does not count as constraining the inputs in the second. */
     INST_DEFINITION = 32,
+    INST_AXIOM = 64, /* a DEFINITION that is a rule of the language, such as that an array is not empty */
     INST_INCIDENTAL =
         64, /* a load of bytes that the source does not name, such as padding: they may be uninitialised */
 };

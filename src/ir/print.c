@@ -14,7 +14,7 @@ static const char *const SCOPES[] = {"thread", "warp", "group", "device"};
 static const char *const ORDERS[] = {"relaxed", "acquire", "release", "acq_rel"};
 static const char *const COLLECTS[] = {"reduce", "inclusive", "exclusive", "broadcast"};
 static const char *const FLAGS[] = {"specification", "volatile",   "precondition", "unmasked",
-                                    "implied",       "definition", "incidental"};
+                                    "implied",       "definition", "axiom",        "incidental"};
 static const char *const SPECIALS[] = {"local_id",      "group_id", "local_size", "num_groups",
                                        "global_offset", "work_dim", "warp_size"};
 

@@ -227,13 +227,12 @@ static Kernel with_stated_aliases(Arena *arena, const Kernel *kernel)
     return copy;
 }
 
-/* An assumption without a text is a rule of the language, such as that an array is not empty. An input that only
- * those constrain is still one that nobody has said anything of. */
+/* An input that only the language's own rules constrain is still one that nobody has said anything of. */
 static bool assumes_only_the_language(const Kernel *kernel)
 {
     bool assumes = false;
     VEC_EACH (inst, kernel->insts) {
-        if (inst->op == OP_ASSUME && *inst->name)
+        if (inst->op == OP_ASSUME && !(inst->flags & INST_AXIOM))
             return false;
         assumes |= inst->op == OP_ASSUME;
     }

@@ -3,10 +3,10 @@
 
 #include "frontend/spirv/shader.h"
 
-void shader_given(Shader *shader, ValueId fact)
+void shader_given(Shader *shader, ValueId fact, const char *text)
 {
-    build_inst(shader->builder,
-               (Inst){.op = OP_ASSUME, .flags = INST_PRECONDITION | INST_DEFINITION, .name = "", .args = {fact}});
+    unsigned flags = INST_PRECONDITION | INST_DEFINITION | INST_AXIOM;
+    build_inst(shader->builder, (Inst){.op = OP_ASSUME, .flags = flags, .name = text, .args = {fact}});
 }
 
 /* One component of a built-in: a is its dimension, and b the workgroup's size there. */
@@ -88,8 +88,9 @@ static void declare_local_size(Shader *shader, SpirvId function)
         if (build_is_const(builder, *size, &fixed)) {
             shader->kernel->required_local_size[d] = (uint32_t)fixed;
         } else if (*size != launched) {
-            shader_given(shader, FORMULA(shader, "a > 0", SIGNED(*size)).id);
-            shader_given(shader, build_binary(builder, OP_EQ, *size, launched));
+            shader_given(shader, FORMULA(shader, "a > 0", SIGNED(*size)).id, "a workgroup is not empty");
+            shader_given(shader, build_binary(builder, OP_EQ, *size, launched),
+                         "the local size is what its constant says");
         }
     }
 }

@@ -99,9 +99,9 @@ static ValueId extent_of(Shader *shader, Datum image, uint32_t axis)
     uint32_t most = image_type(shader, image)[TYPE_DIMENSION] == SpvDimBuffer ? INT32_MAX
                     : axis                                                    ? LARGEST_HEIGHT
                                                                               : LARGEST_WIDTH;
-    shader_given(
-        shader,
-        FORMULA(shader, "a >= 1 & a <= b", SIGNED(extent), SIGNED(build_const(shader->builder, TYPE_I32, most))).id);
+    Operand limit = SIGNED(build_const(shader->builder, TYPE_I32, most));
+    shader_given(shader, FORMULA(shader, "a >= 1 & a <= b", SIGNED(extent), limit).id,
+                 "an image's size is within the limits");
     prologue_leave(shader, block);
     return resource->extent[axis] = extent;
 }

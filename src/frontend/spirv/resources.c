@@ -265,7 +265,8 @@ static void measure_buffer(Shader *shader, Resource *resource, ValueId least)
     resource->bytes = build_param(shader->builder, param);
     build_object_size(shader->builder, resource->object,
                       build_resize(shader->builder, resource->bytes, TYPE_I64, false));
-    shader_given(shader, FORMULA(shader, "a >= u32(b)", UNSIGNED(resource->bytes), UNSIGNED(least)).id);
+    shader_given(shader, FORMULA(shader, "a >= u32(b)", UNSIGNED(resource->bytes), UNSIGNED(least)).id,
+                 arena_printf(shader->arena, "%s has room for one element", resource->name));
 }
 
 static ValueId declare_object(Shader *shader, Resource *resource, Object object, Kind kind, const Survey *found)

@@ -123,7 +123,7 @@ static inline const Instruction *definition_of(const Shader *shader, SpirvId id)
 Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction *entry_point,
                      const Provenance *provenance);
 /* States a fact of every pipeline and dispatch. It constrains no input that the user could choose otherwise. */
-void shader_given(Shader *shader, ValueId fact);
+void shader_given(Shader *shader, ValueId fact, const char *text);
 Datum builtin_variable(Shader *shader, const Instruction *variable, SpvBuiltIn builtin);
 
 /* types.c */

@@ -110,7 +110,7 @@ static ValueId array_length(Shader *shader, const Instruction *array)
     if (array->op == SpvOpTypeRuntimeArray)
         return 0;
     Operand length = operand_of(datum_of(shader, array->args[1]), 0);
-    shader_given(shader, FORMULA(shader, "a > 0", length).id);
+    shader_given(shader, FORMULA(shader, "a > 0", length).id, "an array has at least one element");
     return build_resize(shader->builder, length.id, TYPE_I64, !length.is_unsigned);
 }
 
