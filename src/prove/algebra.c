@@ -100,6 +100,7 @@ static void scale_rows(Search *search, uint32_t first_row)
          i < search->rows.count && search->factorings.count && search->rows.count < MOST_SCALED_ROWS; i++) {
         TermList scaled = {0};
         lemma_scale(search, search->comparisons.items[i], &scaled);
+        lemma_divide(search, search->comparisons.items[i], &scaled);
         VEC_EACH (formula, scaled)
             if ((*formula)->kind == TERM_GE && !is_asserted(search, *formula))
                 add_row(search, *formula, search->rows.items[i].reasons);

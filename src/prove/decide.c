@@ -80,10 +80,71 @@ static void cross_check(Deciders *deciders, const Query *query, Answer answer)
         deciders->disagreement = "Z3 found what the index algebra ruled out";
 }
 
+static void make_positive(Deciders *deciders, Terms *terms, Term variable, Substitution *narrower, TermList *narrowed)
+{
+    if (variable->kind != TERM_APPLY || variable->count || variable->range.lo >= 1 || variable->range.hi <= 1 ||
+        term_map_get(&narrower->done, variable))
+        return;
+    Term positive = term_map_get(&deciders->positives, variable);
+    if (!positive) {
+        Symbol symbol = *variable->symbol;
+        symbol.range.lo = 1;
+        positive = term_variable(terms, symbol);
+        term_map_put(terms->arena, &deciders->positives, variable, positive);
+    }
+    substitution_add(terms, narrower, variable, positive);
+    VEC_PUSH(terms->arena, *narrowed, variable);
+}
+
+/* Finds the inputs that a comparison shows to be positive, as `x < n` does. */
+static void find_positives(Deciders *deciders, Terms *terms, Term comparison, Substitution *narrower,
+                           TermList *narrowed)
+{
+    Term sum = comparison->kind == TERM_GE ? comparison->args[0] : terms->zero, only = NULL;
+    Range rest = {term_constant(sum), term_constant(sum)};
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        if (term_coef(sum, i) > 0 && !only)
+            only = term_monomial(sum, i);
+        else
+            rest = range_add(rest, range_scale(term_monomial(sum, i)->range, term_coef(sum, i)));
+    }
+    if (!only || rest.hi >= 0 || (only->traits & TRAITS_VARYING))
+        return;
+    uint32_t signed_factors = 0;
+    for (uint32_t i = 0; i < term_degree(only); i++)
+        signed_factors += term_factor(only, i)->range.lo < 0;
+    for (uint32_t i = 0; i < term_degree(only) && signed_factors <= 1; i++)
+        make_positive(deciders, terms, term_factor(only, i), narrower, narrowed);
+}
+
+/* Products are far easier when the signs of their factors show in their ranges. */
+static Answer solve_with_signs(Deciders *deciders, const Query *query, int64_t *budget)
+{
+    Terms *terms = query->terms;
+    Substitution narrower = {0};
+    TermList narrowed = {0};
+    Query simpler = {.terms = terms, .model = query->model, .is_shallow = query->is_shallow};
+    uint32_t traits = 0;
+    VEC_EACH (formula, query->formulas)
+        traits |= (*formula)->traits;
+    VEC_EACH (formula, query->formulas)
+        for (uint32_t i = 0; (traits & TRAIT_NONLINEAR) && i < term_conjunct_count(*formula); i++)
+            find_positives(deciders, terms, term_conjunct(*formula, i), &narrower, &narrowed);
+    if (!narrowed.count)
+        return algebra_solve(query, budget);
+    VEC_EACH (formula, query->formulas)
+        VEC_PUSH(terms->arena, simpler.formulas, term_substitute(terms, &narrower, *formula));
+    Answer answer = algebra_solve(&simpler, budget);
+    for (uint32_t i = 0; answer == ANSWER_POSSIBLE && query->model && i < narrowed.count; i++)
+        model_bind(query->model, narrowed.items[i],
+                   model_value(query->model, term_substitute(terms, &narrower, narrowed.items[i])));
+    return answer;
+}
+
 static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowance)
 {
     int64_t left = allowance;
-    Answer answer = deciders->algebra_budget > 0 ? algebra_solve(query, &left) : ANSWER_UNKNOWN;
+    Answer answer = deciders->algebra_budget > 0 ? solve_with_signs(deciders, query, &left) : ANSWER_UNKNOWN;
     deciders->algebra_budget -= allowance - left;
     deciders->by_algebra += answer != ANSWER_UNKNOWN;
     if (deciders->problem->cross_check)

@@ -16,7 +16,8 @@ typedef enum {
 typedef struct {
     const Problem *problem;
     Smt smt;
-    TermMap claims; /* what context.c has tried to show */
+    TermMap positives; /* a copy of each variable, with its range cut to that */
+    TermMap claims;    /* what context.c has tried to show */
     int64_t algebra_budget, z3_budget;
     double deadline;
     uint32_t by_algebra, by_z3;

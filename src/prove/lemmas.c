@@ -283,6 +283,23 @@ void lemma_scale(Search *search, Term comparison, TermList *scaled)
     }
 }
 
+void lemma_divide(Search *search, Term comparison, TermList *bounds)
+{
+    Terms *terms = search->terms;
+    for (uint32_t i = 0;
+         comparison->kind == TERM_GE && (comparison->traits & TRAIT_NONLINEAR) && i < search->monomials.count; i++) {
+        Term quotient = search->monomials.items[i];
+        if (quotient->kind != TERM_DIV || term_is_const(quotient->args[1]) || quotient->args[1]->range.lo < 1 ||
+            (quotient->args[0]->symbols & ~comparison->symbols) || (quotient->args[1]->symbols & ~comparison->symbols))
+            continue;
+        Term end = term_plus(terms, term_add(terms, comparison->args[0], quotient->args[0]), 1);
+        Division parts = end->traits & TRAITS_VARYING ? (Division){terms->zero, terms->one}
+                                                      : term_divide(terms, end, quotient->args[1]);
+        if (parts.rest->range.hi <= 0)
+            VEC_PUSH(&search->arena, *bounds, term_lt(terms, quotient, parts.quotient));
+    }
+}
+
 /* A comparison that is known stays true when it is multiplied by a factor. */
 static Term scaled_comparison(Search *search, Model *model, Term comparison)
 {

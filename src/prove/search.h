@@ -46,6 +46,9 @@ Term lemma_definition(Search *search, Term monomial);
  * product. */
 void lemma_scale(Search *search, Term comparison, TermList *scaled);
 
+/* Adds to `bounds` what follows for a quotient by m where the comparison has its dividend below a multiple of m. */
+void lemma_divide(Search *search, Term comparison, TermList *bounds);
+
 /* One way to split an equality into digits: `follows` holds unless one of `otherwise` does. */
 typedef struct {
     Term otherwise[3], follows;

@@ -146,6 +146,14 @@ static void describe_buffers(Case *subject, Summary *summary)
                                        kernel->objects.items[id].name, extent_of(summary, id)));
 }
 
+static const char *limit_text(Terms *terms, SizeLimit limit)
+{
+    bool is_short = term_constant(limit.magnitude) == -1;
+    return arena_printf(terms->arena, "%s %s 2^%u",
+                        term_text(terms->arena, term_plus(terms, limit.magnitude, is_short)), is_short ? "<=" : "<",
+                        limit.bits);
+}
+
 void describe_proof(Case *subject, Summary *summary, bool needs_size_limits)
 {
     const Kernel *kernel = summary->kernel;
@@ -168,9 +176,7 @@ void describe_proof(Case *subject, Summary *summary, bool needs_size_limits)
     if (summary->problem->semantics.only_intra_group)
         list(subject, "there is no race between groups: that was not checked");
     for (uint32_t i = 0; needs_size_limits && i < summary->limits.count; i++)
-        list(subject,
-             arena_printf(scratch, "size limit: %s < 2^%u", term_text(scratch, summary->limits.items[i].magnitude),
-                          summary->limits.items[i].bits));
+        list(subject, arena_printf(scratch, "size limit: %s", limit_text(summary->terms, summary->limits.items[i])));
     describe_buffers(subject, summary);
     outcome->accesses = outcome->barriers = 0;
     VEC_EACH (inst, kernel->insts) {

@@ -1,6 +1,6 @@
 // args: --local_size=128 --num_groups=1 --disable=exhaustive,z3
 // expect: defect
-kernel void k(local int *keys)
+kernel void k(global int *keys)
 {
     const uint t = get_local_id(0);
     for (uint size = 2; size <= 128; size *= 2) {

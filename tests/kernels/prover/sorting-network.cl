@@ -1,6 +1,6 @@
 // args: --local_size=128 --num_groups=1 --disable=exhaustive,z3
 // expect: verified
-kernel void k(local int *keys)
+kernel void k(global int *keys)
 {
     const uint t = get_local_id(0);
     for (uint size = 2; size <= 128; size *= 2) {
@@ -11,7 +11,7 @@ kernel void k(local int *keys)
                 keys[t] = keys[other];
                 keys[other] = kept;
             }
-            barrier(CLK_LOCAL_MEM_FENCE);
+            barrier(CLK_GLOBAL_MEM_FENCE);
         }
     }
 }
