@@ -2,9 +2,10 @@
 
 import csv
 import re
+from pathlib import Path
 from typing import Any
 
-from support import ROOT, FolderTest
+from support import GRIDPROOF, ROOT, FolderTest
 
 TRANSPOSE = """__global__ void transpose(const float *in, float *out)
 {
@@ -138,6 +139,17 @@ class Advice(AdviseTest):
             entry = self.advise("k.cu", source, f"--device={row['device']}", f"--blockDim={row['threads']}",
                                 "--gridDim=1", f"--registers={row['registers']}", f"--arg=s={row['shared bytes']}")
             self.assertEqual(entry["occupancy"]["groups"], int(row["blocks"]), row)
+
+    def test_registers_from_the_toolkit(self) -> None:
+        """A stand-in for nvcc prints what ptxas does."""
+        log = "".join(f"ptxas info    : Compiling entry function '{name}' for 'sm_90'\n"
+                      f"ptxas info    : Used {count} registers, used 1 barriers\n"
+                      for name, count in [("_Z10transpose2Pf", 24), ("_Z9transposePKfPf", 40)])
+        self.write("cuda/include/cuda_runtime.h", "")
+        (self.folder / self.write("cuda/bin/nvcc", f"#!/bin/sh\ncat >&2 <<END\n{log}END\n")).chmod(0o755)
+        run = self.gridproof(f"CUDA_PATH={self.folder}/cuda", str(GRIDPROOF), "advise", "--format=json", *WARP,
+                             self.write("k.cu", TRANSPOSE), program=Path("/usr/bin/env"))
+        self.assertEqual(run.report["kernels"][0]["occupancy"]["registers"], 40)
 
     def test_limits(self) -> None:
         source = "kernel void k(local float *s) { s[0] = 1; }"

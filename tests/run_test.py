@@ -2,6 +2,7 @@
 
 import json
 import struct
+import sys
 from typing import Any
 
 from support import LAUNCH, RACY, FolderTest, Run
@@ -136,6 +137,33 @@ class Results(RunTest):
         self.write("in.npy", npy("<f4", (2, 2), struct.pack("<4f", 1, 2, 3, 6)))
         self.assertEqual(self.values("--local_size=1", "--num_groups=1", "--arg=in=@in.npy", "--arg=out=zeros:2x1",
                                      "k.cl"), [0, 0, 0, 0, 3, 0, 6, 3])
+
+    def test_directed_rounding(self) -> None:
+        self.write("k.cu", """__global__ void k(double *out, float one, int odd)
+            { out[0] = __fadd_ru(one, 1e-30f); out[1] = __fdiv_rd(-one, 3); out[2] = __dmul_rz(1e308 * one, 10);
+              out[3] = __int2float_rz(-odd); out[4] = __uint2float_rd(-odd); out[5] = __double2float_ru(1e-60 * one); }""")
+        self.assertEqual(self.values("--blockDim=1", "--gridDim=1", "--arg=out=zeros:6", "--arg=one=1",
+                                     "--arg=odd=16777219", "k.cu"),
+                         [1 + 2 ** -23, -11184811 / 2 ** 25, sys.float_info.max, -16777218, 4278189824, 2 ** -149])
+
+    def test_special_functions(self) -> None:
+        self.write("k.cu", """__global__ void k(double *out, double half)
+            { out[0] = erf(erfinv(half / 8)); out[1] = erfc(erfcinv(half * 1e-20)) * 1e20; out[2] = normcdfinv(0.975);
+              out[3] = j0f(2 * half); out[4] = yn(1, 2 * half); out[5] = cyl_bessel_i1(2 * half); }""")
+        values = self.values("--blockDim=1", "--gridDim=1", "--arg=out=zeros:6", "--arg=half=0.5", "k.cu")
+        for value, expected in zip(values, [0.0625, 0.5, 1.959964, 0.765198, -0.781213, 0.565159], strict=True):
+            self.assertAlmostEqual(value, expected, 5)
+
+    def test_a_made_up_result_is_not_clean(self) -> None:
+        self.write("k.cl", "__kernel void k(__global int *out) { out[0] = 5 / out[1]; }")
+        entry = self.run_json("--local_size=1", "--num_groups=1", "--arg=out=zeros:2", "k.cl", status=7)
+        self.assertIn("a result is not a real one", entry["reason"])
+
+    def test_a_shader_that_asks_for_a_length(self) -> None:
+        self.write("k.comp", "#version 450\nlayout(local_size_x = 1) in; layout(binding = 0) buffer B { int v[]; };"
+                             "void main() { v[1] = v.length(); }")
+        entry = self.run_json("--num_groups=1", "--arg=v=zeros:3", "k.comp")
+        self.assertEqual(entry["buffers"][0]["values"], ["0", "3", "0"])
 
     def test_threads_change_nothing(self) -> None:
         """The second kernel's only race is between its first group and its last."""

@@ -40,7 +40,7 @@ Paddings advise_padding(Arena *arena, const Source *source, const char *text, co
 Locs advise_spare_barriers(Arena *arena, const Kernel *kernel, const Problem *problem, const Input *input);
 /* One for each source line that computes in double precision. */
 DoubleUses advise_doubles(Arena *arena, const Kernel *kernel);
-/* What ptxas says of a CUDA file's kernels; "" if nvcc is not installed, or cannot be asked. */
+/* What ptxas says of a CUDA file's kernels; "" if the toolkit is not installed, or cannot be asked. */
 const char *advise_resource_log(Arena *arena, const Source *source, const Device *device);
 /* The registers for each thread of a kernel, or 0 if the log does not say. */
 uint32_t advise_registers(Arena *arena, const char *log, const Kernel *kernel);

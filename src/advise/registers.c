@@ -1,16 +1,11 @@
 /* Asks NVIDIA's compiler how many registers a kernel takes. */
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "advise/advise.h"
 #include "base/paths.h"
-#include "base/text.h"
-
-enum { LONGEST_LOG = 16 << 20 };
+#include "frontend/child.h"
+#include "frontend/clang.h"
 
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status); // NOLINT: the C++ ABI's name
 
@@ -20,9 +15,9 @@ static bool is_plain_word(const char *word)
     return !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./")];
 }
 
-static Strings make_command(Arena *arena, const Source *source, const Device *device)
+static Strings make_command(Arena *arena, const char *toolkit, const Source *source, const Device *device)
 {
-    const char *const start[] = {"nvcc",
+    const char *const start[] = {arena_printf(arena, "%s/bin/nvcc", toolkit),
                                  "-cubin",
                                  "-o",
                                  "/dev/null",
@@ -42,32 +37,6 @@ static Strings make_command(Arena *arena, const Source *source, const Device *de
     return words;
 }
 
-/* What the command prints, or "". */
-static const char *output_of(Arena *arena, Strings words)
-{
-    Text log = {"", 0};
-    int ends[2];
-    VEC_EACH (word, words)
-        if (!is_plain_word(*word))
-            return "";
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return "";
-    VEC_PUSH(arena, words, NULL);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-    pid_t child;
-    bool started = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    bool is_read = started && text_read(arena, ends[0], LONGEST_LOG, &log);
-    close(ends[0]);
-    if (started)
-        waitpid(child, NULL, 0);
-    return is_read ? log.bytes : "";
-}
-
 static bool names_kernel(const char *symbol, const char *instance)
 {
     char *full = __cxa_demangle(symbol, NULL, NULL, NULL);
@@ -81,9 +50,15 @@ static bool names_kernel(const char *symbol, const char *instance)
 
 const char *advise_resource_log(Arena *arena, const Source *source, const Device *device)
 {
-    if (source->language != LANGUAGE_CUDA || !device->architecture || source->text)
+    const char *toolkit = toolkit_find(arena);
+    if (!toolkit || source->language != LANGUAGE_CUDA || !device->architecture || source->text)
         return "";
-    return output_of(arena, make_command(arena, source, device));
+    Strings words = make_command(arena, toolkit, source, device);
+    VEC_EACH (word, words)
+        if (!is_plain_word(*word))
+            return "";
+    Child nvcc = child_run(arena, words, NULL, 0, source->verbose);
+    return nvcc.succeeded ? nvcc.err.bytes : "";
 }
 
 uint32_t advise_registers(Arena *arena, const char *log, const Kernel *kernel)

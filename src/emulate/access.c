@@ -233,6 +233,8 @@ static void write_place(Group *group, const Place *place, unsigned count, Bytes 
         if (place->unsure && (access.changed || !machine->proving))
             bytes.states |= EVERY_BYTE(TAG_MADE_UP);
     }
+    if (store->space >= SPACE_GLOBAL && (bytes.states & EVERY_BYTE(TAG_MADE_UP) & low_bits(8 * count)))
+        machine->run.made_up_result = machine_inst(machine, place->inst)->loc;
     if (place->watched)
         shadow_access(group, store, &access);
     if (store->keeps_data)
@@ -323,8 +325,6 @@ static void store_lane(Group *group, ValueId value, uint32_t lane, unsigned coun
     if (place.store->space >= SPACE_GLOBAL) {
         group_use(group, lane, stored.tag);
         stored.tag &= TAG_FLAGS;
-        if (stored.tag & TAG_MADE_UP)
-            group->machine->run.made_up_result = machine_inst(group->machine, value)->loc;
     }
     write_place(group, &place, count, bytes_of(stored), PLANE_WRITES);
     observe(group, &place, count, TOUCH_WRITE, stored.bits);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "emulate/image.h"
+#include "emulate/library.h"
 #include "emulate/machine.h"
 #include "emulate/scalar.h"
 
@@ -293,7 +294,8 @@ static Value compute_lane(Group *group, ValueId value, uint32_t lane)
     case OP_SPECIAL: return (Value){.bits = special_value(group, inst)};
     case OP_UNDEF: result = chosen_value(machine, value, 0); return (Value){result.bits, result.tag | TAG_UNDEF};
     case OP_OPAQUE:
-        if (image_answers(machine, inst, operands, &result.bits))
+        if (image_answers(machine, inst, operands, &result.bits) ||
+            (!machine->proving && library_compute(machine->kernel, inst, operands, &result.bits)))
             return result;
         return (Value){opaque_value(inst, operands), result.tag | TAG_MADE_UP};
     case OP_IMAGE_READ: return image_read(machine, inst, operands, result.tag);

@@ -147,6 +147,8 @@ static bool precedes_in_warp(Machine *machine, Event event, ValueId inst)
     if (!machine->proving)
         return true;
     BlockId from = machine_inst(machine, event.inst)->block, to = machine_inst(machine, inst)->block;
+    if (from > to) /* it was in an earlier iteration */
+        return true;
     uint64_t key = (uint64_t)from << 32 | to;
     Word answer = table_get(&machine->paths, key);
     if (!answer.number) {

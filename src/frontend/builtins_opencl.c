@@ -106,8 +106,8 @@ static Values convert(const Call *call)
     char rounding = mode ? mode[3] : 0;
     const char *cast = call->name[strlen("convert_")] == 'u' ? "unsigned_result" : "result";
     if (type_is_float(to))
-        return call_lanewise(call,
-                             !rounding || rounding == 'e' || (type_is_float(from) && from <= to) ? "a" : "opaque");
+        return call_lanewise(
+            call, !rounding || rounding == 'e' || (type_is_float(from) && from <= to) ? "a" : "opaque(a, a < 0)");
     if (type_is_float(from)) {
         const char *round = rounding == 'e' ? "rint" : rounding == 'p' ? "ceil" : rounding == 'n' ? "floor" : "";
         return call_lanewise(call, arena_printf(scratch, "%s(%s(a))", cast, round));

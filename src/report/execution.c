@@ -44,7 +44,7 @@ static json_t *notes_json(Arena *arena, const Execution *execution)
     const Kernel *kernel = execution->kernel;
     const Run *run = execution->run;
     Strings notes = {0};
-    const char *unsized = NULL, *opaque = NULL;
+    const char *unsized = NULL;
     for (ObjectId id = 0; id < kernel->objects.count; id++)
         if (execution->input->object_bytes[id] == SIZE_UNKNOWN && !execution->buffers[id].contents) {
             bool is_null = false;
@@ -60,34 +60,39 @@ static json_t *notes_json(Arena *arena, const Execution *execution)
             arena_printf(arena, "no --arg gives %s: taken as zeroes without end, so bounds were not checked", unsized));
     for (ValueId value = 1; value < kernel->insts.count; value++) {
         const Inst *inst = &kernel->insts.items[value];
-        if (run->reached[value] && inst->op == OP_OPAQUE && !opaque)
-            opaque = arena_printf(arena, "`%s`", inst->name);
         if (run->reached[value] && inst->op == OP_ANY)
             strings_add_once(arena, &notes,
                              arena_printf(arena, "line %u takes a value that could be anything, which was 0",
                                           kernel->locs.items[inst->loc].line));
     }
-    if (run->made_up_result && !run->faults.count)
-        VEC_PUSH(arena, notes,
-                 arena_printf(arena, "the result of line %u is not a real one: it depends on %s",
-                              kernel->locs.items[run->made_up_result].line,
-                              opaque ? arena_printf(arena, "%s, which cannot be computed here", opaque)
-                                     : "an unspecified value, such as that of a division by zero"));
     return json_texts(&notes);
+}
+
+/* Why a run that found nothing is not clean all the same, or NULL. */
+static const char *doubt_text(Arena *arena, const Kernel *kernel, const Run *run)
+{
+    const char *cause = "an unspecified value, such as that of a division by zero";
+    for (ValueId value = kernel->insts.count - 1; value; value--)
+        if (run->reached[value] && kernel->insts.items[value].op == OP_OPAQUE)
+            cause = arena_printf(arena, "a value that is unspecified or cannot be computed here, such as that of `%s`",
+                                 kernel->insts.items[value].name);
+    if (run->unchecked)
+        return arena_printf(arena, "not every access was checked, as an address or a branch depends on %s", cause);
+    return run->made_up_result ? arena_printf(arena, "a result is not a real one, as it depends on %s", cause) : NULL;
 }
 
 json_t *report_execution(Places *places, const Execution *execution)
 {
     const Run *run = execution->run;
     const Launch *launch = &execution->input->launch;
-    const char *reason = run->reason, *result = run->end == RUN_FINISHED && !run->unchecked ? "clean" : "incomplete";
-    if (!reason && run->unchecked && !run->faults.count)
-        reason = "an address or a branch depends on a value that is unspecified or cannot be computed, so not every "
-                 "access was checked";
+    const char *reason =
+        run->reason || run->faults.count ? run->reason : doubt_text(places->arena, execution->kernel, run);
+    const char *result = reason ? "incomplete" : "clean";
     json_t *entry = report_heading(places, execution->kernel);
     json_put(entry, "result", json_string(run->faults.count ? "fault" : result));
     json_put(entry, "reason", json_text(reason ? reason : ""));
-    LocId loc = run->reason ? run->reason_loc : run->unchecked;
+    LocId doubted = run->unchecked ? run->unchecked : run->made_up_result,
+          loc = run->reason ? run->reason_loc : doubted;
     if (reason && loc)
         json_put(entry, "reason_location", places_location(places, execution->kernel, loc));
     json_put(entry, "local_size", json_triple(launch->local_size));
