@@ -61,8 +61,8 @@ enum {
      * the first, and does not count as constraining the inputs in the second. */
     INST_DEFINITION = 32,
     INST_AXIOM = 64, /* a DEFINITION that is a rule of the language, such as that an array is not empty */
-    INST_INCIDENTAL =
-        64, /* a load of bytes that the source does not name, such as padding: they may be uninitialised */
+    /* A load of bytes that the source does not name, such as padding: they may be uninitialised. */
+    INST_INCIDENTAL = 128,
 };
 
 enum { INST_MAX_ARGS = 5 };

@@ -10,7 +10,7 @@ static Strings stated_texts(Case *subject)
 {
     Strings texts = {0};
     VEC_EACH (inst, subject->subject.kernel->insts)
-        if (inst->op == OP_ASSUME && !(inst->flags & INST_AXIOM))
+        if (inst->op == OP_ASSUME && *inst->name && !(inst->flags & INST_AXIOM))
             strings_add_once(subject->arena, &texts, inst->name);
     return texts;
 }
