@@ -62,7 +62,9 @@ static json_t *bare_report(Check *check)
 static json_t *pending_report(Check *check, uint32_t index)
 {
     json_t *report = bare_report(check);
-    add_entry(check, &(Judgement){.instance = {check->kernels.items[index], check->problems[index]}}, report);
+    add_entry(check,
+              &(Judgement){.instance = {.kernel = check->kernels.items[index], .problem = check->problems[index]}},
+              report);
     json_put(report, "pending", json_true());
     return report;
 }

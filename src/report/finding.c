@@ -132,6 +132,9 @@ static const char *event_of(const Subject *subject)
     case RULE_DIVERGENCE:
         if (takes_from_nobody(subject))
             return arena_printf(arena, "%s uses the value of a lane that takes no part", thread);
+        if (subject->fault->party_count == 2 && subject->fault->parties[0].inst == subject->fault->parties[1].inst)
+            return arena_printf(arena, "%ss reach it in different iterations, or with different arguments",
+                                subject->words->thread);
         return arena_printf(arena, "some %ss wait at it for others that never come", subject->words->thread);
     case RULE_BOUNDS: return bounds_headline(subject);
     case RULE_ASSERTION: return arena_printf(arena, "it is false for %s", thread);

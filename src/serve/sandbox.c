@@ -132,7 +132,7 @@ static scmp_filter_ctx build_filter(void)
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     /* The verifier talks to its workers over a connected pair, which cannot be pointed anywhere else. */
     bool complete = filter && seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(socketpair), 1,
-                                               SCMP_A1(SCMP_CMP_NE, SOCK_STREAM | SOCK_CLOEXEC)) == 0;
+                                               SCMP_A1(SCMP_CMP_NE, SOCK_STREAM | SOCK_CLOEXEC, 0)) == 0;
     for (size_t i = 0; i < COUNT_OF(refused) && complete; i++) {
         int call = seccomp_syscall_resolve_name(refused[i]);
         complete = call < 0 || seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), call, 0) == 0;
