@@ -21,7 +21,8 @@ TOLERANCE = 1e-5
 COUNT = 256
 RANDOM = np.random.default_rng(0)
 CUDA_WORDS = {"__global__": "__kernel", "__shared__": "__local", r"__syncthreads\(\)": "barrier(CLK_LOCAL_MEM_FENCE)",
-              "fmaxf": "fmax", "atomicAdd": "atomic_add", r"(?<=[(,]) ?(?=(const )?(float|unsigned)[a-z ]* \*)": "__global "}
+              "fmaxf": "fmax", "atomicAdd": "atomic_add",
+              r"(?<=[(,]) ?(?=(const )?(float|unsigned)[a-z ]* \*)": "__global "}
 CUDA_IDS = {"threadIdx": "get_local_id", "blockIdx": "get_group_id", "blockDim": "get_local_size",
             "gridDim": "get_num_groups"}
 
@@ -34,13 +35,14 @@ FLOAT_FUNCTIONS = """acos(u) acosh(p+1) acospi(u) asin(u) asinh(a) asinpi(u) ata
     native_divide(a,b) native_recip(p) native_sqrt(p) native_log2(p) half_cos(a) clamp(a,-p,p) degrees(a) radians(a)
     mix(a,b,p/4) step(a,b) smoothstep(-p,p,a) sign(a) dot(a,b) cross(a,b) length(a) distance(a,b) normalize(a)
     fast_length(a) select(a,b,i) bitselect(a,-a,p) shuffle(a,as_uint4(i)) shuffle2(a,b,as_uint4(i)) convert_float4(i)
-    a.wzyx*b.xxyy (float4)(a.lo,b.odd) vload4(0,(global\tfloat*)f+id) convert_float4(convert_double4(a)/3)""".split(" ")
-INTEGER_FUNCTIONS = """abs(i) abs_diff(i,j) add_sat(i,j) sub_sat(i,j) hadd(i,j) rhadd(i,j) clamp(i,-99,j|0x100&0x7fff) clz(j)
-    popcount(i) mad_hi(i,j,n) mad_sat(i,n,j) mul_hi(i,j) mul24(n,j>>12) mad24(n,j>>12,i>>4) rotate(i,j) min(i,j) i/(n|1)
-    i%(n|1) i<<j i>>j upsample(convert_short4(i),convert_ushort4(j)) i<j a>=b any(i) all(i) isnan(sqrt(a)) isless(a,b)
-    signbit(a) isfinite(a/0) ilogb(a) convert_int4(a) convert_int4_rte(a) convert_int4_rtp(a) convert_int4_rtn(a)
-    convert_char4_sat(n*60) convert_uchar4_sat_rte(a*99) convert_int4_sat(a*1e9f) as_int4(convert_float4_rtz(i))
-    (frexp(a,&k),k) as_int4(as_char16(i).sfedcba9876543210)""".split(" ")
+    a.wzyx*b.xxyy (float4)(a.lo,b.odd) convert_float4(convert_double4(a)/3)
+    vload4(0,scalars+id)""".split()
+INTEGER_FUNCTIONS = """abs(i) abs_diff(i,j) add_sat(i,j) sub_sat(i,j) hadd(i,j) rhadd(i,j) clamp(i,-99,j&0x7fff) clz(j)
+    popcount(i) mad_hi(i,j,n) mad_sat(i,n,j) mul_hi(i,j) mul24(n,j>>12) mad24(n,j>>12,i>>4) rotate(i,j) min(i,j)
+    i/(n|1) i%(n|1) i<<j i>>j upsample(convert_short4(i),convert_ushort4(j)) i<j a>=b any(i) all(i) isless(a,b)
+    isnan(sqrt(a)) signbit(a) isfinite(a/0) ilogb(a) convert_int4(a) convert_int4_rte(a) convert_int4_rtp(a)
+    convert_int4_rtn(a) convert_char4_sat(n*60) convert_uchar4_sat_rte(a*99) convert_int4_sat(a*1e9f)
+    as_int4(convert_float4_rtz(i)) (frexp(a,&k),k) as_int4(as_char16(i).sfedcba9876543210)""".split()
 SAMPLERS = [f"CLK_FILTER_{filtering} | CLK_ADDRESS_{addressing}" for filtering in ("NEAREST", "LINEAR")
             for addressing in ("CLAMP", "CLAMP_TO_EDGE", "REPEAT | CLK_NORMALIZED_COORDS_TRUE",
                                "MIRRORED_REPEAT | CLK_NORMALIZED_COORDS_TRUE")]
@@ -75,22 +77,21 @@ def examples() -> Iterator[Case]:
         ("histogram/fixed.cu", (256,), (4,),
          {"bytes": RANDOM.integers(0, 256, 1000, np.uint8), "counts": np.zeros(256, np.uint32), "n": 1000}, "counts"),
     ]
-    for name, *rest in launches:
-        yield Case(name, (ROOT / "examples" / name).read_text(), *rest)  # type: ignore[arg-type]
+    for name, local, groups, arguments, result in launches:
+        yield Case(name, (ROOT / "examples" / name).read_text(), local, groups, arguments, result)
 
 
 def built_ins() -> Iterator[Case]:
     inputs = {"f": floats(2 * COUNT, 4), "w": RANDOM.integers(-2 ** 31, 2 ** 31, (2 * COUNT, 4), np.int32)}
-    for kind, dtype, listed in (("float", np.float32, FLOAT_FUNCTIONS), ("int", np.int32, INTEGER_FUNCTIONS)):
-        calls = [call.strip() for call in listed if call.strip()]
-        lines = "".join(f"out[{row * COUNT} + id] = convert_{kind}4({call} + ({kind}4)0);\n" if call.startswith("(f")
-                        else f"out[{row * COUNT} + id] = widen({call});\n" for row, call in enumerate(calls))
+    for kind, dtype, calls in (("float", np.float32, FLOAT_FUNCTIONS), ("int", np.int32, INTEGER_FUNCTIONS)):
+        lines = "".join(f"out[{row * COUNT} + id] = widen({call});\n" for row, call in enumerate(calls))
         widen = "".join(f"{kind}4 __attribute__((overloadable)) widen({given} x) {{ return {body}; }}\n"
                         for given, body in [(kind, "x"), *((f"{other}4", f"convert_{kind}4(x)")
                                                            for other in ("float", "int", "uint", "char", "uchar"))])
         source = (f"{widen}kernel void k(global float4 *f, global int4 *w, global {kind}4 *out) {{\n"
                   f"int id = get_global_id(0); float4 a = f[id], b = f[{COUNT} + id], p = fabs(a), u = a / 4, t;\n"
-                  f"int4 i = w[id], j = w[{COUNT} + id], n = i % 5, k;\n{lines}}}")
+                  f"int4 i = w[id], j = w[{COUNT} + id], n = i % 5, k;\n"
+                  f"global float *scalars = (global float *)f;\n{lines}}}")
         yield Case(f"{kind} built-ins.cl", source, (64,), (COUNT // 64,),
                    {**inputs, "out": np.zeros((len(calls) * COUNT, 4), dtype)}, "out", calls)
     lines = "".join(f"{{ const sampler_t s = {sampler}; out[{row * COUNT} + id] = read_imagef(image, s, at); }}\n"
@@ -110,8 +111,9 @@ def as_opencl(source: str) -> str:
 def run_on_pocl(context: Any, case: Case) -> Any:
     queue = cl.CommandQueue(context)
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
-    values = {name: np.int32(value) if isinstance(value, int) else cl.image_from_array(context, value, 4)
-              if value.ndim == 3 else cl.Buffer(context, flags, hostbuf=value) for name, value in case.arguments.items()}
+    values = {name: np.int32(value) if isinstance(value, int)
+              else cl.image_from_array(context, value, 4) if value.ndim == 3
+              else cl.Buffer(context, flags, hostbuf=value) for name, value in case.arguments.items()}
     program = cl.Program(context, as_opencl(case.source) if case.name.endswith(".cu") else case.source).build("-w")
     threads = tuple(size * count for size, count in zip(case.local, case.groups))
     program.all_kernels()[0](queue, threads, case.local, *values.values())
@@ -135,7 +137,8 @@ def run_on_gridproof(case: Case, folder: Path) -> Any:
 
 
 def main() -> int:
-    context = cl.Context(next(platform for platform in cl.get_platforms() if "pocl" in platform.version.lower()).get_devices())
+    pocl = next(platform for platform in cl.get_platforms() if "pocl" in platform.version.lower())
+    context = cl.Context(pocl.get_devices())
     disagreements = 0
     for case in (*examples(), *built_ins()):
         with tempfile.TemporaryDirectory() as folder:
@@ -143,7 +146,8 @@ def main() -> int:
         errors = np.abs(ours.astype(float) - theirs) / np.maximum(1, np.abs(theirs.astype(float)))
         worst = errors.reshape(len(case.rows) or 1, -1).max(axis=1)
         allowed = TOLERANCE if ours.dtype.kind == "f" else 0
-        wrong = [f"{row} by {error:.1e}" for row, error in zip(case.rows or [case.result], worst) if not error <= allowed]
+        rows = case.rows or [case.result]
+        wrong = [f"{row} by {error:.1e}" for row, error in zip(rows, worst) if not error <= allowed]
         disagreements += len(wrong)
         print(f"{case.name:30} {len(worst):3} compared, largest error {worst.max():.1e}", *wrong, sep="\n    differs: ")
     return int(disagreements > 0)

@@ -2,6 +2,7 @@
 """Time `gridproof run` beside `oclgrind-kernel --data-races` on the kernels in bench/run, as whole commands."""
 
 import argparse
+import json
 import statistics
 import sys
 import tempfile
@@ -23,7 +24,7 @@ def gridproof_command(program: Path, kernel: Path) -> list[str]:
     sizes = [f"--global_size={stated.pop('global')}", f"--local_size={stated.pop('local')}"]
     values = [f"--arg={name}={'range:' + value.partition(':')[2] if ':' in value else value}"
               for name, value in stated.items()]
-    return [str(program), "run", *sizes, *values, str(kernel)]
+    return [str(program), "run", "--format=json", "--time", *sizes, *values, str(kernel)]
 
 
 def oclgrind_command(kernel: Path, folder: Path) -> list[str]:
@@ -42,7 +43,7 @@ def measure(command: list[str], runs: int) -> Timing:
     timings = [timed(command, BENCH, limit_s=600) for _ in range(runs)]
     if any(timing.status for timing in timings):
         sys.exit(f"failed: {' '.join(command)}")
-    return Timing(0, b"", statistics.median(timing.cpu_s for timing in timings),
+    return Timing(0, timings[0].output, statistics.median(timing.cpu_s for timing in timings),
                   statistics.median(timing.wall_s for timing in timings), max(timing.peak_mb for timing in timings))
 
 
@@ -51,14 +52,17 @@ def main() -> None:
     parser.add_argument("kernels", nargs="*", type=Path, default=sorted((BENCH / "run").glob("*.cl")))
     parser.add_argument("--gridproof", type=Path, default=BENCH.parent / "build/gridproof")
     options = parser.parse_args()
-    print("| Kernel | gridproof | Oclgrind | Wall time | CPU time | Memory |\n|---|---|---|---|---|---|")
+    print("| Kernel | gridproof: wall, CPU | Oclgrind: wall, CPU | Times faster | gridproof: MB | With Clang: MB "
+          "| Oclgrind: MB |\n" + "|---" * 7 + "|")
     for kernel in options.kernels:
         ours = measure(gridproof_command(options.gridproof.resolve(), kernel.resolve()), 11)
         with tempfile.TemporaryDirectory() as folder:
             theirs = measure(oclgrind_command(kernel.resolve(), Path(folder)), 1)
-        print(f"| {kernel.stem} | {ours.wall_s:.3f} s, {ours.peak_mb:.0f} MB "
-              f"| {theirs.wall_s:.1f} s, {theirs.peak_mb:.0f} MB | {theirs.wall_s / ours.wall_s:.0f}x less "
-              f"| {theirs.cpu_s / ours.cpu_s:.0f}x less | {ours.peak_mb / theirs.peak_mb:.0%} |", flush=True)
+        print(f"| {kernel.stem} | {ours.wall_s:.3f} s, {ours.cpu_s:.3f} s "
+              f"| {theirs.wall_s:.1f} s, {theirs.cpu_s:.1f} s "
+              f"| {theirs.wall_s / ours.wall_s:.0f}, {theirs.cpu_s / ours.cpu_s:.0f} "
+              f"| {json.loads(ours.output)['kernels'][0]['peak_mb']} | {ours.peak_mb:.0f} | {theirs.peak_mb:.0f} |",
+              flush=True)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ def main() -> None:
     regular = [] if seed else list(regular_patterns())
     patterns = [(width, pattern) for width in (4, 8, 16) for pattern in [*regular, *random_patterns(rng)]]
     values = measure(patterns)
-    print("pattern", "bytes", "load sectors", "store sectors", "load wavefronts", "store wavefronts", "elements", sep="\t")
+    print("pattern\tbytes\tload sectors\tstore sectors\tload wavefronts\tstore wavefronts\telements")
     for index, (width, (name, lanes)) in enumerate(patterns):
         counts = [values[2 * index + position % 2, metric] for position, metric in enumerate(METRICS)]
         print(name, width, *counts, " ".join(map(str, lanes)), sep="\t")

@@ -1,5 +1,6 @@
 /* `gridproof run`: executes one kernel on the CPU, with every check on. */
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "cli/commands.h"
@@ -138,8 +139,11 @@ static Failure run_kernel(Sitting *sitting, Places *places, const Job *job, cons
     json_t *entry = report_execution(
         places, &(Execution){kernel, &inputs.problem.semantics, &inputs.input, inputs.buffers, inputs.has_data, &run});
     json_put(entry, "buffers", buffers_json(arena, options, kernel, &inputs, &run));
-    if (options->time)
+    struct rusage usage;
+    if (options->time && getrusage(RUSAGE_SELF, &usage) == 0) {
         json_put(entry, "seconds", json_real(seconds));
+        json_put(entry, "peak_mb", json_integer(usage.ru_maxrss / 1024));
+    }
     Status status = json_has_text(entry, "result", "clean") ? STATUS_OK : STATUS_UNDECIDED;
     sitting_add(sitting, job, entry, run.faults.count ? STATUS_DEFECT : status);
     /* Half a result must not take the place of a whole one. */

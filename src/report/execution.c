@@ -170,7 +170,9 @@ void report_print_execution(Printer *printer, const json_t *entry)
             arena_printf(&arena, "--error-limit hid %s", text_plural(&arena, printer->findings_hidden, "finding")));
     if (json_object_get(entry, "seconds"))
         snippet_remark(printer, margin, "time",
-                       arena_printf(&arena, "%.3f s", json_real_value(json_object_get(entry, "seconds"))));
+                       arena_printf(&arena, "%.3f s, in %" PRId64 " MB",
+                                    json_real_value(json_object_get(entry, "seconds")),
+                                    json_get_integer(entry, "peak_mb")));
     json_decref(places);
     arena_free(&arena);
 }
