@@ -69,8 +69,8 @@ class Counts(AdviseTest):
             out[where[i]] = 1;
             plain[i] = where[i];
             if (i < n) plain[i + 32] = 2; }"""
-        for flags, lines in [([], {2, 4}), (["--arg=where=range:32", "--arg=n=5"], set())]:
-            entry = self.advise("k.cu", source, *WARP, *flags)
+        for flags, lines in [("", {2, 4}), ("--arg=where=range:32 --arg=n=5", set())]:
+            entry = self.advise("k.cu", source, *WARP, *flags.split())
             self.assertEqual({row["line"] for row in entry["accesses"] if row["made_up"]}, lines)
 
     def test_opencl_vectors_are_one_request(self) -> None:

@@ -141,7 +141,8 @@ class Results(RunTest):
     def test_directed_rounding(self) -> None:
         self.write("k.cu", """__global__ void k(double *out, float one, int odd)
             { out[0] = __fadd_ru(one, 1e-30f); out[1] = __fdiv_rd(-one, 3); out[2] = __dmul_rz(1e308 * one, 10);
-              out[3] = __int2float_rz(-odd); out[4] = __uint2float_rd(-odd); out[5] = __double2float_ru(1e-60 * one); }""")
+              out[3] = __int2float_rz(-odd); out[4] = __uint2float_rd(-odd);
+              out[5] = __double2float_ru(1e-60 * one); }""")
         self.assertEqual(self.values("--blockDim=1", "--gridDim=1", "--arg=out=zeros:6", "--arg=one=1",
                                      "--arg=odd=16777219", "k.cu"),
                          [1 + 2 ** -23, -11184811 / 2 ** 25, sys.float_info.max, -16777218, 4278189824, 2 ** -149])

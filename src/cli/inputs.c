@@ -228,17 +228,6 @@ static Failure complete_buffers(const Binder *binder, bool zero_sized)
         }
         inputs->buffers[id] = contents->buffer;
     }
-    for (uint32_t i = 0; i < binder->kernel->params.count; i++) {
-        const Param *param = &binder->kernel->params.items[i];
-        if (!param->is_size)
-            continue;
-        uint64_t bytes = inputs->input.object_bytes[param->object];
-        if (bytes == SIZE_UNKNOWN && zero_sized)
-            return failure_of(binder->arena, STATUS_USAGE, "`%s` asks for the length of `%s`, so give that with --arg",
-                              binder->kernel->instance, binder->kernel->objects.items[param->object].name);
-        inputs->missing[i] = bytes == SIZE_UNKNOWN;
-        inputs->input.params[i] = bytes & UINT32_MAX;
-    }
     return (Failure){0};
 }
 

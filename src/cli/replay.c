@@ -53,7 +53,8 @@ static const char *foreign_flag(const Strings *saved, const Strings *given)
             is_known |= strncmp(flag, prefixes[k], strlen(prefixes[k])) == 0 && flag[strlen(prefixes[k])];
         VEC_EACH (own, *given)
             is_known |= strcmp(*own, flag) == 0;
-        if (!is_known || (takes_next && (++i == saved->count || strchr("-@", saved->items[i][0]))))
+        i += takes_next;
+        if (!is_known || (takes_next && (i == saved->count || strchr("-@", saved->items[i][0]))))
             return flag;
     }
     return NULL;

@@ -175,7 +175,7 @@ static json_t *trail_json(Places *places, const Tracker *tracker, const Trail *t
     }
     return json_pack("{ss sI so sb}", "name",
                      words_thread(places->arena, words_for(kernel->language), launch, &trail->party->thread),
-                     "earlier_steps", (json_int_t)(trail->forgotten + first), "steps", steps, "returned",
+                     "earlier_steps", (json_int_t)trail->forgotten + first, "steps", steps, "returned",
                      trail->has_returned);
 }
 
