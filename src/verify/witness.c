@@ -3,7 +3,12 @@
 
 #include <string.h>
 
-enum { RUN_ALLOWANCE = 20 * 1000 * 1000, MOST_WAITED_FOR = 256, MOST_ORDINARY = 1 << 14 };
+enum {
+    RUN_ALLOWANCE = 20 * 1000 * 1000,
+    EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
+    MOST_WAITED_FOR = 256,
+    MOST_ORDINARY = 1 << 14
+};
 
 static uint64_t bits_of(Wide value, unsigned bits)
 {
@@ -199,11 +204,13 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
     Input input = input_from_model(subject, summary, model);
 
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    /* A model of values that are all followed is a real run, however long. */
+    bool is_exact = !(term_all(summary->terms, doubt->formulas.items, doubt->formulas.count)->traits & TRAIT_UNKNOWN);
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
         input.fill = FILLS[i];
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
-        Run run = run_input(subject, &input, rules, RUN_ALLOWANCE);
+        Run run = run_input(subject, &input, rules, is_exact ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE);
         if (record ? record_faults(subject, &input, &run) : run.faults.count)
             return true;
         if (run.end == RUN_GAVE_UP)
