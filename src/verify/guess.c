@@ -224,6 +224,13 @@ static Alternatives extra_conditions(Guesser *guesser)
                      term_le(guesser->terms, inputs_get(&guesser->subject->declared, guesser->params.items[i % paired]),
                              inputs_get(&guesser->subject->declared, guesser->params.items[i / paired])),
                      NULL);
+    for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(guesser->summary->kernel); i++) {
+        Term flag = inputs_get(&guesser->subject->declared, i);
+        for (int is_set = 1; is_mentioned(guesser, i) && flag->range.lo == 0 && flag->range.hi == 1 && is_set >= 0;
+             is_set--)
+            add_relation(guesser, &extras, term_eq(guesser->terms, flag, term_const(guesser->terms, is_set)),
+                         arena_printf(arena, "%s is %s", flag->symbol->name, is_set ? "true" : "false"));
+    }
     VEC_EACH (power, powers)
         VEC_PUSH(arena, extras, of_one(arena, *power));
     for (Wide bound = SMALL_BOUND; bound >= 2; bound /= 4) {

@@ -30,11 +30,22 @@ static uint32_t first_scalar(const SpirvType *type, const uint32_t *indices, uin
     return first;
 }
 
+/* The only composite that is not laid out is a cooperative matrix. */
+static bool has_part(const SpirvType *type, const uint32_t *indices, uint32_t count)
+{
+    uint32_t first = 0;
+    for (; count && !type->scalar; count--)
+        type = type_part(type, *indices++, &first);
+    return !count;
+}
+
 static Datum extract(Shader *shader, const Instruction *instruction, const SpirvType *type)
 {
     Datum whole = datum_of(shader, instruction->args[0]);
     const uint32_t *indices = instruction->args + 1;
     uint32_t count = instruction->count - 1;
+    if (!has_part(whole.type, indices, count))
+        return shader_unsupported(shader, instruction, "a cooperative matrix");
     if (!whole.type->scalars)
         return pointer_load(shader, part_in_memory(shader, whole, indices, count), NULL, 0);
     return (Datum){.parts = {whole.parts.items + first_scalar(whole.type, indices, count), type->scalars},
@@ -46,6 +57,8 @@ static Datum insert(Shader *shader, const Instruction *instruction, const SpirvT
     Datum part = datum_of(shader, instruction->args[0]), old = datum_of(shader, instruction->args[1]);
     const uint32_t *indices = instruction->args + 2;
     uint32_t count = instruction->count - 2;
+    if (!has_part(type, indices, count))
+        return shader_unsupported(shader, instruction, "a cooperative matrix");
     if (!type->scalars) {
         Datum copy = pointer_load(shader, part_in_memory(shader, old, NULL, 0), NULL, 0);
         pointer_store(shader, part_in_memory(shader, copy, indices, count), part, NULL, 0);

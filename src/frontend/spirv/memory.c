@@ -108,8 +108,11 @@ Datum lower_access_chain(Shader *shader, const Instruction *instruction)
                                                                  SIGNED(scalar_at(shader, instruction, next++)),
                                                                  build_const(shader->builder, TYPE_I64, stride)));
     }
-    for (; next < instruction->count; next++)
+    for (; next < instruction->count; next++) {
+        if (pointee_of(shader, pointer)->scalar)
+            return shader_unsupported(shader, instruction, "a cooperative matrix");
         pointer = step_into(shader, pointer, operand_of(datum_of(shader, instruction->args[next]), 0));
+    }
     pointer.type = type_of(shader, instruction->type);
     return pointer;
 }
