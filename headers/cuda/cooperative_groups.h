@@ -1,5 +1,7 @@
-/* Cooperative groups: blocks, tiles of up to a warp, coalesced groups and the grid. */
+/* Cooperative groups: blocks, tiles, coalesced groups and the grid. */
 #pragma once
+
+#include <prelude/primitives.h>
 
 namespace cooperative_groups {
 
@@ -64,15 +66,14 @@ template <int _I = 0, class _T, class _F> __GP_DEVICE_INLINE _T __gp_by_words(_T
 
 template <unsigned _Size, class _Parent = void> class thread_block_tile;
 
-template <unsigned _Size> class thread_block_tile<_Size, void> : public thread_group {
-    static_assert(_Size && _Size <= 32 && !(_Size & (_Size - 1)), "a tile of more than a warp needs the CUDA toolkit");
+template <unsigned _Size> class __gp_warp_tile : public thread_group {
     unsigned __rank, __count;
     __GP_DEVICE_INLINE static unsigned __first() { return _Size == 32 ? 0 : __gp_lane() & ~(_Size - 1); }
     __GP_DEVICE_INLINE static unsigned __lanes() { return ~0u >> (32 - _Size) << __first(); }
 
   public:
     template <class _G>
-    __GP_DEVICE_INLINE thread_block_tile(const _G &__parent, int)
+    __GP_DEVICE_INLINE __gp_warp_tile(const _G &__parent, int)
         : thread_group(__lanes()), __rank(__parent.thread_rank() / _Size), __count((__parent.size() + _Size - 1) / _Size) {}
     __GP_DEVICE_INLINE static void sync() { __syncwarp(__lanes()); }
     __GP_DEVICE_INLINE static constexpr unsigned size() { return _Size; }
@@ -93,6 +94,41 @@ template <unsigned _Size> class thread_block_tile<_Size, void> : public thread_g
         return __match_all_sync(__lanes(), __value, &__same) >> __first();
     }
 };
+
+/* A tile of several warps. What its threads exchange may be any value, and only sync() orders memory. */
+template <unsigned _Size> class __gp_wide_tile {
+    unsigned __rank, __count;
+
+  public:
+    template <class _G>
+    __GP_DEVICE_INLINE __gp_wide_tile(const _G &__parent, int)
+        : __rank(__parent.thread_rank() / _Size), __count((__parent.size() + _Size - 1) / _Size) {}
+    __GP_DEVICE_INLINE static void sync() { asm volatile("bar.sync %0, %1;" ::"r"(__gp_thread_rank() / _Size), "n"(_Size)); }
+    __GP_DEVICE_INLINE static constexpr unsigned size() { return _Size; }
+    __GP_DEVICE_INLINE static constexpr unsigned num_threads() { return _Size; }
+    __GP_DEVICE_INLINE static unsigned thread_rank() { return __gp_thread_rank() & (_Size - 1); }
+    __GP_DEVICE_INLINE unsigned meta_group_rank() const { return __rank; }
+    __GP_DEVICE_INLINE unsigned meta_group_size() const { return __count; }
+    template <class _T> __GP_DEVICE_INLINE _T shfl(_T __value, unsigned) const
+    {
+        __ballot_sync(~0u, 1);
+        return __gp_by_words(__value, [](unsigned) { return __gp_any<unsigned>(); });
+    }
+    __GP_DEVICE_INLINE int any(int __holds) const { return shfl(__holds, 0) != 0; }
+    __GP_DEVICE_INLINE int all(int __holds) const { return shfl(__holds, 0) != 0; }
+};
+
+template <unsigned _Size, bool = (_Size > 32)> struct __gp_tile_of { typedef __gp_warp_tile<_Size> __type; };
+template <unsigned _Size> struct __gp_tile_of<_Size, true> { typedef __gp_wide_tile<_Size> __type; };
+
+template <unsigned _Size> class thread_block_tile<_Size, void> : public __gp_tile_of<_Size>::__type {
+    static_assert(_Size && _Size <= 1024 && !(_Size & (_Size - 1)), "the size of a tile must be a power of two");
+
+  public:
+    template <class _G> __GP_DEVICE_INLINE thread_block_tile(const _G &__parent, int) : __gp_tile_of<_Size>::__type(__parent, 0) {}
+};
+
+template <unsigned = 1024> struct block_tile_memory {};
 
 template <unsigned _Size, class _Parent> class thread_block_tile : public thread_block_tile<_Size, void> {
   public:
@@ -133,6 +169,7 @@ class coalesced_group : public thread_group {
 };
 
 __GP_DEVICE_INLINE thread_block this_thread_block() { return {}; }
+template <unsigned _Size> __GP_DEVICE_INLINE thread_block this_thread_block(block_tile_memory<_Size> &) { return {}; }
 __GP_DEVICE_INLINE grid_group this_grid() { return {}; }
 __GP_DEVICE_INLINE thread_block_tile<1> this_thread() { return {thread_block(), 0}; }
 __GP_DEVICE_INLINE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }

@@ -2,6 +2,9 @@
 
 #include <cuda_fp16.h>
 
+#define __CUDA_BF16_H__
+#define __CUDA_BF16_TYPES_EXIST__
+
 #define _H __nv_bfloat16
 #define _H2 __nv_bfloat162
 #define _RAW __nv_bfloat16_raw

@@ -2,6 +2,9 @@
 
 #include <prelude/primitives.h>
 
+#define __CUDA_FP16_H__
+#define __CUDA_FP16_TYPES_EXIST__
+
 #define _H __half
 #define _H2 __half2
 #define _RAW __half_raw

@@ -3,6 +3,9 @@
 
 #include <cuda_bf16.h>
 
+#define __CUDA_FP8_H__
+#define __CUDA_FP8_TYPES_EXIST__
+
 typedef unsigned char __nv_fp8_storage_t;
 typedef unsigned short __nv_fp8x2_storage_t;
 typedef unsigned int __nv_fp8x4_storage_t;
@@ -38,6 +41,8 @@ __GP_INLINE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t __x, __n
 {
     return {__nv_cvt_fp8_to_halfraw(__x, __f).x, __nv_cvt_fp8_to_halfraw(__x >> 8, __f).x};
 }
+
+__GP_INLINE __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t __x) { return {__gp_opaque<unsigned short>(__x, 'e')}; }
 
 #define __GP_FP8(name, format)                                                                                     \
     struct __nv_fp8_##name {                                                                                       \

@@ -56,6 +56,12 @@ static Values packed(const Call *call)
     return values_one(call->lowering, result);
 }
 
+static Values lower_memory_set(const Call *call)
+{
+    call_lanewise(call, "fill(a, u8(b), unsigned(c)); a");
+    return call->arguments[0];
+}
+
 const Builtin CUDA_BUILTINS[] = {
     DECLARED("__syncthreads", "v:", "barrier(GROUP, EVERYTHING)"),
     DECLARED("__syncthreads_count", "i:i", "barrier(GROUP, EVERYTHING); collect(GROUP, REDUCE, ADD, s32(a != 0))"),
@@ -243,6 +249,8 @@ const Builtin CUDA_BUILTINS[] = {
              "Pv:m", "a"),
     DECLARED("__nvvm_get_smem_pointer", "j:Pv", "a"),
     ROW("__assertfail __assert_fail", "assert(0); stop"),
+    {"memcpy", .lower = lower_memory_copy},
+    {"memset", .lower = lower_memory_set},
     {"vprintf", .lower = lower_printf},
 
     ROW("__gp_assert", "assert(a)"),

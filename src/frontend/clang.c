@@ -81,19 +81,38 @@ static void add_cuda(Command *command, const Compilation *compilation)
     add(command, "-x", "cuda", arena_printf(arena, "-std=%s", flags->standard ? flags->standard : "gnu++17"),
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", NULL);
     add(command, "-isystem", arena_printf(arena, "%s/assert", compilation->headers), NULL);
+    if (flags->relocatable)
+        add_inner(command, "-fgpu-rdc", NULL);
+    /* Our few headers of libcu++ do not mix with the rest of it. */
+    if (toolkit_headers(compilation, TEMPLATE_LIBRARIES).count || compilation->library == LIBRARY_TOOLKIT)
+        add(command, "-isystem", arena_printf(arena, "%s/include/cccl", compilation->toolkit), NULL);
     if (compilation->library == LIBRARY_TOOLKIT) {
         add_inner(command, "-target-sdk-version=12.8", NULL); /* selects the function that <<<...>>> calls */
-        add(command, arena_printf(arena, "--cuda-path=%s", compilation->toolkit), "-isystem",
-            arena_printf(arena, "%s/include/cccl", compilation->toolkit), "-isystem",
-            arena_printf(arena, "%s/include", compilation->toolkit), "-include",
+        add(command, arena_printf(arena, "--cuda-path=%s", compilation->toolkit), "-include",
             arena_printf(arena, "%s/cuda/prelude/toolkit.h", compilation->headers), NULL);
-        return;
+    } else {
+        if (compilation->library == LIBRARY_LEAN)
+            add(command, "-isystem", arena_printf(arena, "%s/lean", compilation->headers), NULL);
+        if (command->through_driver)
+            add(command, "-nocudainc", "--cuda-path=/dev/null", NULL);
+        add(command, "-isystem", arena_printf(arena, "%s/cuda", compilation->headers), NULL);
     }
-    if (compilation->library == LIBRARY_LEAN)
-        add(command, "-isystem", arena_printf(arena, "%s/lean", compilation->headers), NULL);
-    if (command->through_driver)
-        add(command, "-nocudainc", "--cuda-path=/dev/null", NULL);
-    add(command, "-isystem", arena_printf(arena, "%s/cuda", compilation->headers), NULL);
+    if (compilation->toolkit)
+        add(command, arena_printf(arena, "-D__GP_TOOLKIT=\"%s/include/cuda_runtime.h\"", compilation->toolkit),
+            "-isystem", arena_printf(arena, "%s/include/cccl", compilation->toolkit), "-isystem",
+            arena_printf(arena, "%s/include", compilation->toolkit), NULL);
+}
+
+/* Their folder is searched last, so a real header comes first. */
+static void add_stand_ins(Command *command, const Compilation *compilation)
+{
+    Arena *arena = command->arena;
+    const char *folder = arena_printf(arena, "%s/stand-ins", compilation->headers);
+    add(command, "-idirafter", folder, NULL);
+    VEC_EACH (name, compilation->scan.missing)
+        if (words_match(TORCH_HEADERS, *name) && !strchr(*name, ';'))
+            add_inner(command, "-remap-file", arena_printf(arena, "%s/%s;%s/torch_header.h", folder, *name, folder),
+                      NULL);
 }
 
 static void add_input(Command *command, const Compilation *compilation, const int *files)
@@ -110,13 +129,14 @@ static void add_input(Command *command, const Compilation *compilation, const in
         add(command, compilation->path, NULL);
 }
 
-/* The headers are named by flags, since a precompiled header refers to every file that went into it. */
-static void add_toolkit_headers(Command *command, const Compilation *compilation)
+/* A precompiled header refers to every file that went into it, so none may be a memory file. */
+static void add_precompiled_input(Command *command, const Compilation *compilation)
 {
-    Strings headers = toolkit_headers(compilation);
+    add(command, "-include", arena_printf(command->arena, "%s.h", compilation->precompiled), NULL);
+    Strings headers = precompiled_headers(compilation);
     VEC_EACH (name, headers)
         add(command, "-include", *name, NULL);
-    add_inner(command, "-emit-pch", "-fpch-instantiate-templates", NULL);
+    add_inner(command, "-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp", NULL);
     add(command, "/dev/null", NULL);
 }
 
@@ -143,16 +163,18 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
         add(&command, "-E", NULL);
     if (source->colour)
         add(&command, "-fcolor-diagnostics", NULL);
-    if (compilation->precompiled)
-        add_inner(&command, "-include-pch", compilation->precompiled, NULL);
+    if (compilation->precompiled && !precompiling)
+        add_inner(&command, "-include-pch", compilation->precompiled, "-fno-validate-pch", NULL);
     if (!precompiling)
         add(&command, "-include", arena_printf(arena, "/proc/self/fd/%d", files[FILE_PRELUDE]), NULL);
-    VEC_EACH (word, compilation->flags.words)
+    VEC_EACH (word, *(precompiling ? &compilation->flags.for_libraries : &compilation->flags.words))
         add(&command, *word, NULL);
     (cuda ? add_cuda : add_opencl)(&command, compilation);
     add(&command, "-isystem", compilation->headers, NULL);
+    if (cuda && compilation->library != LIBRARY_LEAN && !precompiling)
+        add_stand_ins(&command, compilation);
     if (precompiling)
-        add_toolkit_headers(&command, compilation);
+        add_precompiled_input(&command, compilation);
     else
         add_input(&command, compilation, files);
     return command.words;
@@ -196,7 +218,7 @@ static Compiled compile_files(const Compilation *compilation, const int *files, 
 
 static Compiled invoke(Compilation *compilation, bool precompiling)
 {
-    const char *prelude = prelude_text(compilation);
+    const char *prelude = precompiling ? "" : prelude_text(compilation);
     int files[FILE_COUNT] = {[FILE_SOURCE] = memory_file((Text){compilation->text, compilation->length}),
                              [FILE_PRELUDE] = memory_file((Text){prelude, strlen(prelude)})};
     Compiled compiled = files[FILE_SOURCE] >= 0 && files[FILE_PRELUDE] >= 0

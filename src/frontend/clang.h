@@ -6,17 +6,19 @@
 
 /* What a program is compiled against, cheapest first. */
 typedef enum {
-    LIBRARY_LEAN,    /* CUDA: only the names that it uses, and our stand-ins for the C library. OpenCL: version 1.2 */
-    LIBRARY_FULL,    /* CUDA: the whole prelude, and the system's C and C++ libraries. OpenCL: version 2.0 */
-    LIBRARY_TOOLKIT, /* the headers of the installed CUDA toolkit */
+    LIBRARY_LEAN, /* CUDA: only the names that it uses, and our stand-ins for the C library. OpenCL: version 1.2 */
+    LIBRARY_FULL, /* CUDA: the whole prelude, the system's libraries and the toolkit's host API. OpenCL: version 2.0 */
+    LIBRARY_TOOLKIT, /* the installed CUDA toolkit's headers, in place of ours */
 } Library;
 
 /* The user's compiler flags, in Clang's spelling. */
 typedef struct {
     Strings words;
+    Strings for_libraries; /* those of `words` that may change what a system header means */
     Strings folders, forced_includes, definitions;
     const char *standard; /* NULL if the user gave none */
     const char *gpu;
+    bool relocatable; /* kernels may launch kernels */
     bool need_driver; /* some flag is not one that we know Clang's inner compiler to take */
 } Flags;
 
@@ -28,7 +30,7 @@ typedef struct {
     const char *path; /* what Clang is to call the source */
     const char *headers;
     const char *toolkit;     /* the CUDA toolkit's folder, or NULL */
-    const char *precompiled; /* the toolkit's headers, or NULL */
+    const char *precompiled; /* a file of precompiled headers, or NULL */
     Flags flags;
     Scan scan;
     Library library;
@@ -49,17 +51,27 @@ Flags flags_translate(Arena *arena, Strings given);
 
 /* prelude.c: the text that is included ahead of the program. */
 const char *prelude_text(Compilation *compilation);
+/* The part that is the same for every program. prelude_text leaves it out if there is a precompiled header. */
+const char *prelude_fixed_text(Compilation *compilation);
 
 /* clang.c */
 Compiled clang_compile(Compilation *compilation);
-/* Precompiles the toolkit's headers that the program includes. */
+/* Precompiles precompiled_headers, after the file whose name is that of `precompiled` with `.h` added. */
 Compiled clang_precompile(Compilation *compilation);
+
+/* precompiled.c */
+Strings precompiled_headers(const Compilation *compilation);
+/* The path of the precompiled header for this library and side, which is made if need be; or NULL. */
+const char *precompiled_find(Compilation *compilation);
 
 /* toolkit.c */
 const char *toolkit_find(Arena *arena);
-/* The program's <headers> that only the toolkit has. */
-Strings toolkit_headers(const Compilation *compilation);
-Compiled toolkit_compile(Compilation *compilation);
+/* Those of the program's <headers> that match `patterns` and that only the toolkit has. */
+Strings toolkit_headers(const Compilation *compilation, const char *patterns);
+
+#define TEMPLATE_LIBRARIES "cub/* thrust/* cuda/*"
+/* These have a stand-in. */
+#define TORCH_HEADERS "torch/* ATen/* c10/* THC/* pybind11/*"
 
 #define CLANG_RESOURCES GRIDPROOF_LLVM_LIBDIR "/clang/" CLANG_STRING(GRIDPROOF_LLVM_MAJOR)
 #define CLANG_STRING(number) CLANG_QUOTE(number)

@@ -5,9 +5,11 @@
 
 /* These change nothing that we check. */
 static const char IGNORED[] =
-    "-O* -g -G -lineinfo -rdc* --relocatable-device-code* -dc -c --expt-* --extended-lambda -use_fast_math "
+    "-O* -g -G -lineinfo -rdc=false --relocatable-device-code=false -c --expt-* --extended-lambda -use_fast_math "
     "--use_fast_math -ftz* --ftz* -prec-* --prec-* -fmad* --fmad* -cl-mad-enable -cl-opt-disable -cl-no-signed-zeros "
     "-cl-unsafe-math-optimizations -cl-finite-math-only -cl-denorms-are-zero -cl-kernel-arg-info --target-env*";
+
+static const char LIBRARY_MACROS[] = "_* NDEBUG* CUDA_* CUB_* THRUST_* CCCL_* LIBCUDACXX_*";
 
 /* The value of a flag that is written `-Xvalue` or `-X value`; NULL if `*word` is another flag. */
 static const char *value_of(const char *flag, const char *const **word, const char *const *end)
@@ -31,6 +33,8 @@ static bool take_preprocessor_flag(Arena *arena, Flags *flags, const char *const
             VEC_PUSH(arena, *known[i].list, value);
             VEC_PUSH(arena, flags->words, known[i].flag);
             VEC_PUSH(arena, flags->words, value);
+            if (known[i].list == &flags->definitions && words_match(LIBRARY_MACROS, value))
+                VEC_PUSH(arena, flags->for_libraries, arena_printf(arena, "%s%s", known[i].flag, value));
             return true;
         }
     }
@@ -43,7 +47,9 @@ Flags flags_translate(Arena *arena, Strings given)
     for (const char *const *word = given.items, *const *end = word ? word + given.count : NULL; word != end; word++) {
         if (words_match(IGNORED, *word) || take_preprocessor_flag(arena, &flags, &word, end))
             continue;
-        if (words_match("-std=* --std=* -cl-std=*", *word)) {
+        if (words_match("-rdc=true --relocatable-device-code=true -dc", *word)) {
+            flags.relocatable = true;
+        } else if (words_match("-std=* --std=* -cl-std=*", *word)) {
             flags.standard = strchr(*word, '=') + 1;
         } else if (words_match("-arch=* --gpu-architecture=* -gencode=* --cuda-gpu-arch=* --offload-arch=*", *word)) {
             const char *number = strchr(*word, '_'); /* `native` and `all` have none */
@@ -52,6 +58,8 @@ Flags flags_translate(Arena *arena, Strings given)
         } else {
             flags.need_driver |= !words_match("-cl-* -W*", *word);
             VEC_PUSH(arena, flags.words, *word);
+            if (!starts_with(*word, "-W"))
+                VEC_PUSH(arena, flags.for_libraries, *word);
         }
     }
     return flags;

@@ -10,6 +10,8 @@
 #include "frontend/host/launches.h"
 #include "frontend/spirv/spirv.h"
 
+enum { MOST_NAMES_WORTH_A_TRY = 700 };
+
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 /* NULL, or why the source cannot be had. */
@@ -79,6 +81,16 @@ static void scan_program(Compilation *compilation)
     scan_text(scan, compilation->source->path, compilation->text, compilation->length);
 }
 
+/* A header that the lean library lacks makes that attempt fail, unless the program asks first. Clang brings a few. */
+static bool may_fit_lean_library(const Compilation *compilation)
+{
+    const Scan *scan = &compilation->scan;
+    VEC_EACH (header, *(scan->names.count > MOST_NAMES_WORTH_A_TRY ? &scan->missing : &scan->needed))
+        if (!words_match("gridproof.h stddef.h stdint.h stdbool.h limits.h float.h", *header))
+            return false;
+    return !scan_find(scan, "__has_include", strlen("__has_include"));
+}
+
 static Compiled compile_with_helpers(Compilation *compilation)
 {
     compilation->all_helpers = compilation->helpers_withheld = false;
@@ -101,24 +113,32 @@ static Compiled compile_opencl(Compilation *compilation)
     return again.status == UNIT_READY ? again : compiled;
 }
 
+/* A precompiled header may declare more than the program includes, and so clash with it; or be damaged. */
+static Compiled compile_against(Compilation *compilation, Library library)
+{
+    compilation->library = library;
+    compilation->precompiled = precompiled_find(compilation);
+    Compiled compiled = compile_with_helpers(compilation);
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->precompiled)
+        return compiled;
+    compilation->precompiled = NULL;
+    return compile_with_helpers(compilation);
+}
+
 /* Each library is tried in turn. */
 static Compiled compile_cuda(Compilation *compilation)
 {
     Compiled compiled = {.status = UNIT_DOES_NOT_COMPILE};
-    /* A header that the lean library lacks ends that attempt at once, unless the program asks first. */
-    if (!scan_find(&compilation->scan, "__has_include", strlen("__has_include")))
+    if (may_fit_lean_library(compilation))
         compiled = compile_with_helpers(compilation);
     if (compiled.status != UNIT_DOES_NOT_COMPILE)
         return compiled;
     compilation->toolkit = toolkit_find(compilation->arena);
-    bool needs_toolkit = compilation->toolkit && toolkit_headers(compilation).count;
-    compilation->library = LIBRARY_FULL;
-    if (!needs_toolkit)
-        compiled = compile_with_helpers(compilation);
+    compiled = compile_against(compilation, LIBRARY_FULL);
     if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->toolkit)
         return compiled;
-    Compiled again = toolkit_compile(compilation);
-    return needs_toolkit || again.status == UNIT_READY ? again : compiled;
+    Compiled again = compile_against(compilation, LIBRARY_TOOLKIT);
+    return again.status == UNIT_READY ? again : compiled;
 }
 
 static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *context)
@@ -170,8 +190,9 @@ static bool has_launches(const Compilation *compilation)
 static void read_launches(Arena *arena, Compilation *compilation, Unit *unit)
 {
     compilation->for_host = true;
-    Compiled compiled =
-        compilation->library == LIBRARY_TOOLKIT ? toolkit_compile(compilation) : clang_compile(compilation);
+    if (compilation->precompiled)
+        compilation->precompiled = precompiled_find(compilation);
+    Compiled compiled = clang_compile(compilation);
     if (compiled.status == UNIT_READY) {
         lower(arena, compilation, compiled, unit);
         return;

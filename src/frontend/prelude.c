@@ -58,6 +58,7 @@ typedef struct {
     FILE *out;
     bool everything;
     bool has_vectors;
+    bool only_for_host;
 } Writer;
 
 static bool is_used(const Writer *writer, const char *name)
@@ -117,8 +118,8 @@ static const char *write_type(FILE *out, const char *code, char generic)
 static void declare(const Writer *writer, const char *name, const char *signature, char generic, bool is_in_libc)
 {
     bool for_host =
-        (words_match(FOR_HOST_TOO, name) || (is_in_libc && !writer->everything)) && !is_withheld(writer, name);
-    fputs(for_host ? "__GP_BOTH " : "__GP_DEVICE ", writer->out);
+        !writer->everything && (words_match(FOR_HOST_TOO, name) || is_in_libc) && !is_withheld(writer, name);
+    fputs(writer->only_for_host ? "__host__ " : for_host ? "__GP_BOTH " : "__GP_DEVICE ", writer->out);
     signature = write_type(writer->out, signature, generic) + 1;
     fprintf(writer->out, " %s(", name);
     while (*signature) {
@@ -166,7 +167,8 @@ static void declare_builtins(const Writer *writer, const Builtin *table)
         for (const char *names = row->names; row->overloads && next_word(&names, name, sizeof name);) {
             if (table == MATH_BUILTINS)
                 declare_math(writer, name, row->overloads);
-            else if (is_used(writer, name))
+            else if (writer->only_for_host ? words_match(FOR_HOST_TOO, name) && !is_withheld(writer, name)
+                                           : is_used(writer, name))
                 declare_overloads(writer, name, row->overloads);
         }
 }
@@ -205,9 +207,34 @@ static void declare_vectors(Writer *writer)
                 fprintf(writer->out, "__GP_VECTOR(%s, %s, %u)\n", name, VECTOR_ELEMENTS[i].type, lanes);
             if (is_used(writer, maker))
                 fprintf(writer->out, "__GP_MAKE%u(%s, %s)\n", lanes, name, VECTOR_ELEMENTS[i].type);
-            if (lanes > 1 && offers(writer, maker))
-                fprintf(writer->out, "__GP_MAKE_FROM_OTHERS(%s)\n", name);
         }
+}
+
+static void offer_makers(const Writer *writer)
+{
+    for (size_t i = 0; i < COUNT_OF(VECTOR_ELEMENTS); i++)
+        for (unsigned lanes = 2; lanes <= 4; lanes++) {
+            char maker[32];
+            snprintf(maker, sizeof maker, "make_%s%u", VECTOR_ELEMENTS[i].name, lanes);
+            if (offers(writer, maker))
+                fprintf(writer->out, "__GP_MAKE_FROM_OTHERS(%s)\n", maker + strlen("make_"));
+        }
+}
+
+static void write_declarations(Writer *writer)
+{
+    fputs("#include <prelude/base.h>\n", writer->out);
+    if (writer->everything || offers(writer, "size_t"))
+        fputs("typedef __SIZE_TYPE__ size_t;\n", writer->out);
+    declare_vectors(writer);
+    declare_builtins(writer, CUDA_BUILTINS);
+    declare_builtins(writer, MATH_BUILTINS);
+    if (!writer->everything)
+        return;
+    fputs("#include <prelude/system.h>\n", writer->out);
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        if (starts_with(PARTS[i].header, "prelude/"))
+            fprintf(writer->out, "#include <%s>\n", PARTS[i].header);
 }
 
 static void write_cuda(Writer *writer)
@@ -215,24 +242,23 @@ static void write_cuda(Writer *writer)
     Scan *scan = &writer->compilation->scan;
     bool wanted[COUNT_OF(PARTS)];
     for (size_t i = COUNT_OF(PARTS); i-- > 0;) {
-        wanted[i] =
-            any_is_used(scan, PARTS[i].names) || (writer->everything && starts_with(PARTS[i].header, "prelude/"));
+        wanted[i] = any_is_used(scan, PARTS[i].names);
         if (wanted[i])
             scan_header(scan, PARTS[i].header);
+        wanted[i] &= !(writer->everything && starts_with(PARTS[i].header, "prelude/"));
     }
-    fputs("#include <prelude/base.h>\n", writer->out);
-    if (offers(writer, "size_t"))
-        fputs("typedef __SIZE_TYPE__ size_t;\n", writer->out);
-    declare_vectors(writer);
-    declare_builtins(writer, CUDA_BUILTINS);
-    declare_builtins(writer, MATH_BUILTINS);
-    if (writer->everything)
-        fputs("#include <prelude/system.h>\n", writer->out);
+    if (!writer->compilation->precompiled)
+        write_declarations(writer);
+    if (writer->everything) {
+        writer->only_for_host = true;
+        declare_builtins(writer, CUDA_BUILTINS);
+    }
+    offer_makers(writer);
     for (size_t i = 0; i < COUNT_OF(PARTS); i++)
         if (wanted[i])
             fprintf(writer->out, "#include <%s>\n", PARTS[i].header);
     bool helps = offer_helpers(writer, SCALAR_HELPERS);
-    if (writer->has_vectors) {
+    if (writer->has_vectors || writer->everything) {
         helps |= offer_helpers(writer, VECTOR_HELPERS);
         helps |= offer_helpers(writer, "operator");
     }
@@ -262,21 +288,42 @@ static void write_annotations(const Writer *writer)
         fputs(annotation_declarations(source->language), writer->out);
 }
 
-const char *prelude_text(Compilation *compilation)
+static void write_all(Writer *writer)
+{
+    if (writer->compilation->source->language == LANGUAGE_OPENCL)
+        write_opencl(writer);
+    else if (writer->compilation->library != LIBRARY_TOOLKIT)
+        write_cuda(writer);
+    write_annotations(writer);
+}
+
+static void write_fixed(Writer *writer)
+{
+    if (writer->compilation->library == LIBRARY_FULL)
+        write_declarations(writer);
+}
+
+static const char *text_of(Compilation *compilation, void (*write)(Writer *))
 {
     char *text = NULL;
     size_t length = 0;
-    Writer writer = {compilation, open_memstream(&text, &length), compilation->library != LIBRARY_LEAN, false};
+    Writer writer = {compilation, open_memstream(&text, &length), .everything = compilation->library != LIBRARY_LEAN};
     if (!writer.out)
         return "#error out of memory\n";
     fputs("#pragma clang system_header\n", writer.out);
-    if (compilation->source->language == LANGUAGE_OPENCL)
-        write_opencl(&writer);
-    else if (compilation->library != LIBRARY_TOOLKIT)
-        write_cuda(&writer);
-    write_annotations(&writer);
+    write(&writer);
     fclose(writer.out);
     const char *copy = arena_strndup(compilation->arena, text, length);
     free(text);
     return copy;
+}
+
+const char *prelude_text(Compilation *compilation)
+{
+    return text_of(compilation, write_all);
+}
+
+const char *prelude_fixed_text(Compilation *compilation)
+{
+    return text_of(compilation, write_fixed);
 }

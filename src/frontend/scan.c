@@ -56,6 +56,8 @@ void scan_header(Scan *scan, const char *name)
         if (scan_file(scan, *folder, name))
             return;
     strings_add_once(scan->arena, &scan->missing, name);
+    if (!scan->depth)
+        strings_add_once(scan->arena, &scan->needed, name);
 }
 
 static const char *scan_include(Scan *scan, const char *path, const char *at, const char *end)
@@ -117,6 +119,8 @@ void scan_text(Scan *scan, const char *path, const char *text, size_t length)
             bool is_declarator =
                 after_define || (after_word && ends_declarator(at, end)) || is_word(start, at, "operator");
             add_word(scan, start, at - start, !is_ours && is_declarator);
+            if (after_hash)
+                scan->depth += (start[0] == 'i' && start[1] == 'f') - (scan->depth && is_word(start, at, "endif"));
             after_define = after_hash && is_word(start, at, "define");
             after_word = !is_word(start, at, "return") && !is_word(start, at, "else");
             after_hash = false;

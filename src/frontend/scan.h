@@ -17,6 +17,8 @@ typedef struct {
     Lookup words, files;
     Strings names;   /* the keys of `words` */
     Strings missing; /* the <headers> that are in none of the folders */
+    uint32_t depth;  /* of the conditionals around the text in hand */
+    Strings needed;  /* those of `missing` that are included outside any conditional */
 } Scan;
 
 /* `path` says where quoted includes are looked for first. */

@@ -17,7 +17,9 @@ __GP_FUNCTOR(bit_xor, __a ^ __b)
 template <unsigned _Step = 1, unsigned _Size, class _P, class _T, class _F>
 __GP_DEVICE_INLINE _T reduce(const thread_block_tile<_Size, _P> &__tile, _T __value, _F __join)
 {
-    if constexpr (_Step < _Size)
+    if constexpr (_Size > 32)
+        return __tile.shfl(__value, 0);
+    else if constexpr (_Step < _Size)
         return reduce<2 * _Step>(__tile, (_T)__join(__value, __tile.shfl_xor(__value, _Size / 2 / _Step)), __join);
     else
         return __value;

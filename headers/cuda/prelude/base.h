@@ -2,8 +2,13 @@
 #pragma once
 
 #define __CUDACC__ 1
+#ifdef __GP_TOOLKIT
+#define __CUDACC_VER_MAJOR__ (CUDART_VERSION / 1000)
+#define __CUDACC_VER_MINOR__ (CUDART_VERSION % 1000 / 10)
+#else
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 8
+#endif
 #define __CUDACC_VER_BUILD__ 0
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
@@ -18,6 +23,10 @@
 #define __builtin_align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __maxnreg__(count)
+#define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
+#ifdef __CLANG_RDC__
+#define __CUDACC_RDC__ 1
+#endif
 #define NULL __null
 
 #define __GP_DEVICE __attribute__((device))

@@ -1,6 +1,10 @@
 /* The commonly used part of the runtime's host API. Of host code, only the launches are looked at. */
 #pragma once
 
+#ifdef __GP_TOOLKIT
+#include <prelude/toolkit_runtime.h>
+#else
+
 #define CUDART_VERSION 12080
 #define CUDARTAPI
 #define CUDART_CB
@@ -110,3 +114,22 @@ template <class... _P, class... _A> cudaError_t cudaLaunchKernelEx(const cudaLau
         return cudaLaunchKernelExC(__config, (const void *)__kernel, __addresses);
     }(static_cast<_A &&>(__given)...);
 }
+
+#endif
+
+/* A kernel that launches another is `unknown`. The other is verified like any kernel. */
+#ifdef __CUDACC_RDC__
+#define cudaStreamTailLaunch ((cudaStream_t)3)
+#define cudaStreamFireAndForget ((cudaStream_t)4)
+extern "C" {
+__GP_DEVICE void *cudaGetParameterBuffer(size_t, size_t);
+__GP_DEVICE cudaError_t cudaLaunchDevice(void *, void *, dim3, dim3, unsigned, cudaStream_t);
+__GP_DEVICE cudaError_t cudaGetLastError(), cudaPeekAtLastError(), cudaDeviceSynchronize();
+__GP_DEVICE cudaError_t cudaStreamCreateWithFlags(cudaStream_t *, unsigned), cudaStreamDestroy(cudaStream_t);
+__GP_DEVICE cudaError_t cudaEventCreateWithFlags(cudaEvent_t *, unsigned), cudaEventDestroy(cudaEvent_t);
+__GP_DEVICE cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0), cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned);
+__GP_DEVICE cudaError_t cudaMemcpyAsync(void *, const void *, size_t, cudaMemcpyKind, cudaStream_t = 0);
+__GP_DEVICE cudaError_t cudaMemsetAsync(void *, int, size_t, cudaStream_t = 0), cudaMalloc(void **, size_t), cudaFree(void *);
+__GP_DEVICE const char *cudaGetErrorString(cudaError_t), *cudaGetErrorName(cudaError_t);
+}
+#endif

@@ -2,6 +2,7 @@
  * arguments; a surface is memory. */
 #pragma once
 
+#ifndef __GP_TOOLKIT
 typedef unsigned long long cudaTextureObject_t;
 typedef unsigned long long cudaSurfaceObject_t;
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
@@ -12,6 +13,7 @@ enum {
     cudaSurfaceType1D = 1, cudaSurfaceType2D, cudaSurfaceType3D, cudaSurfaceTypeCubemap = 0x0c,
     cudaSurfaceType1DLayered = 0xf1, cudaSurfaceType2DLayered, cudaSurfaceTypeCubemapLayered = 0xfc,
 };
+#endif
 
 template <class _T, int = 1, cudaTextureReadMode = cudaReadModeElementType>
 struct __attribute__((device_builtin_texture_type)) texture {

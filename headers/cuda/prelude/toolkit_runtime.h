@@ -1,0 +1,38 @@
+/* The installed toolkit's own host API, read as a host compiler would read it. Our prelude has already defined what
+ * the three guarded headers would. */
+#pragma once
+
+#define __HOST_DEFINES_H__
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
+#define __device_builtin__
+#define __cudart_builtin__
+#define __no_return__ __attribute__((noreturn))
+#define __specialization_static
+#define __export__
+#define __import__
+#define CCCL_DISABLE_FP16_SUPPORT /* it needs the insides of the toolkit's cuda_fp16.h */
+#define CUDARTAPI
+#define CUDARTAPI_CDECL
+
+#undef __CUDACC__
+#include __GP_TOOLKIT
+#define __CUDACC__ 1
+#include <cuda.h>
+
+extern "C" {
+/* Clang calls one of these two for <<<...>>>. */
+cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
+unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = 0);
+}
+
+/* The toolkit shows these to nvcc alone. */
+template <class _T> cudaError_t cudaMemcpyToSymbol(const _T &, const void *, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyHostToDevice);
+template <class _T> cudaError_t cudaMemcpyFromSymbol(void *, const _T &, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost);
+template <class _T> cudaError_t cudaMemcpyToSymbolAsync(const _T &, const void *, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyHostToDevice, cudaStream_t = 0);
+template <class _T> cudaError_t cudaMemcpyFromSymbolAsync(void *, const _T &, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost, cudaStream_t = 0);
+template <class _T> cudaError_t cudaGetSymbolAddress(void **, const _T &);
+template <class _T> cudaError_t cudaGetSymbolSize(size_t *, const _T &);
+template <class _T> cudaError_t cudaFuncSetAttribute(_T *, cudaFuncAttribute, int);
+template <class _T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, _T *);
+template <class _T> cudaError_t cudaFuncSetCacheConfig(_T *, cudaFuncCache);
