@@ -36,3 +36,15 @@ template <class _T> cudaError_t cudaGetSymbolSize(size_t *, const _T &);
 template <class _T> cudaError_t cudaFuncSetAttribute(_T *, cudaFuncAttribute, int);
 template <class _T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, _T *);
 template <class _T> cudaError_t cudaFuncSetCacheConfig(_T *, cudaFuncCache);
+
+#define __GP_ALIGNED_VECTOR(V, T, bytes)                                   \
+    struct __attribute__((aligned(bytes))) V##_##bytes##a { T x, y, z, w; }; \
+    __GP_MAKE4(V##_##bytes##a, T)
+#define __GP_ALIGNED_VECTORS(V, T) __GP_ALIGNED_VECTOR(V, T, 16) __GP_ALIGNED_VECTOR(V, T, 32)
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
+__GP_ALIGNED_VECTORS(long4, long)
+__GP_ALIGNED_VECTORS(ulong4, unsigned long)
+__GP_ALIGNED_VECTORS(longlong4, long long)
+__GP_ALIGNED_VECTORS(ulonglong4, unsigned long long)
+__GP_ALIGNED_VECTORS(double4, double)
