@@ -157,7 +157,7 @@ static void precompile(Compilation *compilation, const char *folder, const char 
 const char *precompiled_find(Compilation *compilation)
 {
     Arena *arena = compilation->arena;
-    const char *folder = cache_folder(arena);
+    const char *folder = compilation->source->only_preprocess ? NULL : cache_folder(arena);
     if (!folder)
         return NULL;
     const char *path = arena_printf(arena, "%s/%016llx.pch", folder, (unsigned long long)fingerprint(compilation));
