@@ -80,6 +80,11 @@ class Arguments(RunTest):
         self.assertEqual(self.values("--arg=base=10", "--arg=steps=1,2", "--arg=s=2", *flags), [11, 12])
         self.assertEqual(self.run_json("--arg=s=1", *flags, status=6)["findings"][0]["rule"], "bounds")
 
+    def test_a_precondition_gives_a_value(self) -> None:
+        self.write("k.cl", "__kernel void k(__global int *out, int m, int n) { __requires(m == 3 && 5 == n);"
+                           " out[0] = m * n; }")
+        self.assertEqual(self.values("--local_size=1", "--num_groups=1", "--arg=out=zeros:1", "k.cl"), [15])
+
     def test_launch_file(self) -> None:
         self.write("in/k.cl", SCALE)
         self.write("in/data.bin", struct.pack("<6f", *range(6)))

@@ -1,5 +1,5 @@
-/* Inputs of a run that follow from others: a shader's workgroup size and the constants that set it, the sizes that it
- * asks for, and the arrays whose lengths are constants. */
+/* Inputs of a run that follow from others: values that a precondition fixes, a shader's workgroup size and the
+ * constants that set it, the sizes that it asks for, and the arrays whose lengths are constants. */
 #include "cli/inputs.h"
 
 #include "emulate/scalar.h"
@@ -76,8 +76,24 @@ void inputs_size_arrays(const Kernel *kernel, Inputs *inputs)
     }
 }
 
+/* A precondition such as `n == 512` leaves one value to give. */
+static void supply_required(const Kernel *kernel, Inputs *inputs, ValueId condition)
+{
+    const Inst *insts = kernel->insts.items, *test = &insts[condition];
+    for (unsigned side = 0; side < 2 && (test->op == OP_AND || test->op == OP_EQ); side++) {
+        const Inst *one = &insts[test->args[side]], *other = &insts[test->args[1 - side]];
+        if (test->op == OP_AND)
+            supply_required(kernel, inputs, test->args[side]);
+        else if (one->op == OP_PARAM && other->op == OP_CONST)
+            supply(inputs, (uint32_t)one->imm, other->imm);
+    }
+}
+
 void inputs_derive(const Kernel *kernel, Inputs *inputs)
 {
+    VEC_EACH (inst, kernel->insts)
+        if (inst->op == OP_ASSUME && (inst->flags & INST_PRECONDITION))
+            supply_required(kernel, inputs, inst->args[0]);
     for (uint32_t axis = 0; axis < 3; axis++)
         if (local_size_param(kernel, axis) < kernel->params.count)
             supply(inputs, local_size_param(kernel, axis), inputs->input.launch.local_size[axis]);
