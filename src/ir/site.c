@@ -355,15 +355,20 @@ Instance site_apply(Arena *arena, const Kernel *kernel, const Problem *problem, 
     stated->sizes.capacity = stated->sizes.count;
     state_values(&tying);
     state_sizes(&tying);
+    ExprList checks = site->checks;
+    if (parts & SITE_NO_RELATIONS) {
+        checks.count = tying.definitions.count = 0;
+        tying.instance.is_exact = false;
+    }
     const Expr **sizes = choose_sizes(&tying);
-    VEC_EACH (check, site->checks)
+    VEC_EACH (check, checks)
         VEC_PUSH(arena, tying.others, *check);
     for (uint32_t i = 0; i < kernel->params.count; i++)
         if (is_placed(&tying, i, sizes))
             VEC_PUSH(arena, tying.others, site->slices[i].offset);
     note_looseness(&tying);
     emit_definitions(&tying);
-    VEC_EACH (check, site->checks)
+    VEC_EACH (check, checks)
         graft_assume(&tying.graft, value_of(&tying, *check), 0, NULL);
     for (uint32_t i = 0; i < kernel->params.count; i++)
         if (site->slices[i].buffer)

@@ -48,7 +48,8 @@ enum {
     SITE_CONSTANTS = 1, /* constant arguments and grids; a constant block always counts */
     SITE_BUFFERS = 2,   /* the sizes of buffers, and where in them the pointers are */
     SITE_WHOLE = SITE_CONSTANTS | SITE_BUFFERS,
-    SITE_MUST_COMPLY = 4, /* the kernel's preconditions become assertions */
+    SITE_NO_RELATIONS = 4, /* leave out the checks, and all that the host computes */
+    SITE_MUST_COMPLY = 8,  /* the kernel's preconditions become assertions */
 };
 
 typedef struct {

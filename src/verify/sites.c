@@ -178,6 +178,28 @@ static void doubt_if_loose(Survey *survey, const Site *site, Judgement *judgemen
     outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
 }
 
+/* Such a condition could not be stated as a precondition. */
+static bool names_host_value(const Judgement *judgement)
+{
+    VEC_EACH (param, judgement->instance.kernel->params)
+        VEC_EACH (text, judgement->outcome.safe_if)
+            if (param->argument == NO_ARGUMENT && strstr(*text, param->name))
+                return true;
+    return false;
+}
+
+/* The host's arithmetic may be what defeats the prover, and conditions read best in the kernel's own names. */
+static void retry_without_relations(Survey *survey, const Site *site, Judgement *judgement)
+{
+    Verdict verdict = judgement->outcome.verdict;
+    if ((verdict != VERDICT_UNKNOWN && (verdict != VERDICT_CONDITIONAL || !names_host_value(judgement))) ||
+        (verdict == VERDICT_UNKNOWN && !judgement->outcome.help))
+        return;
+    Judgement plain = judge(survey, at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS), false);
+    if (plain.outcome.verdict == VERDICT_VERIFIED || plain.outcome.verdict == VERDICT_CONDITIONAL)
+        *judgement = plain;
+}
+
 /* `cover` has a proof if a wider one speaks for this site. */
 static void examine_site(Survey *survey, Cover cover)
 {
@@ -192,6 +214,7 @@ static void examine_site(Survey *survey, Cover cover)
         if (judgement.outcome.verdict == VERDICT_CONTRADICTION)
             return;
         doubt_if_loose(survey, site, &judgement);
+        retry_without_relations(survey, site, &judgement);
         record(survey, site, judgement);
         cover.needs_constants = has_constants;
         cover.proof = kept(survey, &judgement.outcome);
@@ -234,16 +257,6 @@ static void examine_launcher(Survey *survey, const Launcher *launcher, const Out
             examine_site(survey, (Cover){.site = site, .proof = proof});
 }
 
-/* Such a condition could not be stated as a precondition. */
-static bool names_host_value(const Survey *survey)
-{
-    VEC_EACH (param, survey->worst.instance.kernel->params)
-        VEC_EACH (text, survey->safe_if)
-            if (param->argument == NO_ARGUMENT && strstr(*text, param->name))
-                return true;
-    return false;
-}
-
 static Judgement conclude(Survey *survey, Judgement general)
 {
     Judgement result = survey->worst;
@@ -254,17 +267,13 @@ static Judgement conclude(Survey *survey, Judgement general)
         return result;
     if (!survey->covers.count && verdict == VERDICT_VERIFIED)
         return is_general ? general : judge_any_launch(survey, false);
-    if (!is_general &&
-        (gap || verdict == VERDICT_UNKNOWN || (verdict == VERDICT_CONDITIONAL && names_host_value(survey)))) {
+    if (gap && !is_general && verdict != VERDICT_UNKNOWN) {
         general = judge_any_launch(survey, false);
-        bool is_conditional = general.outcome.verdict == VERDICT_CONDITIONAL;
-        bool is_aliased = result.instance.kernel && shares_objects(result.instance.kernel);
-        if (gap)
-            VEC_PUSH(survey->arena, general.outcome.notes,
-                     arena_printf(survey->arena, "this is for any launch, since not all could be read: %s", gap));
-        for (uint32_t i = 0; is_aliased && is_conditional && i < survey->safe_if.count; i++)
+        VEC_PUSH(survey->arena, general.outcome.notes,
+                 arena_printf(survey->arena, "this is for any launch, since not all could be read: %s", gap));
+        for (uint32_t i = 0; general.outcome.verdict == VERDICT_CONDITIONAL && i < survey->safe_if.count; i++)
             strings_add_once(survey->arena, &general.outcome.safe_if, survey->safe_if.items[i]);
-        if (is_conditional ? !is_aliased || (gap && verdict != VERDICT_UNKNOWN) : gap != NULL)
+        if (general.outcome.verdict != VERDICT_VERIFIED)
             return general;
     }
     if (verdict == VERDICT_UNKNOWN)

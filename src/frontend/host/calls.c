@@ -156,6 +156,17 @@ static bool is_kernel(const Expr *value)
     return region && region->named_in;
 }
 
+/* Such a function can at most keep the kernel's address in a static of its own, as a cache of its attributes does. */
+static bool only_looks_at_kernel(const Routine *routine, const Request *request)
+{
+    unsigned kernels = 0, pointers = 0;
+    for (unsigned i = 0; i < request->count; i++) {
+        kernels += is_kernel(request->arguments[i]);
+        pointers += request->arguments[i]->type == TYPE_PTR;
+    }
+    return kernels == 1 && pointers == 1 && !routine->leaks && request->type && request->type <= TYPE_I32;
+}
+
 /* Whether it is worth following, and can be followed. */
 static bool is_followed(Host *host, Routine *routine, const Request *request)
 {
@@ -165,7 +176,7 @@ static bool is_followed(Host *host, Routine *routine, const Request *request)
         const Routine *given = region && host->in_context ? routine_of(host, region->source) : NULL;
         gets_kernel |= is_kernel(request->arguments[i]) || (given && given->launches);
     }
-    bool matters = routine->is_stub || (routine->leaks && gets_kernel) || (routine->may_launch && !routine->launches) ||
+    bool matters = routine->is_stub || gets_kernel || (routine->may_launch && !routine->launches) ||
                    (host->in_context && (routine->launches || routine->allocates));
     if ((!matters && routine->weight > MOST_SIDE_WEIGHT) || routine->is_running || host->call->depth >= MOST_DEPTH ||
         LLVMGlobalGetValueType(routine->function) != LLVMGetCalledFunctionType(request->inst) ||
@@ -173,18 +184,6 @@ static bool is_followed(Host *host, Routine *routine, const Request *request)
         return false;
     routine_prepare(host, routine);
     return !routine->is_irreducible;
-}
-
-/* A function that leaks nothing can at most keep a kernel's address in a static of its own, as a cache does. */
-static const Expr *skip(Host *host, State *state, Routine *routine, const Expr *callee, Request request)
-{
-    host_forget(host, callee);
-    unsigned others = 0;
-    for (unsigned i = 0; i < request.count; i++)
-        others += request.arguments[i]->type == TYPE_PTR && !is_kernel(request.arguments[i]);
-    if (!routine->leaks && !others && request.type && request.type <= TYPE_I32)
-        request.count = 0;
-    return do_anything(host, state, &request);
 }
 
 static const Expr *call_pointer(Host *host, State **state, const Expr *callee, Request request)
@@ -208,9 +207,14 @@ static const Expr *call_pointer(Host *host, State **state, const Expr *callee, R
         return do_anything(host, *state, &request);
     }
     Routine *routine = routine_of(host, region->source);
-    if (routine)
-        return is_followed(host, routine, &request) ? host_run(host, state, routine, callee, request.arguments)
-                                                    : skip(host, *state, routine, callee, request);
+    if (routine && only_looks_at_kernel(routine, &request))
+        request.count = 0;
+    else if (routine && is_followed(host, routine, &request))
+        return host_run(host, state, routine, callee, request.arguments);
+    if (routine) {
+        host_forget(host, callee);
+        return do_anything(host, *state, &request);
+    }
     request.symbol = value_name(region->source);
     request.name = readable_name(host->arena, request.symbol);
     if (starts_with(request.symbol, "_ZN")) /* a member that merely has a library function's name */

@@ -64,7 +64,8 @@ struct Routine {
     bool launches;   /* it or a callee names a kernel */
     bool may_launch; /* it or a callee launches whatever it is given */
     bool allocates;  /* device memory, likewise */
-    bool leaks;      /* it or a callee may call through a pointer, launch, or hand a pointer to another file */
+    bool leaks;      /* it or a callee may call through a pointer, launch, or put a pointer where others get it */
+    bool has_statics;
     bool is_called, is_address_taken;
     uint32_t weight; /* its instructions and its callees' */
     /* Set by routine_prepare. */

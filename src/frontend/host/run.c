@@ -1,7 +1,7 @@
 /* The control flow of one host call: its blocks in order, and its loops. */
 #include "frontend/host/host.h"
 
-enum { MOST_UNROLLED = 33, SLOT_BYTES = 1 << 12 };
+enum { MOST_UNROLLED = 33, MOST_WAYS_OUT = 12, SLOT_BYTES = 1 << 12 };
 
 /* Phis and the result are kept in memory, so that they merge as variables do. */
 static const Expr *slot_of(Host *host, LLVMValueRef phi)
@@ -190,12 +190,14 @@ static bool has_left(const Host *host)
     return false;
 }
 
-/* Succeeds if the loop ends soon, and each iteration knows whether it is the last. */
+/* Succeeds if the loop ends soon. Only a small one, such as that which doubles a block size up to a limit, may have
+ * more than one way out. */
 static bool unroll(Host *host, Trial *trial, const State *entry)
 {
     State *state = state_copy(host, entry);
     int64_t margins[3] = {0};
-    for (int count = 0; state && count < MOST_UNROLLED && !has_left(host); count++) {
+    int most_ways_out = host->call->routine->cycles[trial->header]->is_small ? MOST_WAYS_OUT : 0;
+    for (int count = 0; state && count < MOST_UNROLLED && (count < most_ways_out || !has_left(host)); count++) {
         state = run_iteration(host, trial, state);
         margins[0] = margins[1];
         margins[1] = margins[2];

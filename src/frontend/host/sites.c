@@ -4,7 +4,7 @@
 
 #include "frontend/host/host.h"
 
-enum { MOST_SITES = 64, MOST_SPLITS = 5, MOST_CHECKS = 24, MOST_CHECK_WEIGHT = 80 };
+enum { MOST_SITES = 64, MOST_SPLITS = 12, MOST_CHECKS = 24, MOST_CHECK_WEIGHT = 80 };
 
 typedef struct {
     Host *host;
@@ -72,6 +72,44 @@ static bool apply_fact(Splitter *splitter, Site *site, const Expr *fact)
             return false;
     }
     return true;
+}
+
+static void count_uses(Arena *arena, const Expr *expr, Lookup *uses)
+{
+    Entry *entry = lookup_address(arena, uses, expr);
+    bool is_new = !entry->value;
+    entry->value = is_new ? (void *)expr : uses;
+    for (unsigned i = 0; i < expr->count && is_new; i++)
+        count_uses(arena, expr->args[i], uses);
+}
+
+/* A choice between anything and an unknown that has no other use is just that unknown, as with a default value that
+ * the command line may override. `uses` maps what is used once to itself. */
+static const Expr *absorbed(Exprs *exprs, const Expr *expr, const Lookup *uses)
+{
+    const Expr *args[COUNT_OF(expr->args)] = {0};
+    for (unsigned i = 0; i < expr->count; i++) {
+        const Expr *arm = args[i] = absorbed(exprs, expr->args[i], uses);
+        if (expr->op == OP_SELECT && i > 0 && arm->op == OP_ANY && lookup_find_address(uses, arm) == arm &&
+            lookup_find_address(uses, expr->args[i]) == expr->args[i] && !((const Unknown *)arm->detail)->at_least)
+            return arm;
+    }
+    return expr_rebuild(exprs, expr, args);
+}
+
+static void absorb_choices(Splitter *splitter, Site *site)
+{
+    Arena *arena = splitter->host->arena;
+    Places places = places_in(splitter, site);
+    Lookup uses = {0};
+    VEC_EACH (check, site->checks)
+        VEC_PUSH(arena, places, check);
+    VEC_EACH (place, places)
+        if (**place)
+            count_uses(arena, **place, &uses);
+    VEC_EACH (place, places)
+        if (**place)
+            **place = absorbed(&splitter->host->exprs, **place, &uses);
 }
 
 static ExprList unknowns_in(Splitter *splitter, Site *site)
@@ -227,5 +265,6 @@ bool sites_add(Host *host, const Sighting *sighting, Sites *sites)
     for (uint32_t i = 0; i < site.checks.count; i++)
         if (site.checks.items[i]->op != OP_CONST && !apply_fact(&splitter, &site, site.checks.items[i]))
             return true;
+    absorb_choices(&splitter, &site);
     return add_cases(&splitter, site, 0);
 }

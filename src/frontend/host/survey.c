@@ -82,15 +82,16 @@ static void survey_operand(Host *host, Routine *routine, LLVMValueRef inst, int 
         return;
     while (LLVMIsAConstantExpr(operand))
         operand = LLVMGetOperand(operand, 0);
-    if (LLVMIsAGlobalVariable(operand) && !LLVMIsGlobalConstant(operand))
+    if (LLVMIsAGlobalVariable(operand) && !LLVMIsGlobalConstant(operand)) {
+        routine->has_statics |= starts_with(value_name(operand), "_ZZ");
         routine->leaks |= !words_match("_ZZ* _ZGVZ* __dso_handle stderr stdout", value_name(operand));
+    }
     Routine *callee = routine_of(host, function_behind(operand));
     if (!callee || (callee == routine && routine->is_stub))
         return;
     bool is_direct = is_call(inst) && index == LLVMGetNumOperands(inst) - 1;
     callee->is_called |= is_direct && callee != routine;
     callee->is_address_taken |= !is_direct;
-    routine->leaks |= !is_direct;
     VEC_PUSH(host->arena, routine->callees, callee);
     if (callee->is_stub)
         VEC_PUSH(host->arena, routine->stubs, callee);
@@ -148,7 +149,7 @@ static void spread_to_callers(Host *host)
                 routine->launches |= (*callee)->launches;
                 routine->may_launch |= (*callee)->may_launch;
                 routine->allocates |= (*callee)->allocates;
-                routine->leaks |= (*callee)->leaks;
+                routine->leaks |= (*callee)->leaks || (*callee)->has_statics;
             }
             changed |= routine->launches + routine->may_launch + routine->allocates + routine->leaks != before;
         }
