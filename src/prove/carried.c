@@ -1,5 +1,7 @@
 #include "prove/carried.h"
 
+enum { MOST_CYCLING = 200 }; /* carried values; the search for cycles is cubic in them */
+
 static Term as_integer(Terms *terms, const Carried *carried, Term value)
 {
     return carried->is_formula ? term_ite(terms, value, terms->one, terms->zero)
@@ -287,7 +289,8 @@ void recurrence_solve(Recurrence *recurrence, Edge back, Term proceeds)
     mark_sources(recurrence, controls);
     for (uint32_t i = 0; i < count; i++) {
         recurrence->values.items[i].controls = controls[i];
-        if (!recurrence->values.items[i].form && is_simple(recurrence, recurrence->values.items[i].next))
+        if (!recurrence->values.items[i].form && count <= MOST_CYCLING &&
+            is_simple(recurrence, recurrence->values.items[i].next))
             find_cycle(recurrence, i);
     }
     for (int round = 0; round < 3; round++)

@@ -4,6 +4,8 @@
 #include <string.h>
 
 enum { MOST_STEPS = 4 * 1000 * 1000, MOST_TERMS = 600 * 1000 };
+/* A deeper term becomes an unknown value, since terms are traversed on the stack. */
+enum { MOST_DEPTH = 4000 };
 
 const Symbol *walker_symbol(Walker *walker, Symbol symbol)
 {
@@ -218,6 +220,10 @@ static void walk_block(Walker *walker, Edge entry)
             continue;
         walker->at = v;
         walker->values[v] = v < body ? entry.slots[STATE_COUNT + v - block->first] : execute(walker);
+        if (walker->values[v] && walker->values[v]->depth > MOST_DEPTH) {
+            walker->values[v] = NULL;
+            walker->values[v] = walker_value(walker, v);
+        }
     }
     walker->steps += 1 + block->last - block->first;
     walker->summary->too_large |= walker->steps > MOST_STEPS || walker->terms->count > MOST_TERMS;

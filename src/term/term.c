@@ -80,6 +80,7 @@ Term term_intern(Terms *terms, struct Node shape)
     shape.youngest = shape.symbol ? shape.symbol->birth : 0;
     for (uint32_t i = 0; i < shape.count; i++) {
         shape.traits |= shape.args[i]->traits;
+        shape.depth = (uint32_t)wide_max(shape.depth, shape.args[i]->depth + 1);
         shape.symbols |= shape.args[i]->symbols;
         shape.weight = (uint32_t)wide_min((Wide)shape.weight + shape.args[i]->weight, UINT32_MAX);
         if (shape.youngest < shape.args[i]->youngest)

@@ -47,6 +47,7 @@ struct Node {
     uint32_t youngest; /* the largest birth among its symbols */
     uint64_t symbols;  /* a bit for each of its symbols, by id modulo 64 */
     uint32_t weight;   /* the size of its text, in parts; saturates */
+    uint32_t depth;    /* of its deepest part */
     uint32_t hash;
     Wide value;
     Range range; /* of an integer term: may be too wide, never too narrow */
