@@ -1,10 +1,12 @@
 # A front door to the CMake build. BUILD names the build folder, CONFIGURE adds options for CMake, and TESTS is
-# passed to tests/run.py.
+# passed to tests/run.py. `make fuzz` runs for FUZZ_SECONDS, and passes FUZZ to fuzz/campaign.py.
 BUILD ?= build
 CONFIGURE ?=
 TESTS ?=
+FUZZ ?=
+FUZZ_SECONDS ?= 60
 
-.PHONY: all library demo test lint format clean
+.PHONY: all library demo test fuzz lint format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -26,13 +28,18 @@ test:
 	@ninja -C $(BUILD) all unit-tests
 	@tests/run.py --build $(BUILD) $(TESTS)
 
+fuzz:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory all
+	@fuzz/campaign.py --build $(BUILD) --seconds $(FUZZ_SECONDS) $(FUZZ)
+
 lint:
 	@scripts/install-packages build test lint
 	@$(MAKE) --no-print-directory $(BUILD)/build.ninja
 	@scripts/lint $(BUILD)
 
 format:
-	git ls-files -z 'src/*.[ch]' 'tests/*.[ch]' ':!tests/kernels' | xargs -0 clang-format-22 -i
+	git ls-files -z 'src/*.[ch]' 'tests/*.[ch]' 'fuzz/*.[ch]' ':!tests/kernels' | xargs -0 clang-format-22 -i
 
 clean:
 	rm -rf $(BUILD)

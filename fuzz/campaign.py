@@ -128,7 +128,8 @@ def main() -> int:
     print(f"seed {options.seed}", flush=True)
     deadline, left = time.monotonic() + options.seconds, options.kernels
     try:
-        for seed, (kind, language) in enumerate(itertools.cycle(itertools.product(options.kinds, options.languages)), options.seed):
+        rounds = itertools.cycle(itertools.product(options.kinds, options.languages))
+        for seed, (kind, language) in enumerate(rounds, options.seed):
             if left <= 0 or time.monotonic() > deadline:
                 break
             campaign.round(seed, language, kind, min(options.batch, left))

@@ -2,8 +2,9 @@
 
 import ast
 import math
+import re
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
 from typing import Callable, Iterator
@@ -19,14 +20,16 @@ from unconstrained import Writer
 SAFE, PLANTED, RANDOM = KINDS = ("safe", "planted", "random")
 FREE = 0
 LOCAL_SIZES = ((4, 1, 1), (6, 1, 1), (8, 1, 1), (8, 1, 1), (16, 1, 1), (4, 2, 1), (3, 4, 1), (2, 2, 2), (32, 1, 1))
-WARP_SIZES = ((32, 1, 1), (32, 1, 1), (64, 1, 1), (8, 4, 1))
+WARP_SIZES = ((32, 1, 1), (32, 1, 1), (32, 1, 1), (64, 1, 1), (8, 4, 1))
 FREE_SIZES = ((FREE, 1, 1), (FREE, 1, 1), (FREE, 1, 1), (FREE, FREE, 1))
 GROUP_COUNTS = ((1, 1, 1), (2, 1, 1), (2, 1, 1), (3, 1, 1), (2, 2, 1), (FREE, 1, 1), (FREE, 1, 1))
 CONTENTS: tuple[Callable[[str, int], int], ...] = (
     lambda _, i: i % 256, lambda name, i: (i * i * 7 + i * 3 + ord(name)) % 61 % 16, lambda _, i: 0,
     lambda _, i: (i * 37 + 11) % 23 - 8)
 NAMES = {"tx": "local_id(0)", "ty": "local_id(1)", "X": "local_size(0)", "Y": "local_size(1)"}
-SAMPLES = 8
+SHADER_FLAGS = ["--sub-group-size=32", "--target-env=vulkan1.1"]
+SAMPLES, LARGEST_SCALAR = 8, 40
+RANDOM_SAMPLES, RANDOM_WORK = 4, 1600  # the inputs of a random kernel, and the iterations of a group on each
 
 
 def linear(ids: str, sizes: str, size: Size) -> tuple[str, str]:
@@ -52,7 +55,7 @@ class Setting:
     def flags(self) -> list[str]:
         local, groups = (",".join(str(n or "*") for n in size) for size in (self.local_size, self.num_groups))
         flags = [f"--num_groups={groups}"]
-        flags += ["--sub-group-size=32", "--target-env=vulkan1.1"] if self.language == GLSL else [f"--local_size={local}"]
+        flags += SHADER_FLAGS if self.language == GLSL else [f"--local_size={local}"]
         flags += ["--kernel-arrays=*," + ",".join(f"{name}={4 * OBJECTS[name][1]}" for name in "ghod")] * self.is_sized
         return flags + ["--checks=race,divergence,bounds,assertion,null,constant"] * (not self.checks_uninit)
 
@@ -71,7 +74,8 @@ class Setting:
     def inputs(self, random: Random, ranges: dict[str, tuple[int, int]]) -> Iterator[Input]:
         for number in range(SAMPLES):
             sides = (2, 3, 4, 8) if self.local_size[1] == FREE else (4, 5, 8, 16, 32) if number < 5 else (32, 33, 64)
-            n, m = (random.choice((low, high, random.randint(low, high))) for low, high in ranges.values())
+            tried = [(low, min(high, LARGEST_SCALAR)) for low, high in ranges.values()]
+            n, m = (random.choice((low, high, random.randint(low, high))) for low, high in tried)
             yield Input(tuple(size or random.choice(sides) for size in self.local_size),
                         tuple(count or random.choice((1, 2, 2, 3)) for count in self.num_groups),
                         n, m, CONTENTS[number % len(CONTENTS)], sized=self.is_sized)
@@ -124,34 +128,39 @@ class Kernel:
 def choose_setting(random: Random, language: str, kind: str) -> Setting:
     sizes = LOCAL_SIZES + WARP_SIZES * (language != OPENCL) + FREE_SIZES * (language != GLSL)
     local_size, num_groups = random.choice(sizes), random.choice(GROUP_COUNTS)
-    is_sized = language != GLSL and FREE not in num_groups and random.random() < 0.3
+    if local_size in WARP_SIZES:
+        num_groups = random.choice(GROUP_COUNTS[:2])
+    is_sized = language != GLSL and FREE not in num_groups and random.random() < 0.3  # a shader drops unused buffers
     return Setting(language, local_size, num_groups, is_sized, kind != RANDOM)
 
 
 def with_probe(writer: Writer, draft: Kernel) -> Kernel:
     given, result = next(draft.runs())
-    site, probe = writer.probe(result.observed) if result.observed and writer.chance(1 - writer.wildness * 2) else (-1, "")
-    lines = []
-    for line in draft.text.split("\n"):
-        statement = line.lstrip()
-        if statement.startswith("observe("):
-            line = textwrap.indent(probe if statement == f"observe({site})" else "nothing()", line.removesuffix(statement))
-        lines.append(line)
+    probes = writer.probes(result.observed) if result.observed and writer.chance(1 - writer.wildness * 2) else []
+
+    def replacement(mark: re.Match[str]) -> str:
+        here = [probe for site, probe in probes if site == int(mark[2])]
+        return textwrap.indent("\n".join(here) or "nothing()", mark[1])
+
+    text = re.sub(r"( *)observe\((\d+)\)", replacement, draft.text)
     inputs = [given, *(other for other in draft.inputs if other is not given)]
-    return Kernel(RANDOM, RANDOM, ast.unparse(ast.parse("\n".join(lines))), draft.setting, inputs)
+    return Kernel(RANDOM, RANDOM, ast.unparse(ast.parse(text)), draft.setting, inputs)
 
 
 def attempt(random: Random, setting: Setting, kind: str) -> Kernel | None:
     n, m = random.randint(2, 12 if kind == RANDOM else 40), random.randint(1, 8)
-    ranges = {"n": random.choice(((n, n), (2, n), (2, 40))), "m": random.choice(((m, m), (1, m), (1, 8)))}
+    widest = (2, 2000 if kind == RANDOM else LARGEST_SCALAR)  # past what the exhaustive run tries one by one
+    ranges = {"n": random.choice(((n, n), (2, n), widest, widest)), "m": random.choice(((m, m), (1, m), (1, 8)))}
     inputs = list(setting.inputs(random, ranges))
     if kind != RANDOM:
         origin, body = construct(random, setting.language, kind == PLANTED)
         kernel = Kernel(kind, origin, setting.preamble(ranges, body) + body, setting, inputs)
         return kernel if kernel.is_usable() and (kind == SAFE or kernel.fault()) else None
+    inputs = [replace(given, most_iterations=RANDOM_WORK // math.prod(given.local_size))
+              for given in inputs[:RANDOM_SAMPLES]]
     has_warps = setting.language in (CUDA, GLSL) and math.prod(setting.local_size) in (32, 64)
     writer = Writer(random, setting.language, has_warps, random.choice((0, 0, 0.1, 0.4)))
-    draft = Kernel(kind, kind, setting.preamble(ranges, "") + writer.kernel(), setting, inputs[:3])
+    draft = Kernel(kind, kind, setting.preamble(ranges, "") + writer.kernel(), setting, inputs[:2])
     if not draft.is_usable() or (next(draft.runs())[1].certain and random.random() < 0.8):
         return None
     draft.inputs = inputs

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Sequence
 
 import oclgrind
 import reference
@@ -38,7 +38,7 @@ class Verifier:
     style: Style = Style()
     timeout_s: int = 10
 
-    def run(self, words: list[str | Path]) -> Any:
+    def run(self, words: Sequence[str | Path]) -> Any:
         run = subprocess.run([self.program, "--format=json", "-j1", f"--timeout={self.timeout_s}", *self.flags, *words],
                              capture_output=True, text=True)
         return json.loads(run.stdout or "null") or {"kernels": [], "errors": [{"message": run.stderr}], "status": 11}
@@ -52,7 +52,8 @@ class Verifier:
             for path, part in zip(paths, files):
                 path.write_text(source_of(part, self.style))
             answer = self.run([*setting.flags, *paths])
-        named = {Path(entry["file"]).stem if setting.language == GLSL else entry["name"]: entry for entry in answer["kernels"]}
+        named = {Path(entry["file"]).stem if setting.language == GLSL else entry["name"]: entry
+                 for entry in answer["kernels"]}
         if answer["errors"] and len(kernels) > 1:
             return [self.reports([kernel])[0] for kernel in kernels]
         error = {"verdict": "error", "reason": json.dumps(answer["errors"]), "findings": []}
@@ -95,7 +96,8 @@ def judge_finding(kernel: Kernel, finding: Any) -> str:
         result = reference.run(kernel.program, kernel.setting.language, given, backwards)
         if not result:
             return UNJUDGED
-        if result.certain or (finding["rule"] in result.arguable and (kernel.kind != SAFE or finding["rule"] == "uninit")):
+        is_arguable = finding["rule"] in result.arguable and (kernel.kind != SAFE or finding["rule"] == "uninit")
+        if result.certain or is_arguable:
             return BAD_ORACLE if kernel.kind == SAFE else CONFIRMED
     if kernel.fault():
         return CONFIRMED
@@ -166,6 +168,6 @@ def second_opinions(kernels: list[Kernel]) -> list[str]:
             return buffer_of(given.contents, parameter.name)
         return oclgrind.Launch(f"k{number}", given.local_size, given.num_groups, argument)
 
-    inputs = [next(kernel.runs())[0] if kernel.kind == SAFE else (kernel.fault() or next(kernel.runs()))[0] for kernel in kernels]
+    inputs = [((None if kernel.kind == SAFE else kernel.fault()) or next(kernel.runs()))[0] for kernel in kernels]
     sightings = oclgrind.watch(source_of(kernels), [launch(*numbered) for numbered in enumerate(inputs)])
     return list(map(compare_oracles, kernels, inputs, sightings or [oclgrind.Sighting()] * len(kernels)))

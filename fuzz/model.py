@@ -93,7 +93,8 @@ class Typer:
     def offset(self, pointer: Node, index: Node) -> Node:
         if not pointer.type.space:
             raise Invalid("only a pointer has elements")
-        return Node("offset", pointer.type, (pointer, convert(index, INT) if self.language == GLSL else promoted(index)))
+        distance = convert(index, INT) if self.language == GLSL else promoted(index)
+        return Node("offset", pointer.type, (pointer, distance))
 
     def binary(self, op: str, a: Node, b: Node) -> Node:
         if a.type.space and op == "+":
@@ -104,7 +105,9 @@ class Typer:
     def call(self, name: str, args: list[ast.expr]) -> Node:
         if name == "view":
             pointer = self.expression(args[1])
-            return Node("view", Type(ast.unparse(args[0]), self.offset(pointer, Node("const", INT)).type.space), (pointer,))
+            if not pointer.type.space:
+                raise Invalid("only a pointer has views")
+            return Node("view", Type(ast.unparse(args[0]), pointer.type.space), (pointer,))
         operands = tuple(map(self.expression, args))
         if name in BITS:
             return convert(operands[0], Type(name), "cast")
@@ -125,13 +128,15 @@ class Typer:
     def expression(self, tree: ast.expr) -> Node:
         match tree:
             case ast.Constant(int(value)):
-                return Node("const", Type("i32" if value < 2**31 else "u32" if value < 2**32 else "i64"), text=str(value))
+                kind = "i32" if value < 2**31 else "u32" if value < 2**32 else "i64"
+                return Node("const", Type(kind), text=str(value))
             case ast.Name(name) if name in self.names:
                 return self.names[name]
             case ast.BinOp(left, op, right):
                 return self.binary(OPERATORS[type(op)], self.expression(left), self.expression(right))
             case ast.Compare(left, [test], [right]):
-                return Node("binary", BOOL, balanced(self.expression(left), self.expression(right)), OPERATORS[type(test)])
+                operands = balanced(self.expression(left), self.expression(right))
+                return Node("binary", BOOL, operands, OPERATORS[type(test)])
             case ast.BoolOp(connective, values):
                 return Node("binary", BOOL, tuple(map(self.condition, values)), OPERATORS[type(connective)])
             case ast.UnaryOp(sign, operand):
@@ -146,7 +151,8 @@ class Typer:
                 return Node("load", Type(element.type.name), (element,))
             case ast.Attribute(whole, member) if self.expression(whole).type == Type("cell"):
                 cell = self.address(whole)
-                return Node("load", Type(CELL[member][0]), (Node("member", Type(CELL[member][0], cell.type.space), (cell,), member),))
+                kind = CELL[member][0]
+                return Node("load", Type(kind), (Node("member", Type(kind, cell.type.space), (cell,), member),))
             case ast.Call(ast.Name(name), args):
                 return self.call(name, args)
         raise Invalid(ast.unparse(tree))
@@ -185,7 +191,8 @@ class Typer:
             case ast.Assign([target], value):
                 return self.assign(target, self.expression(value))
             case ast.AugAssign(target, op, value):
-                return self.assign(target, self.binary(OPERATORS[type(op)], self.expression(target), self.expression(value)))
+                result = self.binary(OPERATORS[type(op)], self.expression(target), self.expression(value))
+                return self.assign(target, result)
             case ast.If(test, yes, no):
                 return Node("if", args=(self.condition(test), self.block(yes), self.block(no)))
             case ast.While(test, body):

@@ -29,10 +29,11 @@ ANNOTATIONS = """#define __requires(c) if (!(c)) printf("EXCLUDED\\n")
 """
 FAULTS = {"race": r"data race at", "divergence": r"Work-group divergence", "assertion": r"^ASSERTION",
           "bounds": r"Invalid \w+ of size \d+ at (local|private)|Index \(\d+\) exceeds"}
+VOID = r"^EXCLUDED|Invalid \w+ of size \d+ at (global|constant)|FATAL"
 DEVICE_TYPE_ALL, MEM_READ_WRITE, MEM_COPY_HOST_PTR = 0xffffffff, 1, 32
 KERNEL_NUM_ARGS, ARG_ADDRESS_QUALIFIER, ARG_TYPE_NAME, ARG_NAME = 0x1191, 0x1196, 0x1198, 0x119a
 SPACES = {0x119b: "global", 0x119c: "local", 0x119d: "global", 0x119e: "private"}
-LIMIT_S = 8
+BUILD_LIMIT_S, RUN_LIMIT_S = 60, 0.7  # of processor time
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,13 @@ def library() -> ctypes.CDLL:
     return opencl
 
 
-def in_child(work: Callable[[], Any], limit_s: int) -> tuple[Any, str]:
+def in_child(work: Callable[[], Any], limit_s: float) -> tuple[Any, str]:
     """Its result, or None if it died, and what it printed."""
     with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as answer:
         child = os.fork()
         if not child:
             try:
-                signal.alarm(limit_s)
+                signal.setitimer(signal.ITIMER_PROF, limit_s)
                 for stream in (1, 2):
                     os.dup2(log.fileno(), stream)
                 answer.write(pickle.dumps(work()))
@@ -98,13 +99,15 @@ class Program:
         self.queue = c_void_p(cl.clCreateCommandQueue(self.context, device, c_uint64(0), None))
         text = c_char_p((ANNOTATIONS + source).encode())
         self.program = c_void_p(cl.clCreateProgramWithSource(self.context, 1, byref(text), None, None))
-        self.is_built = not cl.clBuildProgram(self.program, 0, None, f"-cl-opt-disable -w {options}".encode(), None, None)
+        flags = f"-cl-opt-disable -w {options}".encode()
+        self.is_built = not cl.clBuildProgram(self.program, 0, None, flags, None, None)
 
     def parameter(self, kernel: c_void_p, index: int) -> Parameter:
         answers = [ctypes.create_string_buffer(256) for _ in range(3)]
         for question, answer in zip((ARG_NAME, ARG_TYPE_NAME, ARG_ADDRESS_QUALIFIER), answers):
             self.cl.clGetKernelArgInfo(kernel, index, question, c_size_t(len(answer)), answer, None)
-        return Parameter(answers[0].value.decode(), answers[1].value.decode(), SPACES[int.from_bytes(answers[2].raw, "little")])
+        name, kind, space = answers
+        return Parameter(name.value.decode(), kind.value.decode(), SPACES[int.from_bytes(space.raw, "little")])
 
     def launch(self, launch: Launch) -> bool:
         cl, count = self.cl, ctypes.c_uint32()
@@ -116,16 +119,18 @@ class Program:
             if parameter.space == "global":
                 flags = c_uint64(MEM_READ_WRITE | MEM_COPY_HOST_PTR)
                 data = bytes(c_void_p(cl.clCreateBuffer(self.context, flags, c_size_t(len(data)), data, None)))
-            failed |= cl.clSetKernelArg(kernel, index, c_size_t(len(data)), None if parameter.space == "local" else data)
+            value = None if parameter.space == "local" else data
+            failed |= cl.clSetKernelArg(kernel, index, c_size_t(len(data)), value)
         sizes = c_size_t * len(launch.local_size)
         threads = sizes(*(size * groups for size, groups in zip(launch.local_size, launch.num_groups)))
-        return not (failed or cl.clEnqueueNDRangeKernel(self.queue, kernel, len(threads), None, threads,
-                                                        sizes(*launch.local_size), 0, None, None) or cl.clFinish(self.queue))
+        local = sizes(*launch.local_size)
+        failed |= cl.clEnqueueNDRangeKernel(self.queue, kernel, len(threads), None, threads, local, 0, None, None)
+        return not (failed or cl.clFinish(self.queue))
 
     def watch(self, launch: Launch) -> Sighting:
-        finished, log = in_child(lambda: self.launch(launch), LIMIT_S)
+        finished, log = in_child(lambda: self.launch(launch), RUN_LIMIT_S)
         rules = frozenset(rule for rule, pattern in FAULTS.items() if re.search(pattern, log, re.MULTILINE))
-        return Sighting(rules, not finished or bool(re.search(r"^EXCLUDED|Invalid \w+ of size \d+ at (global|constant)|FATAL", log, re.MULTILINE)))
+        return Sighting(rules, not finished or bool(re.search(VOID, log, re.MULTILINE)))
 
 
 def watch(source: str, launches: list[Launch], options: str = "") -> list[Sighting] | None:
@@ -135,5 +140,5 @@ def watch(source: str, launches: list[Launch], options: str = "") -> list[Sighti
         return [program.watch(launch) for launch in launches] if program.is_built else None
 
     library()
-    sightings: list[Sighting] | None = in_child(work, 60 + LIMIT_S * len(launches))[0]
+    sightings: list[Sighting] | None = in_child(work, BUILD_LIMIT_S)[0]
     return sightings

@@ -1,6 +1,6 @@
 """Prints the model as OpenCL, CUDA or GLSL. A printer raises Invalid for what its language lacks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Iterator
 
 from model import BITS, BOOL, CUDA, GLSL, INT, OBJECTS, OPENCL, TABLE, Invalid, Node, Type, words_in
@@ -55,11 +55,12 @@ class Printer:
         if node.text not in self.CALLS:
             raise Invalid(f"there is no {node.text}")
         operands = [self.argument(arg) for arg in node.args]
-        return self.CALLS[node.text].format(*operands, axis="xyz"[int(operands[0])] if "{axis}" in self.CALLS[node.text] else "")
+        form = self.CALLS[node.text]
+        return form.format(axis="xyz"[int(operands[0])]) if "{axis}" in form else form.format(*operands)
 
     def argument(self, node: Node) -> str:
         """Conversions are spelt out, since built-ins are overloaded."""
-        return self.expression(Node("cast", node.type, node.args) if node.op == "convert" and node.type != BOOL else node)
+        return self.expression(replace(node, op="cast") if node.op == "convert" and node.type != BOOL else node)
 
     def expression(self, node: Node) -> str:
         match node.op:
@@ -88,7 +89,8 @@ class Printer:
         return node.text
 
     def declaration(self, variable: Node, value: Node) -> str:
-        return f"{self.type_name(variable.type)} {self.expression(variable)} = {self.expression(value)}".replace("* ", "*", bool(variable.type.space))
+        name = self.type_name(variable.type) + " " * (not variable.type.space)
+        return f"{name}{self.expression(variable)} = {self.expression(value)}"
 
     def assignment(self, place: Node, value: Node) -> str:
         if self.style.calls and place.op == "load" and place.type == INT:
@@ -130,7 +132,8 @@ class Printer:
         return "\n".join([self.SIGNATURE.format(name), "{", *arrays, *self.block(body), "}", ""])
 
     def file(self, kernels: list[str], local_size: tuple[int, ...]) -> str:
-        header = self.HEADER.replace("LOCAL_SIZE", ", ".join(f"local_size_{axis} = {size}" for axis, size in zip("xyz", local_size)))
+        layout = ", ".join(f"local_size_{axis} = {size}" for axis, size in zip("xyz", local_size))
+        header = self.HEADER.replace("LOCAL_SIZE", layout)
         return "\n".join([header + self.HELPERS * self.style.calls, *kernels])
 
 
@@ -146,7 +149,8 @@ class OpenCL(Printer):
         "local_id": "(uint)get_local_id({})", "local_size": "(uint)get_local_size({})",
         "group_id": "(uint)get_group_id({})", "num_groups": "(uint)get_num_groups({})",
         "min": "min({}, {})", "max": "max({}, {})", "popcount": "(int)popcount({})",
-        "atomic_add": "atomic_add({}, {})", "atomic_max": "atomic_max({}, {})", "atomic_exchange": "atomic_xchg({}, {})",
+        "atomic_add": "atomic_add({}, {})", "atomic_max": "atomic_max({}, {})",
+        "atomic_exchange": "atomic_xchg({}, {})",
         "barrier": "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
         "barrier_shared": "barrier(CLK_LOCAL_MEM_FENCE)", "barrier_global": "barrier(CLK_GLOBAL_MEM_FENCE)",
         "group_copy": "event = async_work_group_copy({}, {}, {}, 0)", "group_wait": "wait_group_events(1, &event)",
@@ -218,7 +222,8 @@ class Glsl(Printer):
         "local_id": "gl_LocalInvocationID.{axis}", "local_size": "gl_WorkGroupSize.{axis}",
         "group_id": "gl_WorkGroupID.{axis}", "num_groups": "gl_NumWorkGroups.{axis}",
         "min": "min({}, {})", "max": "max({}, {})", "popcount": "bitCount({})",
-        "atomic_add": "atomicAdd({}, {})", "atomic_max": "atomicMax({}, {})", "atomic_exchange": "atomicExchange({}, {})",
+        "atomic_add": "atomicAdd({}, {})", "atomic_max": "atomicMax({}, {})",
+        "atomic_exchange": "atomicExchange({}, {})",
         "shuffle": "subgroupShuffle({}, uint({}) & 31u)", "shuffle_xor": "subgroupShuffleXor({}, uint({}))",
         "ballot": "subgroupBallot({}).x", "barrier": "memoryBarrierBuffer(); barrier()", "barrier_shared": "barrier()",
         "requires": "if (!({})) return", "check": "if (!({})) single[gl_LocalInvocationIndex + 1u] = 1",
@@ -228,7 +233,8 @@ class Glsl(Printer):
         *(f"#extension GL_{name} : require"
           for name in ("ARB_gpu_shader_int64", "KHR_shader_subgroup_shuffle", "KHR_shader_subgroup_ballot")),
         "layout(LOCAL_SIZE) in;",
-        *(f"layout(std430, binding = {i}) coherent buffer Buffer{i} {{ int {name}[]; }};" for i, name in enumerate("ghod")),
+        *(f"layout(std430, binding = {i}) coherent buffer Buffer{i} {{ int {name}[]; }};"
+          for i, name in enumerate("ghod")),
         "layout(push_constant) uniform Scalars { int n; int m; };",
         *(array("shared ", name) + ";" for name in "sre"),
         "#define f e", "shared int single[1];", f"{array('const ', 'w')} = int[]({TABLE_TEXT});", ""])

@@ -15,6 +15,7 @@ from translate import Program, Undecided
 Size = tuple[int, ...]
 Pointer = tuple[str, int]
 WARP, FULL_MASK = 32, 2**32 - 1
+OBSERVED_THREADS = (0, 1, 3, 6, 19, 37)
 NEVER = math.inf  # the epoch of a copy that is under way
 ORDERED = {"barrier": ("shared", "global"), "barrier_shared": ("shared",), "barrier_global": ("global",)}
 
@@ -28,6 +29,7 @@ class Input:
     contents: Callable[[str, int], int]  # the first value of an array's element
     groups: tuple[Size, ...] = ()  # those to run; none means all
     sized: bool = False  # the lengths of the buffers are stated
+    most_iterations: int = 1500  # of all of a thread's loops
 
 
 @dataclass
@@ -72,7 +74,8 @@ class Thread:
         self.group, self.index, self.result = group, index, group.result
         self.local_id, self.group_id = ids.__getitem__, group.ids.__getitem__
         self.local_size, self.num_groups = group.given.local_size.__getitem__, group.given.num_groups.__getitem__
-        self.memory = {"global": group.buffers, "shared": group.shared, "private": {}, "constant": group.buffers}
+        self.memory: dict[str, dict[Pointer, Word]] = {
+            "global": group.buffers, "shared": group.shared, "private": {}, "constant": group.buffers}
         self.epoch = 0
         self.known = dict.fromkeys(self.memory, group.start)  # by space: each thread's epochs below this come before
         self.batches: list[list[tuple[Word, Access]]] = [[]]
@@ -81,8 +84,8 @@ class Thread:
         name, at = pointer
         space, length = OBJECTS[name]
         if not 0 <= at < 4 * length:
-            is_unsized = (space == "global" and not self.group.given.sized) or (name, self.group.language) == ("e", CUDA)
-            if not is_unsized:
+            is_sized = self.group.given.sized if space == "global" else (name, self.group.language) != ("e", CUDA)
+            if is_sized:
                 raise Fault("bounds")
             self.result.strays = True
         words, key = self.memory[space], (name, at >> 2)
@@ -95,7 +98,8 @@ class Thread:
         for other, epoch in others.items():
             if other.thread is self and epoch != NEVER or not other.mask & access.mask:
                 continue
-            if other.is_atomic and access.is_atomic or other.thread.group is self.group and epoch < known[other.thread.index]:
+            is_earlier = other.thread.group is self.group and epoch < known[other.thread.index]
+            if is_earlier or other.is_atomic and access.is_atomic:
                 continue
             if other.is_atomic or access.is_atomic or (other.bits ^ access.bits) & other.mask & access.mask:
                 raise Fault("race")
@@ -177,7 +181,8 @@ class Thread:
             raise Fault("assertion")
 
     def observe(self, site: int, variables: dict[str, Any]) -> None:
-        self.result.observed.append((site, {name.removeprefix("v_"): value for name, value in variables.items()}))
+        if self.index in OBSERVED_THREADS:
+            self.result.observed.append((site, {name.removeprefix("v_"): value for name, value in variables.items()}))
 
 
 def join(threads: list[Thread], spaces: tuple[str, ...]) -> None:
@@ -239,7 +244,7 @@ class Group:
         met = self.have_met(self.threads)
         if not met:
             names = {request[0] for request in self.waiting.values()}
-            if self.language == CUDA and len(names) == 1 and names != {"barrier"}:  # newer GPUs match these across sites
+            if self.language == CUDA and len(names) == 1 and names != {"barrier"}:  # which newer GPUs allow
                 self.result.arguable.add("divergence")
                 raise Undecided("warp operations at different sites")
             raise Fault("divergence")
@@ -264,7 +269,8 @@ class Group:
         return dict.fromkeys(met, 0)
 
     def run(self, program: Program, step: int) -> None:
-        runs = {thread: program(thread, self.given.n, self.given.m) for thread in self.threads}
+        given = self.given
+        runs = {thread: program(thread, given.n, given.m, given.most_iterations) for thread in self.threads}
         ready: dict[Thread, Any] = dict.fromkeys(self.threads)
         while True:
             for thread in list(ready)[::step]:
@@ -276,7 +282,7 @@ class Group:
                 return
             in_warps = (self.meet_in_warp(thread) for thread, request in self.waiting.items()
                         if not request[0].startswith(("barrier", "group_")))
-            ready = next(filter(None, in_warps), None) or self.meet_in_group()
+            ready = next((met for met in in_warps if met), {}) or self.meet_in_group()
 
 
 def run(program: Program, language: str, given: Input, backwards: bool = False) -> Result | None:

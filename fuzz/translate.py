@@ -4,9 +4,8 @@ from typing import Any, Callable, Generator, Iterator
 
 from model import BITS, BYTES, CELL, GLSL, Node
 
-MOST_ITERATIONS = 1500  # of all of a thread's loops
 MEETINGS = ("barrier", "syncwarp", "shuffle", "ballot", "group_")
-Program = Callable[[Any, int, int], Generator[tuple[Any, ...], int, None]]
+Program = Callable[[Any, int, int, int], Generator[tuple[Any, ...], int, None]]
 
 
 class Undecided(Exception):
@@ -113,9 +112,9 @@ class Translator:
     def loop(self, test: Node, step: Node | None, body: Node) -> Iterator[str]:
         counter = f"k{self.depth}"
         self.depth += 1
-        yield f"for {counter} in range({MOST_ITERATIONS + 1}):"
-        yield " steps += 1"
-        yield f" if steps > {MOST_ITERATIONS}: raise Undecided('too long')"
+        yield f"for {counter} in range(steps + 1):"
+        yield " steps -= 1"
+        yield " if steps < 0: raise Undecided('too long')"
         if step:
             yield f" if {counter}: {next(self.statement(step))}"
         yield f" if not {self.expression(test)}: break"
@@ -139,7 +138,7 @@ class Translator:
 
 
 def translate(body: Node, language: str) -> Program:
-    lines = ["def program(thread, n, m):", " yield from ()", " steps = 0", *Translator(language).block(body)]
+    lines = ["def program(thread, n, m, steps):", " yield from ()", *Translator(language).block(body)]
     names: dict[str, Any] = {part.__name__: part for part in (quotient, remainder, glsl_remainder, count, offset)}
     names["Undecided"] = Undecided
     exec("\n".join(lines), names)

@@ -1,0 +1,48 @@
+"""A quick seeded round of the fuzzer, and checks that it would notice a wrong verdict."""
+
+import subprocess
+import sys
+
+from support import BUILD, ROOT, FolderTest
+
+# Runs gridproof, and then edits each kernel's report.
+LIAR = """#!{python}
+import json, subprocess, sys
+report = json.loads(subprocess.run([{gridproof!r}, *sys.argv[1:], *{flags!r}], capture_output=True).stdout)
+for kernel in report["kernels"]:
+    kernel.update({update!r})
+print(json.dumps(report))
+"""
+
+
+class Fuzzer(FolderTest):
+    def campaign(self, *words: str) -> "subprocess.CompletedProcess[str]":
+        command = [sys.executable, str(ROOT / "fuzz/campaign.py"), "--seed=1", f"--out={self.folder}/failures", *words]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    def lie(self, update: dict[str, object], flags: list[str]) -> str:
+        text = LIAR.format(python=sys.executable, gridproof=str(BUILD / "gridproof"), flags=flags, update=update)
+        (self.folder / self.write("gridproof", text)).chmod(0o755)
+        return f"--build={self.folder}"
+
+    def test_a_seeded_round_finds_nothing(self) -> None:
+        run = self.campaign(f"--build={BUILD}", "--kernels=240", "--batch=10", "--variants=0.3", "--no-shrink")
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        self.assertRegex(run.stdout, r"oclgrind +.*both clean, \d+ both see a fault")
+
+    def test_a_false_proof_is_caught_and_shrunk(self) -> None:
+        build = self.lie({"verdict": "verified", "findings": []}, [])
+        sizes = []
+        for flags in (("--no-shrink",), ()):
+            run = self.campaign(build, "--kernels=1", "--kinds=planted", "--languages=opencl", "--variants=0", *flags)
+            self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
+            text = (self.folder / "failures/false-proof-planted-1-0.cl").read_text()
+            self.assertIn("// expect: defect", text)
+            sizes.append(len(text))
+        self.assertLess(sizes[1], sizes[0])
+
+    def test_a_false_alarm_is_caught(self) -> None:
+        build = self.lie({}, ["-D__syncthreads()="])
+        run = self.campaign(build, "--kernels=10", "--kinds=safe", "--languages=cuda", "--variants=0", "--no-shrink")
+        self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
+        self.assertIn("false alarm: ", run.stdout)
