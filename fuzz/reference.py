@@ -244,7 +244,9 @@ class Group:
         met = self.have_met(self.threads)
         if not met:
             names = {request[0] for request in self.waiting.values()}
-            if self.language == CUDA and len(names) == 1 and names != {"barrier"}:  # which newer GPUs allow
+            in_warps = {name for name in names if not name.startswith(("barrier", "group_"))}
+            # Newer GPUs match one operation across sites, and a shader's takes the lanes that are there.
+            if in_warps and (len(names) == 1 or self.language != CUDA):
                 self.result.arguable.add("divergence")
                 raise Undecided("warp operations at different sites")
             raise Fault("divergence")

@@ -123,7 +123,7 @@ class Writer:
         return lines + [self.barrier()] * self.chance(0.5 if scope.is_converged else 0.05)
 
     def cooperation(self, scope: Scope, target: str) -> list[str]:
-        forms = ["s[t] = E\nbarrier()\nX = s[u32(E) % T]\nbarrier()", "barrier()", "X = atomic_add(o + 4000, K)",
+        forms = ["s[t] = E\nbarrier()\nX = s[u32(E) % T]\nbarrier()", "barrier()", "X = atomic_add(o + 255, K)",
                  "if t == 0:\n    s[200] = E\nbarrier()\nX = s[200]\nbarrier()",
                  "g[id] = E\nbarrier()\nX = g[b * T]\nbarrier()", "s[t] = X\nbarrier()\nX = s[t / 2]\nbarrier()",
                  "s[t] = V\nbarrier()\nX = s[K & 3]\nbarrier()",

@@ -214,9 +214,16 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
         if (record ? record_faults(subject, &input, &run) : run.faults.count)
             return true;
         if (run.end == RUN_GAVE_UP)
-            break;
+            return false;
     }
-    return false;
+    if (is_exact || !record || !input.patches.count)
+        return false;
+    /* The model's contents may suit only values that it made up. Its scalars are still worth a run. */
+    input.patches.count = 0;
+    input.fill = FILL_COUNTING;
+    choose_groups(subject, summary, doubt, model, &input, 0);
+    Run run = run_input(subject, &input, rules, RUN_ALLOWANCE);
+    return record_faults(subject, &input, &run);
 }
 
 /* Inputs that a reader would find ordinary: small positive scalars, and perhaps a whole warp and several groups. */
