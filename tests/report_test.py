@@ -82,6 +82,42 @@ class Reports(FolderTest):
         self.assertEqual(out.count("error[bounds]"), 1, out)
         self.assertRegex(out, r"(?s)`[ab]\[8\]`, but `[ab]` has 8 elements.*= also at: k.cl:2:")
 
+    def test_an_unrolled_race_is_one_report(self) -> None:
+        self.write("k.cl", "__kernel void k(__global int *a)\n{\n    int i = get_global_id(0);\n"
+                           "    a[0] = i;\n    a[1] = i;\n    a[2] = i;\n}\n")
+        out = self.gridproof(*LAUNCH, "k.cl").out
+        self.assertEqual(out.count("error[race]"), 1, out)
+        self.assertRegex(out, r"= also at: k.cl:5:\d+, k.cl:6:")
+        self.assertNotIn("= memory:", out)
+
+    def test_races_on_either_side_of_a_barrier_are_two_reports(self) -> None:
+        self.write("k.cu", "__global__ void k(int *a)\n{\n    a[0] = threadIdx.x;\n    __syncthreads();\n"
+                           "    a[1] = threadIdx.x;\n}\n")
+        self.assertEqual(self.gridproof("--blockDim=64", "--gridDim=1", "k.cu").out.count("error[race]"), 2)
+
+    def test_a_read_that_the_source_does_not_show_is_explained(self) -> None:
+        self.write("k.cl", "__kernel void k(__global int2 *v)\n"
+                           "{ if (get_global_id(0) == 0) v->x = 7; if (get_global_id(0) == 1) v->y = 8; }\n")
+        self.assertIn("reads and writes a whole vector", self.gridproof(*LAUNCH, "k.cl").out)
+
+    def test_a_hand_over_names_its_fences_and_its_counter(self) -> None:
+        source = ("__device__ unsigned done;\n"
+                  "__global__ void k(int *part, int *out)\n{\n    %s\n"
+                  "    part[blockIdx.x] = -5;\n    __threadfence();\n"
+                  "    if (atomicAdd(&done, 1) == gridDim.x - 1) {\n        %s\n"
+                  "        *out = part[0] + part[1] + part[2];\n    }\n}\n")
+
+        def report(precondition: str, fence: str) -> str:
+            return self.gridproof("--blockDim=1", "--gridDim=3", self.write("k.cu", source % (precondition, fence))).out
+
+        self.assertIn("a hand-over takes two fences", report("__requires(done == 0);", ""))
+        self.assertIn("`done`", report("", "__threadfence();"))
+        self.assertNotIn("[race]", report("__requires(done == 0);", "__threadfence();"))
+
+    def test_a_required_group_size_is_named(self) -> None:
+        self.write("k.cl", "__kernel __attribute__((reqd_work_group_size(16, 2, 1))) void k() {}")
+        self.assertIn("require groups of (16, 2, 1)", self.gridproof("--local_size=8", "--num_groups=1", "k.cl").err)
+
     def test_a_warp_operation_counts_only_its_warp(self) -> None:
         self.write("k.cu", "__global__ void k() { if (threadIdx.x < 37) __syncwarp(); __syncthreads(); }")
         self.assertIn("5 of the warp's 32 threads arrive", self.gridproof("--blockDim=64", "--gridDim=1", "k.cu").out)

@@ -227,6 +227,45 @@ static const char *values_text(Arena *arena, const json_t *entries, const char *
     return count > MOST_VALUES_SHOWN ? arena_printf(arena, "%s and %zu more", text, count - MOST_VALUES_SHOWN) : text;
 }
 
+static bool reads_memory(const Kernel *kernel)
+{
+    VEC_EACH (inst, kernel->insts)
+        if (op_flags(inst->op) & OPF_READS)
+            return true;
+    return false;
+}
+
+static bool has_device_fence(const Kernel *kernel)
+{
+    VEC_EACH (inst, kernel->insts)
+        if (inst->op == OP_FENCE && inst->scope >= SCOPE_DEVICE)
+            return true;
+    return false;
+}
+
+static bool is_device_variable(const Kernel *kernel, const Object *object)
+{
+    VEC_EACH (param, kernel->params)
+        if (param->type == TYPE_PTR && param->object == object - kernel->objects.items)
+            return false;
+    return kernel->language == LANGUAGE_CUDA && object->space == SPACE_GLOBAL && object->sized && !object->initial;
+}
+
+/* A reader takes a device variable to hold its initialiser, unless told otherwise. NULL if there is nothing to tell. */
+static const char *variables_text(const Subject *subject)
+{
+    Strings names = {0};
+    VEC_EACH (object, subject->kernel->objects)
+        if (is_device_variable(subject->kernel, object))
+            VEC_PUSH(subject->arena, names, arena_printf(subject->arena, "`%s`", object->name));
+    if (!names.count)
+        return NULL;
+    return arena_printf(
+        subject->arena,
+        "the host may have changed %s, so the run starts from seeded values there too; __requires can state them",
+        strings_join(subject->arena, names, ", "));
+}
+
 static const char *memory_text(const Subject *subject, const json_t *witness)
 {
     static const char *const fills[] = {
@@ -240,7 +279,9 @@ static const char *memory_text(const Subject *subject, const json_t *witness)
     const char *listed = values_text(subject->arena, patches, "element");
     if (listed)
         return arena_printf(subject->arena, "%s; every other element holds %s", listed, fills[fill]);
-    return fill == FILL_ZERO ? NULL : arena_printf(subject->arena, "each element holds %s", fills[fill]);
+    if (fill == FILL_ZERO || !reads_memory(subject->kernel))
+        return NULL;
+    return arena_printf(subject->arena, "each element holds %s", fills[fill]);
 }
 
 static const char *absence_text(const Subject *subject, const json_t *witness)
@@ -269,6 +310,11 @@ static const char *explanation(const Subject *subject, const json_t *witness)
         return absence_text(subject, witness);
     if (fault->rule != RULE_RACE || fault->party_count < 2 || within_one_thread(fault) || !subject->object)
         return NULL;
+    if ((inst_of(subject, 0)->flags | inst_of(subject, 1)->flags) & INST_INCIDENTAL)
+        return "the compiler reads and writes a whole vector or word to get at one component or bit-field";
+    if (across_groups(fault) && has_device_fence(subject->kernel))
+        return "a hand-over takes two fences: one before the atomic that signals, and one after the atomic that sees "
+               "it";
     if (across_groups(fault))
         return arena_printf(subject->arena, "a barrier orders only the %ss of one %s", subject->words->thread,
                             subject->words->group);
@@ -319,6 +365,8 @@ json_t *report_finding(Places *places, const Kernel *kernel, const Semantics *se
     json_put(details, "launch", json_text(launch_text(&subject)));
     json_put(details, "arguments", json_text(values_text(arena, json_object_get(witness, "arguments"), "name")));
     json_put(details, "memory", json_text(memory_text(&subject, witness)));
+    if (finding->input.fill == FILL_SMALL || finding->input.fill == FILL_RANDOM)
+        json_put(details, "variables", json_text(variables_text(&subject)));
     json_put(details, "note", json_text(explanation(&subject, witness)));
     json_put(entry, "witness", witness);
     return entry;

@@ -106,8 +106,20 @@ static bool same_culprits(const json_t *a, const json_t *b)
     return threads && json_equal(json_object_get(a, "details"), json_object_get(b, "details"));
 }
 
-/* Faults of one kind have one cause if they are on one object and share a line, or if one wrong guard lets the same
- * threads commit them all. */
+/* Whether both happen in the same run, between the same barriers. */
+static bool same_stretch(const json_t *a, const json_t *b)
+{
+    const json_t *threads = json_object_get(json_object_get(a, "witness"), "threads");
+    const json_t *others = json_object_get(json_object_get(b, "witness"), "threads");
+    JSON_EACH (thread, threads)
+        if (json_get_integer(thread, "barriers_passed") !=
+            json_get_integer(json_array_get(others, thread_index), "barriers_passed"))
+            return false;
+    return threads && json_equal(json_object_get(a, "details"), json_object_get(b, "details"));
+}
+
+/* Faults of one kind have one cause if they are on one object and share a line, if they are races on one object in one
+ * stretch of a run, or if one wrong guard lets the same threads commit them all. */
 static bool same_cause(const json_t *a, const json_t *b)
 {
     if (!json_has_text(a, "rule", json_get_text(b, "rule")) ||
@@ -115,10 +127,12 @@ static bool same_cause(const json_t *a, const json_t *b)
         return false;
     if ((json_has_text(a, "rule", "bounds") || json_has_text(a, "rule", "divergence")) && same_culprits(a, b))
         return true;
+    if (!json_has_text(a, "object", json_get_text(b, "object")))
+        return false;
     JSON_EACH (location, json_object_get(a, "locations"))
         if (names_line(b, location))
-            return json_has_text(a, "object", json_get_text(b, "object"));
-    return false;
+            return true;
+    return json_has_text(a, "rule", "race") && same_stretch(a, b);
 }
 
 static const char *listed(Arena *arena, const Strings *items)

@@ -68,6 +68,17 @@ static bool relates_two_pointers(const Summary *summary)
     return false;
 }
 
+static const char *sizes_disagreement(const Case *subject)
+{
+    const char *text = "the launch sizes disagree with each other, or with the kernel's attributes";
+    const Kernel *kernel = subject->subject.kernel;
+    if (!kernel->required_local_size[0])
+        return text;
+    return arena_printf(subject->arena, "%s, which require groups of (%u, %u, %u)", text,
+                        (unsigned)kernel->required_local_size[0], (unsigned)kernel->required_local_size[1],
+                        (unsigned)kernel->required_local_size[2]);
+}
+
 bool assumptions_can_hold(Case *subject, const Summary *summary)
 {
     Outcome *outcome = subject->outcome;
@@ -88,7 +99,7 @@ bool assumptions_can_hold(Case *subject, const Summary *summary)
         outcome->reason = texts.count
                               ? arena_printf(subject->arena, "no launch and arguments that the flags allow meet `%s`",
                                              strings_join(subject->arena, texts, "` and `"))
-                              : "the launch sizes disagree with each other, or with the kernel's attributes";
+                              : sizes_disagreement(subject);
     } else if (answer == ANSWER_UNKNOWN) {
         outcome->reason = "no input is known to meet the kernel's preconditions, so a proof might be empty";
         outcome->help = "simplify the preconditions, or give values with --kernel-args";

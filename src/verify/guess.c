@@ -207,8 +207,9 @@ static Alternatives extra_conditions(Guesser *guesser)
         VEC_PUSH(arena, powers, (Condition){.kind = CONDITION_POWER_OF_TWO, .index = *param});
     }
     bool has_free_group = !term_is_const(inputs_threads(guesser->terms, &guesser->summary->inputs));
-    bool relations_first = guesser->doubt->rule == RULE_DIVERGENCE || guesser->doubt->rule == RULE_BOUNDS;
-    bool multiples_first = !has_free_group && guesser->doubt->rule != RULE_BOUNDS;
+    bool is_about_size = guesser->doubt->rule == RULE_BOUNDS || guesser->doubt->rule == RULE_ASSERTION;
+    bool relations_first = is_about_size || guesser->doubt->rule == RULE_DIVERGENCE;
+    bool multiples_first = !has_free_group && !is_about_size;
     if (multiples.count && multiples_first)
         VEC_PUSH(arena, extras, multiples);
     uint32_t paired = guesser->params.count < MOST_PAIRED ? guesser->params.count : MOST_PAIRED;

@@ -41,6 +41,8 @@ static const char *describe_doubt(Case *subject, const Doubt *doubt)
     const char *object = doubt->accesses[0] ? kernel->objects.items[doubt->accesses[0]->object].name : "";
     switch (doubt->rule) {
     case RULE_RACE:
+        if (line_of(kernel, doubt->insts[0]) == line_of(kernel, doubt->insts[1]))
+            return arena_printf(subject->arena, "a race on `%s` at line %u", object, line_of(kernel, doubt->insts[0]));
         return arena_printf(subject->arena, "a race on `%s` between lines %u and %u", object,
                             line_of(kernel, doubt->insts[0]), line_of(kernel, doubt->insts[1]));
     case RULE_DIVERGENCE: return "that only some of the threads which this needs get here";
@@ -98,16 +100,21 @@ static void accept_proof(Case *subject, Summary *summary, bool needs_size_limits
     }
 }
 
-static bool depends_on_unconstrained_input(const Case *subject, const Summary *summary)
+/* The inputs that matter and that nobody constrained, as a report names them. */
+static Strings unconstrained_inputs(const Case *subject, const Summary *summary)
 {
+    Strings names = {0};
     for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
         Term input = inputs_get(&summary->inputs, i);
         if (!is_unconstrained(subject, summary, i) || (input->traits & TRAIT_DATA))
             continue;
-        if (i < INPUT_FIRST_PARAM || summary_mentions(summary, input))
-            return true;
+        if (i < INPUT_FIRST_PARAM)
+            strings_add_once(subject->arena, &names, "the launch sizes");
+        else if (summary_mentions(summary, input))
+            VEC_PUSH(subject->arena, names,
+                     arena_printf(subject->arena, "`%s`", summary->kernel->params.items[i - INPUT_FIRST_PARAM].name));
     }
-    return false;
+    return names;
 }
 
 /* A fault on free inputs is a defect only if no plausible condition helps with it, and no ordinary input avoids it. */
@@ -140,6 +147,7 @@ static void judge_fault(Case *subject, const Obligations *obligations)
     Outcome *outcome = subject->outcome;
     const Summary *summary = obligations->summary;
     Inference inference = summary->problem->only_find_bugs ? (Inference){0} : infer_conditions(subject, obligations);
+    Strings free_inputs = unconstrained_inputs(subject, summary);
     if (summary->kernel->dropped_assumption && !inference.is_condition) {
         outcome->reason =
             "the fault may be one that a precondition rules out: one about two threads at once was left out";
@@ -147,11 +155,11 @@ static void judge_fault(Case *subject, const Obligations *obligations)
     } else if (inference.is_condition) {
         outcome->verdict = VERDICT_CONDITIONAL;
         describe_proof(subject, inference.proof, true);
-    } else if (!inference.proof && depends_on_unconstrained_input(subject, summary) &&
-               !fails_regardless(subject, obligations, inference.stuck)) {
+    } else if (!inference.proof && free_inputs.count && !fails_regardless(subject, obligations, inference.stuck)) {
         outcome->reason = "it fails for some of the sizes and arguments that were left free, and no condition on them "
                           "was found that makes it safe";
-        outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
+        outcome->help = arena_printf(subject->arena, "state what was left free, with flags or __requires: %s",
+                                     strings_join(subject->arena, free_inputs, ", "));
         outcome->reason_loc = summary->kernel->insts.items[outcome->findings.items[0].fault.parties[0].inst].loc;
     } else {
         outcome->verdict = VERDICT_DEFECT;

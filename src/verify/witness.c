@@ -35,6 +35,18 @@ static void complete_model(const Case *subject, const Summary *summary, Model *m
     }
 }
 
+/* A model may give one place a value for each phase. The last is the one that a run starts with. */
+static void set_patch(Arena *arena, Input *input, Patch patch)
+{
+    VEC_EACH (known, input->patches) {
+        if (known->object == patch.object && known->offset == patch.offset && known->bytes == patch.bytes) {
+            *known = patch;
+            return;
+        }
+    }
+    VEC_PUSH(arena, input->patches, patch);
+}
+
 Input input_from_model(Case *subject, const Summary *summary, Model *model)
 {
     const Kernel *kernel = subject->subject.kernel;
@@ -62,9 +74,9 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
         bool is_memory = symbol->role == ROLE_CONTENT || (symbol->role == ROLE_LATER_CONTENT &&
                                                           kernel->objects.items[symbol->index].space == SPACE_GLOBAL);
         if (is_memory && symbol->bytes && !kernel->objects.items[symbol->index].initial)
-            VEC_PUSH(subject->arena, input.patches,
-                     (Patch){symbol->index, (int64_t)binding->point->args[0]->value, symbol->bytes,
-                             bits_of(binding->value, 8 * symbol->bytes)});
+            set_patch(subject->arena, &input,
+                      (Patch){symbol->index, (int64_t)binding->point->args[0]->value, symbol->bytes,
+                              bits_of(binding->value, 8 * symbol->bytes)});
         if (symbol->role == ROLE_CHOICE && kernel->insts.items[symbol->index].op == OP_ANY)
             VEC_PUSH(
                 subject->arena, input.choices,
