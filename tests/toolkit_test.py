@@ -13,7 +13,7 @@ from support import GRIDPROOF, LIMIT_S, ROOT
 TOOLKIT = Path(os.environ.get("CUDA_PATH") or "/usr/local/cuda")
 KERNELS = ROOT / "tests/kernels"
 BOTH_WAYS = ("frontend/groups*.cu", "frontend/ptx-async-copy*.cu", "frontend/launched-template*.cu", "cases/**/*.cu")
-NEEDS_TOOLKIT = "\n#include <cub/version.cuh>\n"
+NEEDS_TOOLKIT = "\n#ifndef __CLANG_CUDA_RUNTIME_WRAPPER_H__\n#error our headers are in use\n#endif\n"
 
 BLOCK_SUMS = """#include <cub/block/block_reduce.cuh>
 __global__ void sums(const int *in, int *out)

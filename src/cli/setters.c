@@ -175,7 +175,9 @@ const char *set_compiler_flag(Options *options, const Option *option, const char
 {
     Arena *arena = options->arena;
     Strings *flags = &options->source.compiler_flags;
-    if (strncmp(option->name, "-i", 2) == 0) {
+    if (!value) {
+        VEC_PUSH(arena, *flags, option->name);
+    } else if (strncmp(option->name, "-i", 2) == 0) {
         VEC_PUSH(arena, *flags, option->name);
         VEC_PUSH(arena, *flags, value);
     } else {

@@ -296,6 +296,8 @@ static Values lower_direct(Lowering *lowering, LLVMValueRef call, LLVMValueRef f
         return row->lower(&builtin);
     if (row && builtin.count <= MAX_FORMULA_ARGUMENTS)
         return call_lanewise(&builtin, row->formula);
+    if (words_match("cudaGetParameterBuffer cudaLaunchDevice cudaStream* cudaEvent* __cudaCDP*", known->name))
+        return lower_unsupported(lowering, type, "a launch from a kernel, whose grid may run beside this one");
     if (row || known->is_reserved)
         return lower_unsupported(lowering, type, "a call to `%s`", known->name);
     return lower_bodiless(lowering, call, function, arguments);

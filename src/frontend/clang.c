@@ -14,7 +14,8 @@ typedef struct {
     bool through_driver;
 } Command;
 
-enum { FILE_SOURCE, FILE_PRELUDE, FILE_COUNT };
+/* Memory files. One for each header that was edited follows these. */
+enum { FILE_SOURCE, FILE_PRELUDE, FILE_HEADERS };
 
 static void add_words(Command *command, bool inner, va_list words)
 {
@@ -103,16 +104,27 @@ static void add_cuda(Command *command, const Compilation *compilation)
             arena_printf(arena, "%s/include", compilation->toolkit), NULL);
 }
 
-/* Their folder is searched last, so a real header comes first. */
-static void add_stand_ins(Command *command, const Compilation *compilation)
+static void add_stand_in(Command *command, const char *folder, const char *name, const char *stand_in)
 {
-    Arena *arena = command->arena;
-    const char *folder = arena_printf(arena, "%s/stand-ins", compilation->headers);
+    add_inner(command, "-remap-file", arena_printf(command->arena, "%s/%s;%s/%s", folder, name, folder, stand_in),
+              NULL);
+}
+
+/* Their folder is searched last, so a real header comes first. */
+static void add_stand_ins(Command *command, const Compilation *compilation, const int *files)
+{
+    const char *folder = arena_printf(command->arena, "%s/stand-ins", compilation->headers);
     add(command, "-idirafter", folder, NULL);
     VEC_EACH (name, compilation->scan.missing)
         if (words_match(TORCH_HEADERS, *name) && !strchr(*name, ';'))
-            add_inner(command, "-remap-file", arena_printf(arena, "%s/%s;%s/torch_header.h", folder, *name, folder),
-                      NULL);
+            add_stand_in(command, folder, *name, "torch_header.h");
+    VEC_EACH (name, compilation->repairs.headers)
+        add_stand_in(command, folder, *name, "empty.h");
+    const int *file = files + FILE_HEADERS;
+    VEC_EACH (draft, compilation->repairs.drafts)
+        if ((*draft)->is_edited && !(*draft)->is_main)
+            add_inner(command, "-remap-file",
+                      arena_printf(command->arena, "%s;/proc/self/fd/%d", (*draft)->path, *file++), NULL);
 }
 
 static void add_input(Command *command, const Compilation *compilation, const int *files)
@@ -152,9 +164,13 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
     else
         add(&command, "-cc1", "-emit-llvm-bc", "-debug-info-kind=limited", "-disable-free", "-disable-llvm-verifier",
             "-fgnuc-version=4.2.1", "-internal-isystem", CLANG_RESOURCES "/include", NULL);
-    add(&command, "-w", "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-",
-        NULL);
-    add_inner(&command, "-disable-llvm-passes", "-ferror-limit", "10", NULL);
+    add(&command, "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-", NULL);
+    add_inner(&command, "-disable-llvm-passes", NULL);
+    /* Repairs need every error, and each macro and template that leads to it. */
+    if (cuda && compilation->library != LIBRARY_LEAN && !compilation->for_host)
+        add(&command, "-ferror-limit=1000", "-fmacro-backtrace-limit=0", "-fno-spell-checking", NULL);
+    else
+        add_inner(&command, "-ferror-limit", "11", NULL);
     if (compilation->for_host) /* its variables are named after their allocas */
         add(&command, command.through_driver ? "-gline-tables-only" : "-debug-info-kind=line-tables-only", NULL);
     else if (!source->dump_llvm)
@@ -169,10 +185,14 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
         add(&command, "-include", arena_printf(arena, "/proc/self/fd/%d", files[FILE_PRELUDE]), NULL);
     VEC_EACH (word, *(precompiling ? &compilation->flags.for_libraries : &compilation->flags.words))
         add(&command, *word, NULL);
+    if (prelude_marks_kernels(compilation) && !precompiling)
+        add(&command, "-Wno-everything", "-W#pragma-messages", NULL);
+    else
+        add(&command, "-w", NULL);
     (cuda ? add_cuda : add_opencl)(&command, compilation);
     add(&command, "-isystem", compilation->headers, NULL);
     if (cuda && compilation->library != LIBRARY_LEAN && !precompiling)
-        add_stand_ins(&command, compilation);
+        add_stand_ins(&command, compilation, files);
     if (precompiling)
         add_precompiled_input(&command, compilation);
     else
@@ -196,11 +216,26 @@ static const char *without_inclusion(Arena *arena, const char *diagnostics, cons
     return tidy;
 }
 
-static Compiled compile_files(const Compilation *compilation, const int *files, bool precompiling)
+static void print_errors(const Diagnostics *diagnostics)
+{
+    VEC_EACH (error, *diagnostics) {
+        if (!error->is_error)
+            continue;
+        if (error->mentions.count) {
+            text_print(stderr, error->mentions.items[0].file);
+            fprintf(stderr, ":%u: ", error->mentions.items[0].line);
+        }
+        fputs("error: ", stderr);
+        text_print(stderr, error->message);
+        fputc('\n', stderr);
+    }
+}
+
+static Compiled compile_files(const Compilation *compilation, const int *files, size_t count, bool precompiling)
 {
     Arena *arena = compilation->arena;
-    Child child = child_run(arena, make_command(compilation, files, precompiling), files, FILE_COUNT,
-                            compilation->source->verbose);
+    Child child =
+        child_run(arena, make_command(compilation, files, precompiling), files, count, compilation->source->verbose);
     if (child.error)
         return (Compiled){.status = UNIT_NO_COMPILER,
                           .diagnostics = arena_printf(arena, "cannot run %s (%s): install the package clang-%d\n",
@@ -209,6 +244,11 @@ static Compiled compile_files(const Compilation *compilation, const int *files, 
                          .diagnostics = without_inclusion(arena, child.err.bytes, compilation->path),
                          .bitcode = child.out.bytes,
                          .size = child.out.length};
+    compiled.parsed = diagnostics_read(arena, compiled.diagnostics);
+    if (child.succeeded || diagnostics_error_count(&compiled.parsed))
+        compiled.diagnostics = diagnostics_show(arena, &compiled.parsed);
+    if (compilation->source->verbose)
+        print_errors(&compiled.parsed);
     if (child.signal)
         compiled.diagnostics =
             arena_printf(arena, "%s: Clang stopped (%s). Is the file nested very deeply, or memory short?\n",
@@ -219,15 +259,25 @@ static Compiled compile_files(const Compilation *compilation, const int *files, 
 static Compiled invoke(Compilation *compilation, bool precompiling)
 {
     const char *prelude = precompiling ? "" : prelude_text(compilation);
-    int files[FILE_COUNT] = {[FILE_SOURCE] = memory_file((Text){compilation->text, compilation->length}),
-                             [FILE_PRELUDE] = memory_file((Text){prelude, strlen(prelude)})};
-    Compiled compiled = files[FILE_SOURCE] >= 0 && files[FILE_PRELUDE] >= 0
-                            ? compile_files(compilation, files, precompiling)
-                            : (Compiled){.diagnostics = arena_printf(
-                                             compilation->arena, "cannot make a memory file: %s\n", strerror(errno))};
-    for (int i = 0; i < FILE_COUNT; i++)
-        if (files[i] >= 0)
-            close(files[i]);
+    Arena *arena = compilation->arena;
+    VEC(Text) texts = {0};
+    VEC_PUSH(arena, texts, (Text){compilation->text, compilation->length});
+    VEC_PUSH(arena, texts, (Text){prelude, strlen(prelude)});
+    VEC_EACH (draft, compilation->repairs.drafts)
+        if ((*draft)->is_main)
+            texts.items[FILE_SOURCE] = (*draft)->text;
+        else if ((*draft)->is_edited)
+            VEC_PUSH(arena, texts, (*draft)->text);
+    int *files = ARENA_ARRAY(arena, int, texts.count);
+    uint32_t count = 0;
+    while (count < texts.count && (files[count] = memory_file(texts.items[count])) >= 0)
+        count++;
+    Compiled compiled =
+        count == texts.count
+            ? compile_files(compilation, files, count, precompiling)
+            : (Compiled){.diagnostics = arena_printf(arena, "cannot make a memory file: %s\n", strerror(errno))};
+    while (count)
+        close(files[--count]);
     return compiled;
 }
 

@@ -1,7 +1,9 @@
 /* Running Clang. */
 #pragma once
 
+#include "frontend/diagnostics.h"
 #include "frontend/frontend.h"
+#include "frontend/outline.h"
 #include "frontend/scan.h"
 
 /* What a program is compiled against, cheapest first. */
@@ -14,13 +16,33 @@ typedef enum {
 /* The user's compiler flags, in Clang's spelling. */
 typedef struct {
     Strings words;
-    Strings for_libraries; /* those of `words` that may change what a system header means */
+    Strings for_libraries;  /* those of `words` that may change what a system header means */
+    Strings system_folders; /* those of `folders` that -isystem gave */
     Strings folders, forced_includes, definitions;
     const char *standard; /* NULL if the user gave none */
     const char *gpu;
+    Strings instantiations; /* of kernel templates, such as `reduce<float, 256>` */
+    bool library_kernels;
     bool relocatable; /* kernels may launch kernels */
     bool need_driver; /* some flag is not one that we know Clang's inner compiler to take */
 } Flags;
+
+/* One of the user's files, as it is being compiled. */
+typedef struct {
+    const char *path;
+    Text text;
+    Outline outline;
+    bool is_main, is_edited;
+} Draft;
+
+/* What has been left out to make a program compile. */
+typedef struct {
+    VEC(Draft *) drafts;
+    Strings headers;                                  /* that were not found */
+    Strings places;                                   /* FILE:LINE of each edit */
+    Strings names;                                    /* of the functions that are gone */
+    Diagnostics header_errors, errors, device_errors; /* the last are those that seem to be in device code */
+} Repairs;
 
 typedef struct {
     Arena *arena;
@@ -34,23 +56,52 @@ typedef struct {
     Flags flags;
     Scan scan;
     Library library;
-    bool for_host;         /* compile CUDA's host side */
-    bool all_helpers;      /* offer helper functions even if the program seems to declare its own */
-    bool helpers_withheld; /* set by prelude_text */
+    bool for_host;    /* compile CUDA's host side */
+    bool all_helpers; /* offer helper functions even if the program seems to declare its own */
+    Strings withheld; /* those helpers; set by prelude_text */
+    Repairs repairs;
 } Compilation;
 
 typedef struct {
     UnitStatus status;
     const char *diagnostics;
+    Diagnostics parsed;
     const char *bitcode;
     size_t size;
 } Compiled;
+
+/* frontend.c */
+/* Code in these is not the user's. */
+Strings library_folders(const Compilation *compilation);
+bool kernels_need_what_is_left_out(const Compilation *compilation, Compiled compiled);
+
+/* cuda.c */
+/* Compiles the device's side, and leaves `compilation` set for the way that worked. */
+Compiled cuda_compile(Compilation *compilation);
+
+/* repair.c */
+/* NULL if the file is a library's, or cannot be read. */
+Draft *draft_of(Compilation *compilation, const char *path);
+/* Leaves out what the errors are in. False if it cannot; `lasting` then gets the errors that are in the way. */
+bool repair(Compilation *compilation, const Diagnostics *diagnostics, Diagnostics *lasting);
+bool is_about_repair(const Diagnostic *error);
+Strings repair_notes(Arena *arena, const Repairs *repairs);
+
+/* templates.c */
+#define KERNEL_MARK "__gp_kernel"
+bool is_kernel_mark(const Diagnostic *diagnostic);
+/* Appends to the source what makes Flags.instantiations. */
+void templates_instantiate(Compilation *compilation);
+/* Adds an `unknown` kernel for each template that has no instantiation. */
+void templates_report(Arena *arena, Compilation *compilation, const Diagnostics *diagnostics, Unit *unit);
 
 /* flags.c */
 Flags flags_translate(Arena *arena, Strings given);
 
 /* prelude.c: the text that is included ahead of the program. */
 const char *prelude_text(Compilation *compilation);
+/* Whether it makes Clang warn of each `__global__`, with KERNEL_MARK. */
+bool prelude_marks_kernels(const Compilation *compilation);
 /* The part that is the same for every program. prelude_text leaves it out if there is a precompiled header. */
 const char *prelude_fixed_text(Compilation *compilation);
 

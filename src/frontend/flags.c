@@ -33,6 +33,8 @@ static bool take_preprocessor_flag(Arena *arena, Flags *flags, const char *const
             VEC_PUSH(arena, *known[i].list, value);
             VEC_PUSH(arena, flags->words, known[i].flag);
             VEC_PUSH(arena, flags->words, value);
+            if (strcmp(known[i].flag, "-isystem") == 0)
+                VEC_PUSH(arena, flags->system_folders, value);
             if (known[i].list == &flags->definitions && words_match(LIBRARY_MACROS, value))
                 VEC_PUSH(arena, flags->for_libraries, arena_printf(arena, "%s%s", known[i].flag, value));
             return true;
@@ -49,6 +51,10 @@ Flags flags_translate(Arena *arena, Strings given)
             continue;
         if (words_match("-rdc=true --relocatable-device-code=true -dc", *word)) {
             flags.relocatable = true;
+        } else if (starts_with(*word, "--instantiate=")) {
+            VEC_PUSH(arena, flags.instantiations, strchr(*word, '=') + 1);
+        } else if (strcmp(*word, "--library-kernels") == 0) {
+            flags.library_kernels = true;
         } else if (words_match("-std=* --std=* -cl-std=*", *word)) {
             flags.standard = strchr(*word, '=') + 1;
         } else if (words_match("-arch=* --gpu-architecture=* -gencode=* --cuda-gpu-arch=* --offload-arch=*", *word)) {

@@ -10,8 +10,6 @@
 #include "frontend/host/launches.h"
 #include "frontend/spirv/spirv.h"
 
-enum { MOST_NAMES_WORTH_A_TRY = 700 };
-
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 /* NULL, or why the source cannot be had. */
@@ -81,27 +79,6 @@ static void scan_program(Compilation *compilation)
     scan_text(scan, compilation->source->path, compilation->text, compilation->length);
 }
 
-/* A header that the lean library lacks makes that attempt fail, unless the program asks first. Clang brings a few. */
-static bool may_fit_lean_library(const Compilation *compilation)
-{
-    const Scan *scan = &compilation->scan;
-    VEC_EACH (header, *(scan->names.count > MOST_NAMES_WORTH_A_TRY ? &scan->missing : &scan->needed))
-        if (!words_match("gridproof.h stddef.h stdint.h stdbool.h limits.h float.h", *header))
-            return false;
-    return !scan_find(scan, "__has_include", strlen("__has_include"));
-}
-
-static Compiled compile_with_helpers(Compilation *compilation)
-{
-    compilation->all_helpers = compilation->helpers_withheld = false;
-    Compiled compiled = clang_compile(compilation);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->helpers_withheld)
-        return compiled;
-    compilation->all_helpers = true;
-    Compiled again = clang_compile(compilation);
-    return again.status == UNIT_READY ? again : compiled;
-}
-
 /* If neither version works, the errors shown are those against 1.2. */
 static Compiled compile_opencl(Compilation *compilation)
 {
@@ -113,52 +90,62 @@ static Compiled compile_opencl(Compilation *compilation)
     return again.status == UNIT_READY ? again : compiled;
 }
 
-/* A precompiled header may declare more than the program includes, and so clash with it; or be damaged. */
-static Compiled compile_against(Compilation *compilation, Library library)
-{
-    compilation->library = library;
-    compilation->precompiled = precompiled_find(compilation);
-    Compiled compiled = compile_with_helpers(compilation);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->precompiled)
-        return compiled;
-    compilation->precompiled = NULL;
-    return compile_with_helpers(compilation);
-}
-
-/* Each library is tried in turn. */
-static Compiled compile_cuda(Compilation *compilation)
-{
-    Compiled compiled = {.status = UNIT_DOES_NOT_COMPILE};
-    if (may_fit_lean_library(compilation))
-        compiled = compile_with_helpers(compilation);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE)
-        return compiled;
-    compilation->toolkit = toolkit_find(compilation->arena);
-    compiled = compile_against(compilation, LIBRARY_FULL);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->toolkit)
-        return compiled;
-    Compiled again = compile_against(compilation, LIBRARY_TOOLKIT);
-    return again.status == UNIT_READY ? again : compiled;
-}
-
 static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *context)
 {
     (void)info;
     (void)context;
 }
 
-static void lower(Arena *arena, const Compilation *compilation, Compiled compiled, Unit *unit)
+Strings library_folders(const Compilation *compilation)
 {
-    const char *folders[] = {compilation->headers, "/proc/self/fd/",       (CLANG_RESOURCES),   "/usr/include/",
-                             "/usr/lib/gcc/",      "/usr/bin/../lib/gcc/", compilation->toolkit};
+    const char *folders[] = {compilation->headers,     "/proc/self/fd/",    CLANG_RESOURCES,
+                             "/usr/include/",          "/usr/lib/gcc/",     "/usr/bin/../lib/gcc/",
+                             compilation->precompiled, compilation->toolkit};
+    Strings all = {0};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (folders[i])
+            VEC_PUSH(compilation->arena, all, folders[i]);
+    return all;
+}
+
+/* Its `llvm` is NULL if the bitcode cannot be read. Either way it needs close_module. */
+static Module open_module(Arena *arena, const Compilation *compilation, Compiled compiled)
+{
     Module module = {.arena = arena,
                      .source = compilation->source,
                      .compiled_path = compilation->path,
+                     .library_folders = library_folders(compilation),
+                     .library_kernels = compilation->flags.library_kernels,
+                     .system_folders = compilation->flags.system_folders,
                      .context = LLVMContextCreate()};
-    module.library_folders = (Strings){folders, COUNT_OF(folders) - !compilation->toolkit, COUNT_OF(folders)};
+    if (compilation->toolkit && module.library_kernels)
+        module.library_folders.count--; /* so that its kernels have places */
     LLVMContextSetDiagnosticHandler(module.context, ignore_diagnostic, NULL);
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(compiled.bitcode, compiled.size, "", false);
-    if (LLVMParseBitcodeInContext2(module.context, buffer, &module.llvm)) {
+    if (LLVMParseBitcodeInContext2(module.context, buffer, &module.llvm))
+        module.llvm = NULL;
+    LLVMDisposeMemoryBuffer(buffer);
+    return module;
+}
+
+static void close_module(Module *module)
+{
+    LLVMContextDispose(module->context);
+    arena_free(&module->scratch);
+}
+
+bool kernels_need_what_is_left_out(const Compilation *compilation, Compiled compiled)
+{
+    Module module = open_module(compilation->arena, compilation, compiled);
+    bool is_needed = module.llvm && needs_what_is_left_out(&module, compilation->repairs.names);
+    close_module(&module);
+    return is_needed;
+}
+
+static void lower(Arena *arena, const Compilation *compilation, Compiled compiled, Unit *unit)
+{
+    Module module = open_module(arena, compilation, compiled);
+    if (!module.llvm) {
         unit->status = UNIT_NO_COMPILER;
         unit->diagnostics = arena_printf(arena,
                                          "%s wrote no bitcode that LLVM %d can read: install the package clang-%d, and "
@@ -172,9 +159,7 @@ static void lower(Arena *arena, const Compilation *compilation, Compiled compile
         }
         (compilation->for_host ? host_read_launches : lower_module)(&module, unit);
     }
-    LLVMDisposeMemoryBuffer(buffer);
-    LLVMContextDispose(module.context);
-    arena_free(&module.scratch);
+    close_module(&module);
 }
 
 /* The scan calls <<< by the name of the function that it stands for. */
@@ -197,8 +182,6 @@ static void read_launches(Arena *arena, Compilation *compilation, Unit *unit)
         lower(arena, compilation, compiled, unit);
         return;
     }
-    if (compilation->source->verbose)
-        text_print(stderr, compiled.diagnostics);
     VEC_EACH (kernel, unit->kernels)
         VEC_PUSH(arena, (*kernel)->notes, "its launches were not read, as Clang does not compile the host code");
 }
@@ -242,15 +225,30 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
     blank_redundant_qualifiers(compilation);
     name_source(compilation);
     scan_program(compilation);
+    if (source->language == LANGUAGE_CUDA)
+        templates_instantiate(compilation);
     bool reads_host = source->read_launches && has_launches(compilation);
-    Compiled compiled = source->language == LANGUAGE_CUDA ? compile_cuda(compilation) : compile_opencl(compilation);
+    Compiled compiled = source->language == LANGUAGE_CUDA ? cuda_compile(compilation) : compile_opencl(compilation);
     if (source->only_preprocess)
         return preprocess_again(arena, compilation, compiled, reads_host);
     Unit unit = {.status = compiled.status, .diagnostics = arena_strdup(arena, compiled.diagnostics)};
     if (unit.status == UNIT_READY)
         lower(arena, compilation, compiled, &unit);
-    if (reads_host && unit.status == UNIT_READY && unit.kernels.count)
+    if (unit.status != UNIT_READY)
+        return unit;
+    /* What was left out of the host code may have launched a kernel, or changed what a launch is given. */
+    if (reads_host && unit.kernels.count && !compilation->repairs.places.count)
         read_launches(arena, compilation, &unit);
+    templates_report(arena, compilation, &compiled.parsed, &unit);
+    Strings notes = repair_notes(arena, &compilation->repairs);
+    VEC_EACH (kernel, unit.kernels)
+        VEC_EACH (note, notes)
+            VEC_PUSH(arena, (*kernel)->notes, *note);
+    if (!unit.kernels.count && notes.count) /* whatever failed to compile may have been the kernels */
+        unit = (Unit){.status = compilation->repairs.places.count ? UNIT_DOES_NOT_COMPILE : UNIT_READY,
+                      .diagnostics =
+                          arena_printf(arena, "%s%s", diagnostics_show(arena, &compilation->repairs.header_errors),
+                                       diagnostics_show(arena, &compilation->repairs.errors))};
     return unit;
 }
 

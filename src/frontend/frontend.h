@@ -34,4 +34,7 @@ typedef struct {
     const char *preprocessed; /* each way in which the source is compiled; NULL for a shader */
 } Unit;
 
+/* Keeps the source order. */
+void unit_add_kernel(Arena *arena, Unit *unit, Kernel *kernel);
+
 Unit frontend_compile(Arena *arena, const Source *source);

@@ -176,12 +176,23 @@ static bool is_address_taken(LLVMValueRef function)
     return false;
 }
 
-/* Kernels that a library defines, such as CUB's empty one, are not the user's to verify. */
-static bool is_user_kernel(Module *module, LLVMValueRef function)
+static bool is_from_library(Module *module, LLVMValueRef function)
+{
+    const char *file = debug_function(module, function).file;
+    VEC_EACH (folder, module->system_folders)
+        if (file && strcmp(file, module->source->path) != 0 && starts_with(file, *folder) &&
+            (file[strlen(*folder)] == '/' || file[strlen(*folder) - 1] == '/'))
+            return true;
+    return (!file && LLVMGetSubprogram(function)) || words_match("_ZN3cub* _ZN6thrust*", value_name(function));
+}
+
+/* One that was instantiated for a type that we made up is not the user's either. */
+bool is_wanted_kernel(Module *module, LLVMValueRef function)
 {
     unsigned convention = LLVMGetFunctionCallConv(function);
     return (convention == LLVMSPIRKERNELCallConv || convention == LLVMPTXKernelCallConv) &&
-           !LLVMIsDeclaration(function) && (debug_function(module, function).file || !LLVMGetSubprogram(function));
+           !LLVMIsDeclaration(function) && !strstr(debug_function(module, function).name, "__gp_unknown") &&
+           (module->library_kernels || !is_from_library(module, function));
 }
 
 static bool comes_before(const Kernel *a, const Kernel *b)
@@ -191,21 +202,22 @@ static bool comes_before(const Kernel *a, const Kernel *b)
     return files ? files < 0 : first->line < second->line;
 }
 
+void unit_add_kernel(Arena *arena, Unit *unit, Kernel *kernel)
+{
+    VEC_PUSH(arena, unit->kernels, kernel);
+    Kernel **place = &unit->kernels.items[unit->kernels.count - 1];
+    for (; place > unit->kernels.items && comes_before(kernel, place[-1]); place--)
+        *place = place[-1];
+    *place = kernel;
+}
+
 void lower_module(Module *module, Unit *unit)
 {
     module->data_layout = LLVMGetModuleDataLayout(module->llvm);
     for (LLVMValueRef function = LLVMGetFirstFunction(module->llvm); function; function = LLVMGetNextFunction(function))
         if (is_address_taken(function))
             VEC_PUSH(&module->scratch, module->address_taken, function);
-    for (LLVMValueRef function = LLVMGetFirstFunction(module->llvm); function;
-         function = LLVMGetNextFunction(function)) {
-        if (!is_user_kernel(module, function))
-            continue;
-        Kernel *kernel = lower_kernel(module, function);
-        VEC_PUSH(module->arena, unit->kernels, kernel);
-        Kernel **place = &unit->kernels.items[unit->kernels.count - 1];
-        for (; place > unit->kernels.items && comes_before(kernel, place[-1]); place--)
-            *place = place[-1];
-        *place = kernel;
-    }
+    for (LLVMValueRef function = LLVMGetFirstFunction(module->llvm); function; function = LLVMGetNextFunction(function))
+        if (is_wanted_kernel(module, function))
+            unit_add_kernel(module->arena, unit, lower_kernel(module, function));
 }

@@ -57,6 +57,8 @@ typedef struct {
     const Source *source;
     const char *compiled_path; /* what Clang calls source->path */
     Strings library_folders;   /* code in these is not the user's */
+    Strings system_folders;    /* nor are the kernels in these */
+    bool library_kernels;      /* are wanted all the same */
     LLVMModuleRef llvm;
     LLVMContextRef context;
     LLVMTargetDataRef data_layout;
@@ -134,6 +136,10 @@ typedef struct {
 
 /* kernel.c */
 void lower_module(Module *module, Unit *unit);
+bool is_wanted_kernel(Module *module, LLVMValueRef function);
+
+/* needed.c. `names` are those of functions that were left out. */
+bool needs_what_is_left_out(Module *module, Strings names);
 
 /* plan.c */
 const Plan *plan_of(Module *module, LLVMValueRef function);

@@ -72,7 +72,8 @@ static bool is_withheld(const Writer *writer, const char *name)
     Compilation *compilation = writer->compilation;
     const Word *word = scan_find(&compilation->scan, name, strlen(name));
     bool withheld = word && word->seems_declared && !compilation->all_helpers;
-    compilation->helpers_withheld |= withheld;
+    if (withheld)
+        strings_add_once(compilation->arena, &compilation->withheld, arena_strdup(compilation->arena, name));
     return withheld;
 }
 
@@ -288,6 +289,13 @@ static void write_annotations(const Writer *writer)
         fputs(annotation_declarations(source->language), writer->out);
 }
 
+bool prelude_marks_kernels(const Compilation *compilation)
+{
+    return compilation->source->language == LANGUAGE_CUDA && !compilation->for_host &&
+           !compilation->source->only_preprocess &&
+           (compilation->library != LIBRARY_LEAN || scan_find(&compilation->scan, "template", strlen("template")));
+}
+
 static void write_all(Writer *writer)
 {
     if (writer->compilation->source->language == LANGUAGE_OPENCL)
@@ -295,6 +303,12 @@ static void write_all(Writer *writer)
     else if (writer->compilation->library != LIBRARY_TOOLKIT)
         write_cuda(writer);
     write_annotations(writer);
+    if (prelude_marks_kernels(writer->compilation))
+        fputs("#undef __global__\n#define __global__ __attribute__((global)) _Pragma(\"message \\\"" KERNEL_MARK
+              "\\\"\")\n",
+              writer->out);
+    if (writer->compilation->repairs.places.count)
+        fputs("#include <__gp/left_out.h>\n", writer->out);
 }
 
 static void write_fixed(Writer *writer)
@@ -320,6 +334,7 @@ static const char *text_of(Compilation *compilation, void (*write)(Writer *))
 
 const char *prelude_text(Compilation *compilation)
 {
+    compilation->withheld = (Strings){0};
     return text_of(compilation, write_all);
 }
 

@@ -38,6 +38,7 @@ static const struct {
     {"--offload-arch", "-arch=", KEEP_VALUE},
     {"--relocatable-device-code", "-rdc=", KEEP_VALUE},
     {"-rdc", "-rdc=", KEEP_VALUE},
+    {"--instantiate", "--instantiate=", KEEP_VALUE},
     {"--options-file", NULL, READ_FILE},
     {"-optf", NULL, READ_FILE},
     {"--compiler-options", NULL, READ_NESTED},

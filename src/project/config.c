@@ -87,7 +87,7 @@ static void read_flags(Reader *reader, Section *section, const char *value)
         fail(reader,
              arena_printf(reader->arena,
                           "`%s` is not among the flags that a project file may give: -I, -isystem, -include, -D, "
-                          "-U, -std, -cl-std, -arch, -rdc and --target-env",
+                          "-U, -std, -cl-std, -arch, -rdc, --instantiate and --target-env",
                           translation.others.items[0]));
     section->flags = translation.flags;
 }

@@ -1,0 +1,1 @@
+/* What a header that is left out is read as. */
