@@ -22,6 +22,9 @@ bool machine_spend(Machine *machine, uint64_t work)
 {
     if (work > machine->options->budget || machine->run.work > machine->options->budget - work)
         machine_give_up(machine, 0, "the run is too long");
+    else if (machine->run.faults.count && machine->options->patience &&
+             machine->run.work - machine->first_fault_at > machine->options->patience)
+        machine_give_up(machine, 0, "a fault was found");
     else if (machine->arena->reserved > machine->memory_limit || machine->order.epoch >= EPOCH_OF_BATCH / 2)
         machine_give_up(machine, 0, "the run needs too much memory");
     else
@@ -74,6 +77,8 @@ void machine_report(Machine *machine, const Fault *fault)
         return;
     }
     table_put(machine->arena, &machine->causes, fault_key(fault), (Word){.number = CAUSE_FAULT});
+    if (!machine->run.faults.count)
+        machine->first_fault_at = machine->run.work;
     VEC_PUSH(machine->results, machine->run.faults, *fault);
     if (machine->run.faults.count == MOST_FAULTS)
         machine_give_up(machine, 0, "there are too many faults");

@@ -104,8 +104,9 @@ struct Machine {
     Table suspicion_of_inst;
     uint64_t changes; /* counts the writes that changed memory that other threads see */
     uint64_t any_count;
-    bool missing_groups;  /* a grid barrier was passed without them */
-    bool may_be_excluded; /* by an assumption */
+    bool missing_groups;     /* a grid barrier was passed without them */
+    bool may_be_excluded;    /* by an assumption */
+    uint64_t first_fault_at; /* in work */
     bool stopped;
     bool wants_all_records, wants_stored_values; /* it stopped because a run that has these may get further */
     Characters output;

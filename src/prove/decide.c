@@ -5,7 +5,7 @@
 enum {
     GLANCE_ALLOWANCE = 40 * 1000,
     SHORT_ALLOWANCE = 200 * 1000,
-    ALGEBRA_ALLOWANCE = 1500 * 1000,
+    ALGEBRA_ALLOWANCE = 1200 * 1000,
     ALGEBRA_BUDGET = 50 * 1000 * 1000,
     Z3_ALLOWANCE = 2 * 1000 * 1000,
     Z3_BUDGET = 4 * 1000 * 1000,
@@ -152,6 +152,14 @@ static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowa
     return answer;
 }
 
+/* Z3 seldom settles products of integers that the algebra could not, and then it does so early. */
+static int64_t z3_allowance(const Query *query, Effort effort)
+{
+    uint32_t traits = term_all(query->terms, query->formulas.items, query->formulas.count)->traits;
+    bool is_hopeless = (traits & TRAIT_NONLINEAR) && !(traits & TRAIT_BITWISE);
+    return effort < EFFORT_ALGEBRA || is_hopeless ? Z3_ALLOWANCE / 16 : Z3_ALLOWANCE;
+}
+
 Answer decide(Deciders *deciders, const Query *query, Effort effort)
 {
     if (query->terms->overflowed || deciders_timed_out(deciders))
@@ -166,8 +174,7 @@ Answer decide(Deciders *deciders, const Query *query, Effort effort)
                              (int64_t[]){GLANCE_ALLOWANCE / 4, GLANCE_ALLOWANCE, SHORT_ALLOWANCE, ALGEBRA_ALLOWANCE, 0,
                                          ALGEBRA_ALLOWANCE}[effort]);
     if (answer == ANSWER_UNKNOWN && (effort >= EFFORT_Z3 || off & DECIDER_ALGEBRA) && !(off & DECIDER_Z3)) {
-        answer = smt_solve(&deciders->smt, query, effort < EFFORT_ALGEBRA ? Z3_ALLOWANCE / 32 : Z3_ALLOWANCE,
-                           &deciders->z3_budget);
+        answer = smt_solve(&deciders->smt, query, z3_allowance(query, effort), &deciders->z3_budget);
         deciders->by_z3 += answer != ANSWER_UNKNOWN;
     }
     return answer;

@@ -13,6 +13,30 @@ static Term quotient_definition(Terms *terms, Term quotient)
     return term_ite(terms, positive, divides, term_is_zero(terms, quotient));
 }
 
+/* x / (a * b) is (x / a) / b, for the two quotients that are next to each other in a chain of divisors. */
+static Term nested_quotients(Search *search, Term quotient)
+{
+    Terms *terms = search->terms;
+    Term all = terms->truth;
+    for (const Term *other = search->monomials.items; *other != quotient && !term_is_const(quotient->args[1]);
+         other++) {
+        if ((*other)->kind != TERM_DIV || (*other)->args[0] != quotient->args[0] || term_is_const((*other)->args[1]))
+            continue;
+        for (int flip = 0; flip < 2; flip++) {
+            Term inner = flip ? *other : quotient, outer = flip ? quotient : *other;
+            Division ratio = term_divide(terms, outer->args[1], inner->args[1]);
+            if (ratio.rest != terms->zero || term_size(ratio.quotient) > 1 || ratio.quotient->traits & TRAIT_NONLINEAR)
+                continue;
+            Term positive = term_and(terms, term_lt(terms, terms->zero, inner->args[1]),
+                                     term_lt(terms, terms->zero, ratio.quotient));
+            all =
+                term_and(terms, all,
+                         term_implies(terms, positive, term_eq(terms, outer, term_div(terms, inner, ratio.quotient))));
+        }
+    }
+    return all;
+}
+
 static Term remainder_definition(Terms *terms, Term rest)
 {
     Term a = rest->args[0], b = rest->args[1];
@@ -63,7 +87,7 @@ Term lemma_definition(Search *search, Term monomial)
 {
     Terms *terms = search->terms;
     switch (monomial->kind) {
-    case TERM_DIV: return quotient_definition(terms, monomial);
+    case TERM_DIV: return term_and(terms, quotient_definition(terms, monomial), nested_quotients(search, monomial));
     case TERM_MOD: return remainder_definition(terms, monomial);
     case TERM_ITE: return choice_definition(terms, monomial);
     case TERM_BITAND:

@@ -1,6 +1,8 @@
 /* Asks questions, and raises those about one thread. */
 #include "prove/obligations.h"
 
+enum { MOST_UNDECIDED = 3 };
+
 static const char IMPOSSIBLE, BEYOND_ALGEBRA;
 
 static Term copy_of(Terms *terms, Term variable)
@@ -185,7 +187,10 @@ bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
         return answer == ANSWER_IMPOSSIBLE;
     doubt.model = answer == ANSWER_POSSIBLE ? arena_copy(terms->arena, &model, sizeof model) : NULL;
     VEC_PUSH(terms->arena, obligations->doubts, doubt);
-    obligations->stopped = obligations->doubts.count >= obligations->most_doubts;
+    uint32_t undecided = 0;
+    VEC_EACH (known, obligations->doubts)
+        undecided += !known->model;
+    obligations->stopped = obligations->doubts.count >= obligations->most_doubts || undecided >= MOST_UNDECIDED;
     return false;
 }
 

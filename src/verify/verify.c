@@ -21,13 +21,17 @@ static Obligations *obligations_for(Case *subject, SliceGoal goal)
 static bool discharge(Case *subject, Obligations *obligations, Effort effort)
 {
     uint32_t before = obligations->count;
-    bool is_safe = obligations_discharge(obligations, effort, MOST_DOUBTS);
+    bool is_safe =
+        obligations_discharge(obligations, effort, obligations->summary->problem->only_prove ? 1 : MOST_DOUBTS);
     subject->outcome->work.obligations += obligations->count - before;
     return is_safe;
 }
 
 static bool confirm_doubts(Case *subject, const Obligations *obligations)
 {
+    const Problem *problem = obligations->summary->problem;
+    if (problem->only_prove && problem->semantics.rules != RULE_BIT(RULE_ASSERTION))
+        return false;
     uint32_t failures = 0;
     VEC_EACH (doubt, obligations->doubts)
         if (doubt->model && failures < MOST_UNCONFIRMED)
@@ -174,6 +178,15 @@ static const Doubt *first_race(const Obligations *obligations)
     return NULL;
 }
 
+/* Then no stronger decider can give a proof. */
+static bool has_model(const Obligations *obligations)
+{
+    VEC_EACH (doubt, obligations->doubts)
+        if (doubt->model)
+            return true;
+    return false;
+}
+
 static void examine(Case *subject)
 {
     const Semantics *semantics = &subject->subject.problem->semantics;
@@ -200,8 +213,10 @@ static void examine(Case *subject)
         return;
     }
     if (!is_safe && !subject->outcome->findings.count) {
-        is_safe = discharge(subject, obligations, EFFORT_ALL);
-        if (!is_safe && !summary->problem->only_prove && !confirm_doubts(subject, obligations))
+        bool had_model = has_model(obligations);
+        if (!had_model)
+            is_safe = discharge(subject, obligations, EFFORT_ALL);
+        if (!is_safe && !summary->problem->only_prove && (had_model || !confirm_doubts(subject, obligations)))
             search_for_faults(subject, summary);
     }
     if (is_safe)

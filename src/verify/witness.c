@@ -6,6 +6,7 @@
 enum {
     RUN_ALLOWANCE = 20 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
+    PATIENCE = 1000 * 1000,
     MOST_WAITED_FOR = 256,
     MOST_ORDINARY = 1 << 14
 };
@@ -122,7 +123,8 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
 
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
 {
-    RunOptions options = {.semantics = subject->subject.problem->semantics, .want_coincidences = true};
+    RunOptions options = {
+        .semantics = subject->subject.problem->semantics, .patience = PATIENCE, .want_coincidences = true};
     options.semantics.rules = rules;
     options.budget = subject->run_budget < allowance ? subject->run_budget : allowance;
     if (!options.budget || deciders_timed_out(subject->subject.deciders))
