@@ -45,10 +45,18 @@ static bool shares_buffer(const Kernel *kernel, const Site *site, uint32_t param
     return false;
 }
 
-bool site_repeats_or_nulls_pointer(const Kernel *kernel, const Site *site)
+bool site_repeats_pointer(const Kernel *kernel, const Site *site)
 {
     for (uint32_t i = 0; i < kernel->params.count; i++)
-        if (site->slices[i].buffer && (!points_into_buffer(site, i) || shares_buffer(kernel, site, i, true)))
+        if (shares_buffer(kernel, site, i, true))
+            return true;
+    return false;
+}
+
+bool site_has_null(const Kernel *kernel, const Site *site)
+{
+    for (uint32_t i = 0; i < kernel->params.count; i++)
+        if (site->slices[i].buffer && !points_into_buffer(site, i))
             return true;
     return false;
 }

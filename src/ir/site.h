@@ -25,10 +25,11 @@ typedef struct {
     uint32_t number;      /* among the kernel's sites, from 1 */
     const Expr *sizes[6]; /* I32s: the block's x, y and z, then the grid's */
     const Expr *shared_bytes;
-    const Expr **values; /* by param: a scalar's, or NULL if it is not known */
-    Slice *slices;       /* by param */
-    ExprList checks;     /* what the host has tested on its way here */
-    bool is_partial;     /* the host knows more about these values than is said here */
+    const Expr **values;  /* by param: a scalar's, or NULL if it is not known */
+    Slice *slices;        /* by param */
+    ExprList checks;      /* what the host has tested on its way here */
+    bool chooses_pointer; /* it stands for one side of a choice between buffers */
+    bool is_partial;      /* the host knows more about these values than is said here */
 } Site;
 
 typedef VEC(Site) Sites;
@@ -64,8 +65,9 @@ Instance site_apply(Arena *arena, const Kernel *kernel, const Problem *problem, 
 const Site *site_numbered(const Kernel *kernel, uint32_t number);
 bool inst_is_stated_precondition(const Inst *inst);
 void sites_print(FILE *out, const Kernel *kernel);
-/* Whether two pointer arguments are certainly equal, or one is null. */
-bool site_repeats_or_nulls_pointer(const Kernel *kernel, const Site *site);
+/* Whether two pointer arguments are certainly equal. */
+bool site_repeats_pointer(const Kernel *kernel, const Site *site);
+bool site_has_null(const Kernel *kernel, const Site *site);
 /* Whether SITE_BUFFERS, or SITE_CONSTANTS, would add anything. */
 bool site_shows_buffers(const Kernel *kernel, const Site *site);
 bool site_has_constants(const Kernel *kernel, const Site *site);

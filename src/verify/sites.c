@@ -170,7 +170,7 @@ static void doubt_if_loose(Survey *survey, const Site *site, Judgement *judgemen
 {
     Outcome *outcome = &judgement->outcome;
     if (outcome->verdict != VERDICT_DEFECT || judgement->instance.is_exact ||
-        (has_fixed_block(site) && !outcome->safe_if.count) ||
+        (has_fixed_block(site) && !site->chooses_pointer && !outcome->safe_if.count) ||
         judge_any_launch(survey, false).outcome.verdict == VERDICT_DEFECT)
         return;
     outcome->verdict = VERDICT_UNKNOWN;
@@ -207,7 +207,7 @@ static void examine_site(Survey *survey, Cover cover)
     if (is_refused(survey->kernel, site) || !check_preconditions(survey, site))
         return;
     bool has_constants = site_has_constants(survey->kernel, site);
-    if (!cover.proof || site_repeats_or_nulls_pointer(survey->kernel, site))
+    if (!cover.proof || site_repeats_pointer(survey->kernel, site) || site_has_null(survey->kernel, site))
         cover = (Cover){site, true, false, has_constants ? proof_at(survey, site, 0) : NULL, NULL};
     if (!cover.proof) {
         Judgement judgement = judge(survey, at_site(survey, site, SITE_CONSTANTS), false);

@@ -180,7 +180,9 @@ bool is_launch_function(const char *name);
 bool is_allocation_function(const char *name);
 void host_add_root(Host *host, Routine *routine);
 
-/* runtime.c: false if `name` is no part of launching. */
+/* runtime.c */
+Slice host_slice(Host *host, const Expr *pointer);
+/* False if `name` is no part of launching. */
 bool host_launch_call(Host *host, State *state, LLVMValueRef inst, const char *name, const Expr *const *arguments);
 
 /* sites.c: adds the sites that a sighting stands for, unless they are there. False if there are too many. */

@@ -249,9 +249,27 @@ static void bound_counters(Host *host, const State *entry, const State *start, c
     }
 }
 
+/* Pointers that a loop changes become unknown, and then count as distinct. So its first iterations are also run as they
+ * are, for any launch that gets one buffer twice. */
+static void look_for_aliases(Host *host, Trial *trial, const State *entry)
+{
+    take_back(host, trial);
+    State *state = state_copy(host, entry);
+    for (int count = 0; count < 2 && state; count++)
+        state = run_iteration(host, trial, state);
+    state_release(host, state);
+    for (uint32_t i = trial->sightings; i < host->sightings.count; i++) {
+        const Sighting *sighting = &host->sightings.items[i];
+        if (site_repeats_pointer(sighting->stub->kernel, &sighting->site))
+            host->sightings.items[trial->sightings++] = *sighting;
+    }
+}
+
 /* Runs one iteration that stands for all of them. */
 static void generalise(Host *host, Trial *trial, const State *entry)
 {
+    if (host->call->routine->cycles[trial->header]->matters)
+        look_for_aliases(host, trial, entry);
     State *start = state_copy(host, entry);
     ExprList widened = {0};
     for (bool again = true; again;) {

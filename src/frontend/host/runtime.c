@@ -50,7 +50,7 @@ static unsigned store_sizes(Host *host, State *state, LLVMValueRef inst, const E
     return next;
 }
 
-static Slice slice_of(Host *host, const Expr *pointer)
+Slice host_slice(Host *host, const Expr *pointer)
 {
     const Expr *base = pointer->op == OP_PTRADD ? pointer->args[0] : pointer;
     const Region *region = region_of(base);
@@ -83,7 +83,7 @@ static void read_arguments(Host *host, State *state, const Kernel *kernel, const
         const Expr *address = read_at(host, state, addresses, (int64_t)param->argument * POINTER_BYTES, TYPE_PTR);
         const Expr *value = read_at(host, state, address, param->offset, param->type);
         if (param->type == TYPE_PTR)
-            site->slices[i] = slice_of(host, value);
+            site->slices[i] = host_slice(host, value);
         else if (!type_is_float(param->type) || value->op == OP_CONST)
             site->values[i] = value;
     }

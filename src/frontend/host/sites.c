@@ -11,6 +11,7 @@ typedef struct {
     Arena *arena;
     uint32_t param_count;
     Sites *sites;
+    ExprList pointer_choices; /* those that were split on */
 } Splitter;
 
 /* Where a site keeps its expressions, the checks apart. Some are NULL. */
@@ -27,6 +28,8 @@ static Places places_in(const Splitter *splitter, Site *site)
         VEC_PUSH(arena, places, &site->values[i]);
         VEC_PUSH(arena, places, &site->slices[i].offset);
         VEC_PUSH(arena, places, &site->slices[i].bytes);
+        if (site->slices[i].buffer && site->slices[i].buffer->op == OP_SELECT)
+            VEC_PUSH(arena, places, &site->slices[i].buffer);
     }
     return places;
 }
@@ -66,6 +69,10 @@ static bool apply_fact(Splitter *splitter, Site *site, const Expr *fact)
     VEC_EACH (place, places)
         if (**place)
             **place = given(exprs, **place, fact);
+    for (uint32_t i = 0; i < splitter->param_count; i++)
+        VEC_EACH (place, places)
+            if (*place == &site->slices[i].buffer)
+                site->slices[i] = host_slice(splitter->host, site->slices[i].buffer);
     VEC_EACH (check, site->checks) {
         *check = *check == fact ? fact : given(exprs, *check, fact);
         if (expr_is(*check, 0))
@@ -90,8 +97,9 @@ static const Expr *absorbed(Exprs *exprs, const Expr *expr, const Lookup *uses)
     const Expr *args[COUNT_OF(expr->args)] = {0};
     for (unsigned i = 0; i < expr->count; i++) {
         const Expr *arm = args[i] = absorbed(exprs, expr->args[i], uses);
-        if (expr->op == OP_SELECT && i > 0 && arm->op == OP_ANY && lookup_find_address(uses, arm) == arm &&
-            lookup_find_address(uses, expr->args[i]) == expr->args[i] && !((const Unknown *)arm->detail)->at_least)
+        if (expr->op == OP_SELECT && expr->type != TYPE_PTR && i > 0 && arm->op == OP_ANY &&
+            lookup_find_address(uses, arm) == arm && lookup_find_address(uses, expr->args[i]) == expr->args[i] &&
+            !((const Unknown *)arm->detail)->at_least)
             return arm;
     }
     return expr_rebuild(exprs, expr, args);
@@ -154,6 +162,8 @@ static void choose_checks(Splitter *splitter, Site *site)
 {
     Exprs *exprs = &splitter->host->exprs;
     ExprList unknowns = unknowns_in(splitter, site), chosen = {0};
+    VEC_EACH (choice, splitter->pointer_choices)
+        expr_find_unknowns(splitter->host->arena, *choice, &unknowns);
     VEC_EACH (unknown, unknowns) {
         const Expr *least = ((const Unknown *)(*unknown)->detail)->at_least;
         if (least)
@@ -195,9 +205,9 @@ static bool corresponds(Renaming *renaming, const Expr *a, const Expr *b)
 static bool same_site(Splitter *splitter, Site *a, Site *b)
 {
     Renaming renaming = {.arena = splitter->host->arena};
-    if (a->line != b->line || a->file != b->file || a->checks.count != b->checks.count)
-        return false;
     Places ours = places_in(splitter, a), theirs = places_in(splitter, b);
+    if (ours.count != theirs.count || a->line != b->line || a->file != b->file || a->checks.count != b->checks.count)
+        return false;
     for (uint32_t i = 0; i < ours.count; i++)
         if (!corresponds(&renaming, *ours.items[i], *theirs.items[i]))
             return false;
@@ -218,6 +228,28 @@ static const Expr *first_choice(const Expr *expr)
     return choice;
 }
 
+static bool may_be_equal(const Expr *a, const Expr *b)
+{
+    if (a->op == OP_SELECT)
+        return may_be_equal(b, a->args[1]) || may_be_equal(b, a->args[2]);
+    if (b->op == OP_SELECT)
+        return may_be_equal(b, a);
+    return a->op != OP_CONST && (a->op == OP_PTRADD ? a->args[0] : a) == (b->op == OP_PTRADD ? b->args[0] : b);
+}
+
+/* A condition that decides whether two pointers share a buffer, or NULL. */
+static const Expr *pointer_choice(const Splitter *splitter, const Site *site)
+{
+    for (uint32_t i = 0; i < splitter->param_count; i++) {
+        const Expr *pointer = site->slices[i].buffer;
+        for (uint32_t j = 0; j < splitter->param_count && pointer && pointer->op == OP_SELECT; j++)
+            if (site->slices[j].buffer && site->slices[j].buffer != pointer &&
+                may_be_equal(pointer, site->slices[j].buffer))
+                return pointer->args[0];
+    }
+    return NULL;
+}
+
 static Site copy_of(const Splitter *splitter, Site site)
 {
     Arena *arena = splitter->arena;
@@ -231,7 +263,10 @@ static Site copy_of(const Splitter *splitter, Site site)
 
 static bool add_cases(Splitter *splitter, Site site, unsigned splits)
 {
-    const Expr *choice = NULL;
+    const Expr *choice = splits < MOST_SPLITS ? pointer_choice(splitter, &site) : NULL;
+    site.chooses_pointer |= choice != NULL;
+    if (choice)
+        VEC_PUSH(splitter->host->arena, splitter->pointer_choices, choice);
     for (int d = 0; d < 3 && !choice && splits < MOST_SPLITS; d++)
         choice = first_choice(site.sizes[d]);
     for (int side = 0; choice && side < 2; side++) {
@@ -255,7 +290,7 @@ static bool add_cases(Splitter *splitter, Site site, unsigned splits)
 
 bool sites_add(Host *host, const Sighting *sighting, Sites *sites)
 {
-    Splitter splitter = {host, host->module->arena, sighting->stub->kernel->params.count, sites};
+    Splitter splitter = {host, host->module->arena, sighting->stub->kernel->params.count, sites, {0}};
     Site site = sighting->site;
     site.file = site.file ? site.file : sighting->stub->kernel->locs.items[0].file;
     ExprList unknowns = unknowns_in(&splitter, &site);

@@ -1,0 +1,15 @@
+// expect: verified
+__global__ void shift(float *out, const float *in)
+{
+    out[threadIdx.x] = in[threadIdx.x + 1];
+}
+
+void run(float *a, float *b, int n)
+{
+    for (int i = 0; i < n; i++) {
+        shift<<<1, 256>>>(a, b);
+        float *old = a;
+        a = b;
+        b = old;
+    }
+}
