@@ -116,6 +116,60 @@ static Term shuffled(Walker *walker, Term source)
     return shared_unknown(walker, thread);
 }
 
+/* The one bit in which the lane that the shuffle reads differs from the thread's own, or 0. */
+static unsigned butterfly_distance(Walker *walker, const Inst *shuffle)
+{
+    Terms *terms = walker->terms;
+    Term mask = term_wrap(terms, walker_bits(walker, shuffle->args[0]), range_of_bits(32, true));
+    Term source = walker_bits(walker, shuffle->args[2]), lane = summary_lane(walker->summary);
+    if ((shuffle->flags & INST_UNMASKED) || !is_full(walker, mask) ||
+        !(walker->summary->problem->semantics.rules & RULE_BIT(RULE_DIVERGENCE)))
+        return 0;
+    for (unsigned distance = 1; distance < walker->summary->inputs.warp_size; distance *= 2)
+        if (source == term_bitxor(terms, lane, term_const(terms, distance)))
+            return distance;
+    return 0;
+}
+
+static bool commutes(const Inst *inst)
+{
+    if (inst->op == OP_MATH)
+        return inst->sub == MATH_fmin || inst->sub == MATH_fmax;
+    return inst->op == OP_FADD || inst->op == OP_FMUL || inst->op == OP_ADD || inst->op == OP_AND ||
+           inst->op == OP_OR || (inst->op >= OP_UMIN && inst->op <= OP_SMAX);
+}
+
+static ValueId beneath_casts(const Kernel *kernel, ValueId value)
+{
+    while (kernel->insts.items[value].op == OP_BITCAST)
+        value = kernel->insts.items[value].args[0];
+    return value;
+}
+
+Term walker_butterfly(Walker *walker)
+{
+    Terms *terms = walker->terms;
+    const Kernel *kernel = walker->kernel;
+    const Inst *inst = walker_inst(walker);
+    for (unsigned side = 0; commutes(inst) && inst->type != TYPE_I1 && side < 2; side++) {
+        const Inst *shuffle = &kernel->insts.items[beneath_casts(kernel, inst->args[side])];
+        if (shuffle->op != OP_SHUFFLE || shuffle->block != inst->block ||
+            beneath_casts(kernel, shuffle->args[1]) != beneath_casts(kernel, inst->args[!side]))
+            continue;
+        Term own = walker_bits(walker, inst->args[!side]);
+        unsigned distance = own->traits & (TRAIT_UNKNOWN | TRAIT_DATA) ? butterfly_distance(walker, shuffle) : 0;
+        if (!distance || !(own->traits & TRAIT_THREAD))
+            continue;
+        Term shared = term_map_get(&walker->symmetries, own);
+        shared = term_const(terms, distance | (shared ? shared->value : 0));
+        Term result = shared_unknown(
+            walker, term_bitand(terms, summary_linear_id(walker->summary), term_const(terms, ~shared->value)));
+        term_map_put(walker->arena, &walker->symmetries, result, shared);
+        return result;
+    }
+    return NULL;
+}
+
 static Term ballot(Walker *walker)
 {
     Terms *terms = walker->terms;

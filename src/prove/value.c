@@ -420,6 +420,9 @@ static Term compute_bits(Walker *walker)
 Term walker_compute(Walker *walker)
 {
     const Inst *inst = walker_inst(walker);
+    Term symmetric = walker_butterfly(walker);
+    if (symmetric)
+        return symmetric;
     if (inst->op >= OP_EQ && inst->op <= OP_SLE)
         return compare(walker);
     if (inst->op == OP_AND || inst->op == OP_OR || inst->op == OP_XOR)

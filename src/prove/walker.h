@@ -41,6 +41,7 @@ typedef struct {
     Term unordered_since; /* the guard of a synchronisation that no barrier has followed, or NULL */
     VEC(Pin) pins;
     TermMap functions, readings;
+    TermMap symmetries; /* the bits of the lane on which a value does not depend */
     /* Where the walk is. */
     ValueId at;
     Term guard, state[STATE_COUNT];
@@ -103,6 +104,8 @@ Term walker_meet(Walker *walker);
 void walker_synchronise(Walker *walker);
 void walker_fence(Walker *walker, Order order);
 void walker_acquire_flag(Walker *walker, Order order);
+/* A step of a butterfly reduction gives both of its lanes one value. NULL for any other instruction. */
+Term walker_butterfly(Walker *walker);
 void walker_record_meeting(Walker *walker, Meeting meeting);
 
 /* locks.c */

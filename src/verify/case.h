@@ -40,6 +40,9 @@ bool fails_on_other_contents(Case *subject, const Obligations *obligations, cons
 
 bool run_respects_contents(const Case *subject, const Input *input, RunOptions options);
 
+/* Whether it is known to meet what the summary assumes. */
+bool input_is_allowed(Case *subject, const Summary *summary, const Input *input);
+
 /* sample.c */
 
 /* One of an endless, fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */

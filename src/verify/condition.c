@@ -203,6 +203,23 @@ static Conditions fast_divisions(Case *subject)
     return found;
 }
 
+/* A counter or a flag that orders other memory is meant to start at 0. */
+static void add_cleared_counters(const Summary *summary, Conditions *conditions)
+{
+    VEC_EACH (access, summary->accesses) {
+        Condition cleared = {.kind = CONDITION_CONTENTS_AT_LEAST, .index = access->object};
+        if (!summary->fences.count || access->touch != TOUCH_ATOMIC || !access->data ||
+            (access->offset->traits & TRAITS_VARYING) ||
+            summary->kernel->objects.items[access->object].space != SPACE_GLOBAL ||
+            has_condition(*conditions, cleared.kind, cleared) ||
+            summary_implies(summary, summary->terms->truth, term_is_zero(summary->terms, access->data)))
+            continue;
+        VEC_PUSH(summary->terms->arena, *conditions, cleared);
+        cleared.kind = CONDITION_CONTENTS_AT_MOST;
+        VEC_PUSH(summary->terms->arena, *conditions, cleared);
+    }
+}
+
 /* `stuck` gets the last attempt if no guess helps with its first doubt. */
 static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal,
                                    const Obligations **stuck)
@@ -211,6 +228,8 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
     for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
         const Doubt *doubt = &failed->doubts.items[0];
         Conditions more = round ? (Conditions){0} : fast_divisions(subject);
+        if (!round)
+            add_cleared_counters(failed->summary, &more);
         if (!more.count)
             more = positive_params(subject, failed->summary, doubt);
         if (!more.count)
@@ -323,7 +342,7 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
     proof = drop_conditions(subject, proof, &conditions, goal);
     deciders->algebra_budget = INFERENCE_BUDGET / 4;
     if (is_degenerate(subject, failed->summary, proof->summary))
-        return (Inference){0};
+        return (Inference){.stuck = failed};
     Inference inference = {proof->summary, true, NULL};
     VEC_EACH (condition, conditions) {
         const char *text = text_of(subject, conditions, *condition);

@@ -4,7 +4,13 @@
 #include <string.h>
 
 /* After the listed samples, each scalar and the contents are drawn from a seed. */
-enum { MOST_SAMPLED_GROUPS = 8, SAMPLE_COUNT = 10, MOST_SEARCHED = 60, SEARCH_RUN_ALLOWANCE = 6 * 1000 * 1000 };
+enum {
+    MOST_SAMPLED_GROUPS = 8,
+    SAMPLE_COUNT = 10,
+    MOST_SEARCHED = 60,
+    SEARCH_RUN_ALLOWANCE = 4 * 1000 * 1000,
+    SEARCH_BUDGET = 40 * 1000 * 1000
+};
 
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input)
 {
@@ -82,6 +88,7 @@ bool search_for_faults(Case *subject, const Summary *summary)
 {
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
     Input input;
+    subject->run_budget = SEARCH_BUDGET;
     for (uint32_t number = 0;
          number < MOST_SEARCHED && subject->run_budget && sample_input(subject, summary, number, &input); number++) {
         Run run = run_input(subject, &input, rules, SEARCH_RUN_ALLOWANCE);

@@ -6,7 +6,7 @@
 
 enum { MOST_DOUBTS = 12, MOST_UNCONFIRMED = 4, CUDA_WARP_SIZE = 32 };
 
-#define RUN_BUDGET UINT64_C(120000000)
+#define RUN_BUDGET UINT64_C(100000000)
 
 static Obligations *obligations_for(Case *subject, SliceGoal goal)
 {
@@ -121,26 +121,37 @@ static Strings unconstrained_inputs(const Case *subject, const Summary *summary)
     return names;
 }
 
+/* Whether it may be the caller's strides and extents that put two threads in one place. */
+static bool layout_is_free(const Case *subject, const Summary *original, const Obligations *stuck)
+{
+    const Doubt *doubt = &stuck->doubts.items[0];
+    if (doubt->gap || doubt->rule != RULE_RACE || doubt->accesses[0]->offset != doubt->accesses[1]->offset)
+        return false;
+    Term offset = doubt->accesses[0]->offset;
+    for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(original->kernel); i++) {
+        Term input = inputs_get(&stuck->summary->inputs, i);
+        if (!is_unconstrained(subject, original, i) || !term_is_free_input(input))
+            continue;
+        if (!(offset->traits & TRAIT_DATA) && term_mentions(offset, input))
+            return true;
+    }
+    return false;
+}
+
 /* A fault on free inputs is a defect only if no plausible condition helps with it, and no ordinary input avoids it. */
 static bool fails_regardless(Case *subject, const Obligations *obligations, const Obligations *stuck)
 {
     if (subject->subject.problem->only_find_bugs)
         return true;
-    if (!stuck || stuck->doubts.items[0].gap)
+    if (!stuck || layout_is_free(subject, obligations->summary, stuck))
         return false;
-    const Doubt *doubt = &stuck->doubts.items[0];
-    Term overlap = doubt->formulas.items[0];
-    for (uint32_t i = INPUT_FIRST_PARAM; doubt->rule == RULE_RACE && i < inputs_count(stuck->summary->kernel); i++) {
-        Term input = inputs_get(&stuck->summary->inputs, i);
-        /* The caller's strides and extents may be what puts two threads in one place. */
-        if (is_unconstrained(subject, obligations->summary, i) &&
-            doubt->accesses[0]->offset == doubt->accesses[1]->offset && !term_is_const(input) &&
-            term_mentions(overlap, input))
-            return false;
-    }
     __typeof__(subject->outcome->findings) found = subject->outcome->findings;
-    subject->outcome->findings = (__typeof__(found)){0};
-    if (confirm_doubt(subject, stuck->summary, doubt) && !some_input_runs_clean(subject, stuck))
+    bool persists = input_is_allowed(subject, stuck->summary, &found.items[0].input);
+    if (!persists)
+        subject->outcome->findings = (__typeof__(found)){0};
+    subject->run_budget += RUN_BUDGET / 4;
+    persists = persists || confirm_doubts(subject, stuck) || search_for_faults(subject, stuck->summary);
+    if (persists && !some_input_runs_clean(subject, stuck))
         return true;
     subject->outcome->findings = found;
     return false;

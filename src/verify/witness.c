@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    RUN_ALLOWANCE = 20 * 1000 * 1000,
+    RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
     PATIENCE = 1000 * 1000,
     MOST_WAITED_FOR = 256,
@@ -260,6 +260,20 @@ static Term ordinary_inputs(const Case *subject, const Summary *summary, bool la
     return ordinary;
 }
 
+/* Integers from memory that an address depends on, as an application would have them. */
+static Term ordinary_contents(const Summary *summary, const Doubt *doubt)
+{
+    Terms *terms = summary->terms;
+    Applications mentioned = {0};
+    Term ordinary = terms->truth;
+    term_find_applications(terms->arena, &mentioned,
+                           doubt->rule == RULE_RACE ? doubt->formulas.items[0] : terms->truth);
+    VEC_EACH (load, mentioned.found)
+        if ((*load)->symbol->role == ROLE_CONTENT || (*load)->symbol->role == ROLE_LATER_CONTENT)
+            ordinary = term_and(terms, ordinary, term_in(terms, *load, (Range){0, MOST_ORDINARY}));
+    return ordinary;
+}
+
 bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Terms *terms = subject->subject.terms;
@@ -271,7 +285,8 @@ bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
         return true;
     Term tried = terms->truth;
     for (int launch_too = 1; launch_too >= 0 && doubt->model; launch_too--) {
-        Term ordinary = ordinary_inputs(subject, summary, launch_too);
+        Term ordinary = term_and(terms, ordinary_inputs(subject, summary, launch_too),
+                                 launch_too ? ordinary_contents(summary, doubt) : terms->truth);
         Model model;
         if (ordinary != tried && ordinary != terms->truth &&
             solve(subject, doubt->formulas, ordinary, EFFORT_GLANCE, &model) == ANSWER_POSSIBLE &&
@@ -282,30 +297,49 @@ bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
     return doubt->model && replay(subject, summary, doubt, doubt->model, true);
 }
 
-bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input)
+/* That the launch and the integer params are those of `input`. */
+static Term inputs_are(const Summary *summary, const Input *input)
 {
-    Terms *terms = subject->subject.terms;
-    const Summary *summary = obligations->summary;
+    Terms *terms = summary->terms;
     Term fixed = terms->truth;
     for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
         Term term = inputs_get(&summary->inputs, i);
         const uint64_t *sizes = i < INPUT_NUM_GROUPS ? input->launch.local_size : input->launch.num_groups;
-        uint64_t bits = i < INPUT_FIRST_PARAM ? sizes[i % 3] : input->params[i - INPUT_FIRST_PARAM];
-        if (term_is_free_input(term))
-            fixed =
-                term_and(terms, fixed,
-                         term_eq(terms, term,
-                                 term_const(terms, term->range.lo < 0
-                                                       ? wide_wrap(bits, range_of_bits(8 * term->symbol->bytes, false))
-                                                       : bits)));
+        Wide value = i < INPUT_FIRST_PARAM ? sizes[i % 3] : input->params[i - INPUT_FIRST_PARAM];
+        const Param *param = i < INPUT_FIRST_PARAM ? NULL : &summary->kernel->params.items[i - INPUT_FIRST_PARAM];
+        if (param && (param->type == TYPE_PTR || type_is_float(param->type)))
+            continue;
+        if (param)
+            value =
+                wide_wrap(value, range_of_bits(type_bits(param->type), param->is_unsigned || param->type == TYPE_I1));
+        fixed = term_and(terms, fixed, term_eq(terms, term, term_const(terms, value)));
     }
+    return fixed;
+}
+
+bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
+{
+    for (ObjectId id = 0; id < summary->kernel->objects.count; id++)
+        if (summary->inputs.contents[id].relations || range_is_finite(summary->inputs.contents[id].range))
+            return false;
+    Model model;
+    return !summary->inputs.divides_fast &&
+           find_model(subject, summary, inputs_are(summary, input), NULL, &model) == ANSWER_POSSIBLE;
+}
+
+bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input)
+{
+    const Summary *summary = obligations->summary;
+    Term fixed = inputs_are(summary, input);
     uint32_t tries = 0;
     VEC_EACH (doubt, obligations->doubts) {
         Model model;
         Answer answer = doubt->model && tries < 3 ? solve(subject, doubt->formulas, fixed, EFFORT_SHORT, &model)
                                                   : ANSWER_IMPOSSIBLE;
         tries += answer != ANSWER_IMPOSSIBLE;
-        if (answer == ANSWER_UNKNOWN || (answer == ANSWER_POSSIBLE && replay(subject, summary, doubt, &model, false)))
+        if (answer == ANSWER_UNKNOWN ||
+            (answer == ANSWER_POSSIBLE &&
+             ((doubt->formulas.items[0]->traits & TRAIT_DATA) || replay(subject, summary, doubt, &model, false))))
             return true;
     }
     return false;
