@@ -2,6 +2,8 @@
 #include "emulate/machine.h"
 #include "emulate/packed.h"
 
+enum { LONE_ACCESS_WORK = 4 };
+
 /* Where one lane's pointer leads. */
 typedef struct {
     Store *store;
@@ -136,6 +138,7 @@ static bool locate(Group *group, ValueId value, unsigned operand, uint32_t lane,
     *place =
         (Place){.lane = lane, .epoch = machine->order.epoch, .inst = value, .unsure = group_is_unsure(group, lane)};
     group_use(group, lane, pointer.tag);
+    machine->run.work += LONE_ACCESS_WORK;
     pointer.bits += (uint64_t)displacement;
     if (!(pointer.tag & TAG_MADE_UP) && !(machine->proving && (step->targets & TARGET_FOREIGN))) {
         place->store =

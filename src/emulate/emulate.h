@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
     Semantics semantics;
-    uint64_t budget;   /* instructions, counted for each thread */
+    uint64_t budget;   /* instructions, counted for each thread; those that are slow to emulate count extra */
     uint64_t patience; /* if not 0, the run ends this much work after its first fault */
     /* Under a tolerance for benign races, two writes of equal bytes are no fault, nor is a read beside a write that
      * changes nothing. This reports them all the same, in Run.coincidences. */

@@ -1,6 +1,7 @@
 /* Running one group: its strands, branches and loops. */
 #include "emulate/machine.h"
 
+enum { LEAST_WORK = 8, DOUBT_FACTOR = 4 };
 enum { YIELD_EVERY = 1024, IDLE_WAKES = 16, WAKES_PER_TURN = 4096, UNSURE_ROUNDS = 1 << 12 };
 
 /* Strands */
@@ -418,14 +419,21 @@ static void leave_block(Group *group, Strand *strand, const Block *block)
     free_strand(group, strand);
 }
 
+/* Of one instruction. A few lanes cost about as much as many, and a run learns little from lanes in doubt. */
+static uint64_t strand_work(const Group *group, const Strand *strand)
+{
+    uint64_t work = strand->lanes.count > LEAST_WORK ? strand->lanes.count : LEAST_WORK;
+    return !group->machine->proving && group->unsure.count >= strand->lanes.count ? DOUBT_FACTOR * work : work;
+}
+
 /* Runs a strand to the end of its block, or until it has to wait. */
 static void run_strand(Group *group, Strand *strand)
 {
     Machine *machine = group->machine;
     const Block *block = &machine->kernel->blocks.items[strand->block];
-    uint64_t executed = 1, lane_count = strand->lanes.count;
     if (group->unsure.count)
         regain_certainty(group, strand);
+    uint64_t executed = 1, work = strand_work(group, strand);
     for (; strand->next < block->last && !machine->stopped && group->state == GROUP_RUNNING; strand->next++) {
         ValueId value = strand->next;
         StepKind kind = machine->plan->steps[value].kind;
@@ -435,7 +443,7 @@ static void run_strand(Group *group, Strand *strand)
             if (machine_inst(machine, value)->op != OP_GROUP_COPY)
                 observe_step(group, strand, value, 0);
             if (!collective_arrive(group, strand)) {
-                machine_spend(machine, executed * lane_count);
+                machine_spend(machine, executed * work);
                 return;
             }
             if (machine_inst(machine, value)->op == OP_GROUP_COPY)
@@ -447,7 +455,7 @@ static void run_strand(Group *group, Strand *strand)
                              machine_inst(machine, value)->op == OP_ASSERT ? machine_inst(machine, value)->args[0] : 0);
         }
     }
-    if (machine_spend(machine, executed * lane_count) && group->state == GROUP_RUNNING)
+    if (machine_spend(machine, executed * work) && group->state == GROUP_RUNNING)
         leave_block(group, strand, block);
     else
         group_add_strand(group, strand);

@@ -3,6 +3,7 @@
 #include "emulate/scalar.h"
 
 enum { FUNCTION_ADDRESSES = 1 << 14 }; /* the front end numbers functions from 16 on */
+enum { NEW_PAGE_WORK = 512 };
 enum { FRESH = BYTE_UNWRITTEN | BYTE_ABSENT, LARGEST_FLAT_SHARED = 256 << 10, LARGEST_FLAT_PRIVATE = 4 << 20 };
 
 /* Addresses */
@@ -216,6 +217,7 @@ Page *memory_find_page(Machine *machine, Store *store, int64_t index, bool creat
         return NULL;
     if (!page) {
         page = ARENA_NEW(machine->arena, Page);
+        machine->run.work += NEW_PAGE_WORK;
         if (is_flat)
             store->flat_pages[index] = page;
         else

@@ -121,7 +121,9 @@ static void check_pair(Visit *visit, const Record *old, unsigned plane, const Re
     if ((plane == PLANE_ATOMICS || visit->plane == PLANE_ATOMICS) && !atomics_conflict(visit, old, plane, new))
         return;
     unsigned harmful = harmful_bytes(visit, old, plane, new);
-    if ((!harmful && !machine->options->want_coincidences) ||
+    bool is_news = old->inst == new->inst || !machine->run.faults.count ||
+                   !machine_has_reported(machine, RULE_RACE, new->inst, old->inst);
+    if (!is_news || (!harmful && !machine->options->want_coincidences) ||
         order_precedes(visit->group, event_of(old), visit->store->space, new->lane, new->inst))
         return;
     if (harmful && plane == PLANE_WRITES && visit->plane == PLANE_READS && !machine->proving &&
@@ -153,7 +155,7 @@ static void check_cell(Visit *visit, const Record *cell, unsigned plane, const R
         check_pair(visit, cell, plane, new);
         return;
     }
-    visit->group->machine->run.work += cell->set->count / 8;
+    visit->group->machine->run.work += cell->set->count;
     for (uint32_t i = 0; i < cell->set->count; i++)
         check_pair(visit, &cell->set->records[i], plane, new);
 }
@@ -330,6 +332,7 @@ static void add_to_set(const Visit *visit, Record *cell, Record new)
     Survey survey = {0};
     uint32_t kept = set->count > SCANNED_RECORDS ? set->count - SCANNED_RECORDS / 8 : 0;
     bool wanted = true;
+    visit->group->machine->run.work += set->count - kept;
     for (uint32_t i = kept; i < set->count; i++) {
         Retention choice = wanted ? choose(visit, &survey, &set->records[i], &new) : KEEP_BOTH;
         wanted &= choice != DROP_NEW || (kept != i && visit->plane == PLANE_WRITES);
