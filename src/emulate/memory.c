@@ -3,7 +3,7 @@
 #include "emulate/scalar.h"
 
 enum { FUNCTION_ADDRESSES = 1 << 14 }; /* the front end numbers functions from 16 on */
-enum { NEW_PAGE_WORK = 512 };
+enum { NEW_PAGE_WORK = 192 };
 enum { FRESH = BYTE_UNWRITTEN | BYTE_ABSENT, LARGEST_FLAT_SHARED = 256 << 10, LARGEST_FLAT_PRIVATE = 4 << 20 };
 
 /* Addresses */
@@ -227,6 +227,12 @@ Page *memory_find_page(Machine *machine, Store *store, int64_t index, bool creat
     return store->last_page = page;
 }
 
+void memory_give_data(Machine *machine, Page *page)
+{
+    page->data = arena_alloc(machine->arena, 2 * (size_t)PAGE_BYTES);
+    memset(page->data + PAGE_BYTES, FRESH, PAGE_BYTES);
+}
+
 /* Bytes */
 
 static Bytes unpatched_bytes(const Machine *machine, const Store *store, int64_t at, unsigned count)
@@ -323,13 +329,9 @@ static void write_piece(Machine *machine, Store *store, int64_t at, unsigned cou
         if (store->states)
             store_bytes(store->states + at, count, bytes.states);
     } else {
-        Page *page = memory_page(machine, store, at);
-        if (!page->data) {
-            page->data = arena_alloc(machine->arena, 2 * (size_t)PAGE_BYTES);
-            memset(page->data + PAGE_BYTES, FRESH, PAGE_BYTES);
-        }
-        store_bytes(page->data + place, count, bytes.bits);
-        store_bytes(page->data + PAGE_BYTES + place, count, bytes.states);
+        uint8_t *data = memory_paged_bytes(machine, store, at);
+        store_bytes(data, count, bytes.bits);
+        store_bytes(data + PAGE_BYTES, count, bytes.states);
     }
     if (!(bytes.states & EVERY_BYTE(BYTE_SUSPECT)))
         return;

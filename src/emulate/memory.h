@@ -102,6 +102,17 @@ static inline Page *memory_page(Machine *machine, Store *store, int64_t at)
     return memory_find_page(machine, store, index, true);
 }
 
+void memory_give_data(Machine *machine, Page *page);
+
+/* Where a byte outside the flat range is kept. Its state is PAGE_BYTES further on. */
+static inline uint8_t *memory_paged_bytes(Machine *machine, Store *store, int64_t at)
+{
+    Page *page = memory_page(machine, store, at);
+    if (!page->data)
+        memory_give_data(machine, page);
+    return page->data + (at & (PAGE_BYTES - 1));
+}
+
 Bytes memory_read(Machine *machine, Store *store, int64_t at, unsigned count);
 /* The bytes as they were at the launch. */
 Bytes memory_read_initial(const Machine *machine, const Store *store, int64_t at, unsigned count);

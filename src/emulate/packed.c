@@ -11,8 +11,8 @@ Packing packing_of(Group *group, ValueId value, Type type)
         machine->plan->steps[value].hidden)
         return (Packing){0};
     Store *store = memory_store(group, object);
-    bool is_flat = store->flat_bytes && access_is_trusted(machine, store);
-    if (!is_flat && (store->keeps_data || store->space == SPACE_PRIVATE))
+    if (store->keeps_data ? !access_is_trusted(machine, store) || (!store->flat_bytes && store->space < SPACE_GLOBAL)
+                          : !store->flat_bytes && store->space == SPACE_PRIVATE)
         return (Packing){0};
     return (Packing){group,
                      store,
@@ -89,6 +89,35 @@ static uint64_t states_of(const Packing *packing, const uint64_t *offsets, Mask 
                                : joined_states(states, offsets, mask, packing->count);
 }
 
+/* Global memory that is in pages. The fill is as good as any other contents. */
+static bool gather_paged(const Packing *packing, const uint64_t *offsets, Mask mask, uint64_t *to)
+{
+    uint64_t states = 0;
+    EACH_BIT (bit, mask) {
+        Bytes bytes = memory_read(packing->group->machine, packing->store, (int64_t)offsets[bit], packing->count);
+        to[bit] = bytes.bits;
+        states |= bytes.states;
+    }
+    packing->group->machine->run.work += (unsigned)__builtin_popcount(mask);
+    return !(states & EVERY_BYTE(TAG_FLAGS | BYTE_SUSPECT));
+}
+
+static void scatter_paged(const Packing *packing, const uint64_t *offsets, Mask mask, const uint64_t *values,
+                          Mask unknown)
+{
+    Machine *machine = packing->group->machine;
+    EACH_BIT (bit, mask) {
+        Bytes bytes = {values[bit], (unknown >> bit) & 1 ? EVERY_BYTE(TAG_MADE_UP) : 0, 0};
+        if (offsets[bit] % PAGE_BYTES + packing->count > PAGE_BYTES) {
+            memory_write(machine, packing->store, (int64_t)offsets[bit], packing->count, bytes);
+            continue;
+        }
+        uint8_t *data = memory_paged_bytes(machine, packing->store, (int64_t)offsets[bit]);
+        store_bytes(data, packing->count, bytes.bits);
+        store_bytes(data + PAGE_BYTES, packing->count, bytes.states);
+    }
+}
+
 static void clear_tags(Register *reg, uint32_t pack, Mask mask)
 {
     if (reg->tagged)
@@ -112,9 +141,11 @@ bool packed_load(const Packing *packing, uint32_t pack, Mask mask)
         return false;
     uint64_t *values = packing->result->bits + (size_t)pack * PACK;
     if (packing->group->machine->plan->steps[packing->value].needed) {
-        if (states_of(packing, offsets, mask))
+        if (packing->store->flat_bytes ? states_of(packing, offsets, mask) != 0
+                                       : !gather_paged(packing, offsets, mask, values))
             return false;
-        gather(packing, packing->store->data, offsets, mask, values);
+        if (packing->store->flat_bytes)
+            gather(packing, packing->store->data, offsets, mask, values);
         clear_tags(packing->result, pack, mask);
     }
     watch(packing,
@@ -163,11 +194,17 @@ bool packed_store(const Packing *packing, uint32_t pack, Mask mask)
     const Register *stored = group_register(packing->group, machine_inst(machine, packing->value)->args[1]);
     const uint64_t *values = register_pack(stored, pack);
     Mask unknown = stored->tagged ? register_tagged_lanes(stored, pack, ~(Tag)0) & mask : 0;
-    if (unknown && (!machine->proving || (store->keeps_data && !store->states)))
+    if (unknown && (!machine->proving || (store->keeps_data && store->flat_bytes && !store->states)))
         return false;
     bool compares = !machine->proving && store->space != SPACE_PRIVATE && store->use->read;
-    if (compares)
+    if (compares && store->flat_bytes) {
         find_changes(packing, offsets, mask, values, changed);
+    } else if (compares) {
+        if (!gather_paged(packing, offsets, mask, changed))
+            return false;
+        EACH_BIT (bit, mask)
+            packing->group->machine->changes += (changed[bit] ^= values[bit]) != 0;
+    }
     watch(packing, (PackAccess){.pack = pack,
                                 .mask = mask,
                                 .arbitrary = unknown,
@@ -175,7 +212,9 @@ bool packed_store(const Packing *packing, uint32_t pack, Mask mask)
                                 .offsets = offsets,
                                 .values = values,
                                 .changed = compares ? changed : NULL});
-    if (store->keeps_data && packing->count == 4)
+    if (store->keeps_data && !store->flat_bytes)
+        scatter_paged(packing, offsets, mask, values, unknown);
+    else if (store->keeps_data && packing->count == 4)
         scatter_as(store, offsets, mask, 4, values, unknown);
     else if (store->keeps_data)
         scatter_as(store, offsets, mask, packing->count, values, unknown);
@@ -191,8 +230,9 @@ bool packed_atomic(const Packing *packing, uint32_t pack, Mask mask)
     const Inst *inst = machine_inst(machine, packing->value);
     const Register *b = group_register(packing->group, inst->args[inst->arg_count > 1]);
     const Register *c = group_register(packing->group, inst->args[inst->arg_count - 1]);
-    if (machine->proving || machine->plan->releases || packing->store->read_only || inst->sub == ATOMIC_LOAD ||
-        has_tags(b, pack, mask, ~(Tag)0) || has_tags(c, pack, mask, ~(Tag)0) || states_of(packing, offsets, mask))
+    if (machine->proving || !packing->store->flat_bytes || machine->plan->releases || packing->store->read_only ||
+        inst->sub == ATOMIC_LOAD || has_tags(b, pack, mask, ~(Tag)0) || has_tags(c, pack, mask, ~(Tag)0) ||
+        states_of(packing, offsets, mask))
         return false;
     watch(packing,
           (PackAccess){.pack = pack, .mask = mask, .plane = PLANE_ATOMICS, .offsets = offsets, .values = offsets});

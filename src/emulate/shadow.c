@@ -116,7 +116,8 @@ static void check_pair(Visit *visit, const Record *old, unsigned plane, const Re
 {
     Machine *machine = visit->group->machine;
     unsigned overlap = old->bytes & new->bytes;
-    if (old->epoch < visit->live_from || !overlap)
+    bool is_own = old->lane == new->lane && old->epoch == new->epoch && old->epoch < EPOCH_OF_BATCH;
+    if (old->epoch < visit->live_from || !overlap || is_own)
         return;
     if ((plane == PLANE_ATOMICS || visit->plane == PLANE_ATOMICS) && !atomics_conflict(visit, old, plane, new))
         return;
@@ -437,11 +438,17 @@ static inline bool record_alone(Group *group, Store *store, const PackAccess *ac
     if (!page->planes[access->plane])
         return false;
     Record *cell = &page->planes[access->plane][index];
-    if (cell->epoch >= live || cell->is_set)
+    uint32_t value = (uint32_t)(access->values[bit] >> (8 * part));
+    bool repeats = cell->epoch == access->epoch && cell->lane == lane && !cell->is_set && cell->inst == access->inst &&
+                   cell->bytes == 15 && cell->value == value && !((access->arbitrary >> bit) & 1) &&
+                   !(access->changed && (uint32_t)(access->changed[bit] >> (8 * part)));
+    if (!repeats && (cell->epoch >= live || cell->is_set))
         return false;
     for (unsigned plane = 0; plane < PLANES; plane++)
         if (page->planes[plane] && !is_quiet(group, &page->planes[plane][index], lane, live))
             return false;
+    if (repeats)
+        return true;
     *cell =
         (Record){.epoch = access->epoch,
                  .lane = lane & 0x7fffff,
@@ -449,7 +456,7 @@ static inline bool record_alone(Group *group, Store *store, const PackAccess *ac
                  .varied = (access->arbitrary >> bit) & 1 ? 15 : 0,
                  .inst = access->inst & 0xfffffff,
                  .changed = access->changed ? nonzero_bytes((uint32_t)(access->changed[bit] >> (8 * part))) & 15 : 0,
-                 .value = (uint32_t)(access->values[bit] >> (8 * part))};
+                 .value = value};
     return true;
 }
 
