@@ -262,7 +262,7 @@ static bool solve_for_input(Terms *terms, Term fact, Term *variable, Term *value
     return false;
 }
 
-static void substitute_inputs(Subject subject, Inputs *inputs, Substitution *substitution)
+void inputs_substitute(Subject subject, Inputs *inputs, Substitution *substitution)
 {
     Terms *terms = subject.terms;
     TermList facts = inputs->facts;
@@ -303,7 +303,7 @@ static bool narrow_once(Subject subject, Inputs *inputs, Term stated)
         }
     }
     if (narrower.started)
-        substitute_inputs(subject, inputs, &narrower);
+        inputs_substitute(subject, inputs, &narrower);
     return narrower.started;
 }
 

@@ -31,7 +31,8 @@ static Wide stated_magnitude(Term input)
     if (symbol->role == ROLE_LOCAL_SIZE || symbol->role == ROLE_NUM_GROUPS)
         return symbol->range.lo;
     unsigned bits = 8 * symbol->bytes;
-    bool open_above = symbol->range.hi == WIDE_BIT(bits) - 1 || symbol->range.hi == WIDE_BIT(bits - 1) - 1;
+    bool open_above = symbol->range.hi == WIDE_BIT(bits) - 1 || symbol->range.hi == WIDE_BIT(bits - 1) - 1 ||
+                      (symbol->is_negated && symbol->range.hi == WIDE_BIT(bits - 1));
     if (bits < 32)
         return wide_max(symbol->range.hi, -symbol->range.lo);
     Wide below = symbol->range.lo == -WIDE_BIT(bits - 1) ? 0 : wide_abs(symbol->range.lo);

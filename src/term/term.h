@@ -35,6 +35,7 @@ typedef struct {
     uint32_t birth;       /* see Node.youngest */
     uint32_t role, index; /* for the symbol's maker */
     uint32_t bytes;       /* likewise */
+    bool is_negated;      /* likewise */
     uint32_t id;
 } Symbol;
 

@@ -30,8 +30,8 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 /* Adds the run's faults to the findings. True if it has any. */
 bool record_faults(Case *subject, const Input *input, const Run *run);
-/* Tries to make the emulator see what the doubt suspects. */
-bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt);
+/* Tries to make the emulator see what the doubts suspect. True if there are findings. */
+bool confirm_doubts(Case *subject, const Obligations *obligations);
 
 /* Whether the launch and scalars of `input` may fail on some contents of memory that the doubts point to. */
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input);
@@ -54,6 +54,13 @@ bool some_input_runs_clean(Case *subject, const Obligations *obligations);
 /* Whether nobody has said anything of this input. */
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input);
 
+/* signs.c */
+
+typedef VEC(Summary *) Summaries;
+
+/* Gives a proof for each combination of signs, or else perhaps findings. */
+bool prove_by_signs(Case *subject, const Obligations *failed, Summaries *proofs);
+
 /* exhaust.c */
 
 /* Runs every thread of a fixed launch, once for each value of the scalars that have few. */
@@ -65,6 +72,8 @@ bool prove_exhaustively(Case *subject, const Summary *summary);
 bool assumptions_can_hold(Case *subject, const Summary *summary);
 /* Lists what a proof from this summary assumes, and what it covers. */
 void describe_proof(Case *subject, Summary *summary, bool needs_size_limits);
+
+void describe_size_limits(Case *subject, const Summary *summary);
 
 /* condition.c */
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_DOUBTS = 12, MOST_UNCONFIRMED = 4, CUDA_WARP_SIZE = 32 };
+enum { MOST_DOUBTS = 12, CUDA_WARP_SIZE = 32 };
 
 #define RUN_BUDGET UINT64_C(100000000)
 
@@ -25,18 +25,6 @@ static bool discharge(Case *subject, Obligations *obligations, Effort effort)
         obligations_discharge(obligations, effort, obligations->summary->problem->only_prove ? 1 : MOST_DOUBTS);
     subject->outcome->work.obligations += obligations->count - before;
     return is_safe;
-}
-
-static bool confirm_doubts(Case *subject, const Obligations *obligations)
-{
-    const Problem *problem = obligations->summary->problem;
-    if (problem->only_prove && problem->semantics.rules != RULE_BIT(RULE_ASSERTION))
-        return false;
-    uint32_t failures = 0;
-    VEC_EACH (doubt, obligations->doubts)
-        if (doubt->model && failures < MOST_UNCONFIRMED)
-            failures += !confirm_doubt(subject, obligations->summary, doubt);
-    return subject->outcome->findings.count;
 }
 
 static const char *describe_doubt(Case *subject, const Doubt *doubt)
@@ -125,7 +113,7 @@ static Strings unconstrained_inputs(const Case *subject, const Summary *summary)
 static bool layout_is_free(const Case *subject, const Summary *original, const Obligations *stuck)
 {
     const Doubt *doubt = &stuck->doubts.items[0];
-    if (doubt->gap || doubt->rule != RULE_RACE || doubt->accesses[0]->offset != doubt->accesses[1]->offset)
+    if (doubt->rule != RULE_RACE || doubt->accesses[0]->offset != doubt->accesses[1]->offset)
         return false;
     Term offset = doubt->accesses[0]->offset;
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(original->kernel); i++) {
@@ -143,7 +131,7 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, cons
 {
     if (subject->subject.problem->only_find_bugs)
         return true;
-    if (!stuck || layout_is_free(subject, obligations->summary, stuck))
+    if (!stuck || stuck->doubts.items[0].gap || layout_is_free(subject, obligations->summary, stuck))
         return false;
     __typeof__(subject->outcome->findings) found = subject->outcome->findings;
     bool persists = input_is_allowed(subject, stuck->summary, &found.items[0].input);
@@ -221,6 +209,14 @@ static void examine(Case *subject)
     Summary *summary = obligations->summary;
     if (!is_safe && !subject->outcome->findings.count && prove_exhaustively(subject, summary)) {
         accept_proof(subject, summary, false);
+        return;
+    }
+    Summaries cases = {0};
+    if (!is_safe && !subject->outcome->findings.count && !(summary->problem->only_prove && has_model(obligations)) &&
+        prove_by_signs(subject, obligations, &cases)) {
+        accept_proof(subject, summary, false);
+        for (uint32_t i = 0; subject->outcome->verdict == VERDICT_VERIFIED && i < cases.count; i++)
+            describe_size_limits(subject, cases.items[i]);
         return;
     }
     if (!is_safe && !subject->outcome->findings.count) {

@@ -6,6 +6,7 @@
 enum {
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
+    MOST_UNCONFIRMED = 3,
     PATIENCE = 1000 * 1000,
     MOST_WAITED_FOR = 256,
     MOST_ORDINARY = 1 << 14
@@ -274,7 +275,7 @@ static Term ordinary_contents(const Summary *summary, const Doubt *doubt)
     return ordinary;
 }
 
-bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
+static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Terms *terms = subject->subject.terms;
     Fault suspected = {.rule = doubt->rule,
@@ -343,4 +344,16 @@ bool fails_on_other_contents(Case *subject, const Obligations *obligations, cons
             return true;
     }
     return false;
+}
+
+bool confirm_doubts(Case *subject, const Obligations *obligations)
+{
+    const Problem *problem = obligations->summary->problem;
+    if (problem->only_prove && problem->semantics.rules != RULE_BIT(RULE_ASSERTION))
+        return false;
+    uint32_t failures = 0;
+    VEC_EACH (doubt, obligations->doubts)
+        if (doubt->model && failures < MOST_UNCONFIRMED)
+            failures += !confirm_doubt(subject, obligations->summary, doubt);
+    return subject->outcome->findings.count;
 }
