@@ -153,6 +153,10 @@ class coalesced_group : public thread_group {
     __GP_DEVICE_INLINE unsigned thread_rank() const { return __popc(__mask & ((1u << __gp_lane()) - 1)); }
     __GP_DEVICE_INLINE int any(int __holds) const { return __any_sync(__mask, __holds); }
     __GP_DEVICE_INLINE int all(int __holds) const { return __all_sync(__mask, __holds); }
+    __GP_DEVICE_INLINE unsigned ballot(int __holds) const
+    {
+        return __reduce_or_sync(__mask, (unsigned)(__holds != 0) << thread_rank());
+    }
     template <class _T> __GP_DEVICE_INLINE _T shfl(_T __value, unsigned __rank) const
     {
         unsigned __lanes = __mask, __lane = __lane_of(__rank % size());

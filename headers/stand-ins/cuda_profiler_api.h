@@ -1,0 +1,4 @@
+/* For when there is no CUDA toolkit. */
+#pragma once
+
+extern "C" cudaError_t cudaProfilerStart(), cudaProfilerStop();
