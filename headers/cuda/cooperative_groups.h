@@ -191,7 +191,7 @@ __GP_DEVICE_INLINE thread_group tiled_partition(const _G &, unsigned __size)
 
 template <class _G> __GP_DEVICE_INLINE void sync(const _G &__group) { __group.sync(); }
 template <class _G> __GP_DEVICE_INLINE void synchronize(const _G &__group) { __group.sync(); }
-template <class _G> __GP_DEVICE_INLINE auto thread_rank(const _G &__group) { return __group.thread_rank(); }
-template <class _G> __GP_DEVICE_INLINE auto group_size(const _G &__group) { return __group.size(); }
+template <class _G> __GP_DEVICE_INLINE auto thread_rank(const _G &__group) -> decltype(__group.thread_rank()) { return __group.thread_rank(); }
+template <class _G> __GP_DEVICE_INLINE auto group_size(const _G &__group) -> decltype(__group.size()) { return __group.size(); }
 
 } // namespace cooperative_groups

@@ -45,7 +45,8 @@ static void collect_witnesses(json_t *part, json_t *witnesses)
 /* A report may come from anywhere, and other flags can make the compiler load or write files. */
 static const char *foreign_flag(const Strings *saved, const Strings *given)
 {
-    static const char *const prefixes[] = {"-I", "-D", "-U", "-std=", "-cl-", "-arch=", "-rdc=", "--target-env=", "--instantiate=", "--library-kernels"};
+    static const char *const prefixes[] = {
+        "-I", "-D", "-U", "-std=", "-cl-", "-arch=", "-rdc=", "--target-env=", "--instantiate=", "--library-kernels"};
     for (uint32_t i = 0; i < saved->count; i++) {
         const char *flag = saved->items[i];
         bool takes_next = strcmp(flag, "-include") == 0 || strcmp(flag, "-isystem") == 0, is_known = takes_next;

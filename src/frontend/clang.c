@@ -83,6 +83,8 @@ static void add_cuda(Command *command, const Compilation *compilation)
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", NULL);
     add(command, "-isystem", arena_printf(arena, "%s/assert", compilation->headers), NULL);
     if (flags->relocatable)
+        add(command, "-D__CUDACC_RDC__", NULL);
+    if (compilation->kernels_launch)
         add_inner(command, "-fgpu-rdc", NULL);
     /* Our few headers of libcu++ do not mix with the rest of it. */
     if (toolkit_headers(compilation, TEMPLATE_LIBRARIES).count || compilation->library == LIBRARY_TOOLKIT)
@@ -100,6 +102,7 @@ static void add_cuda(Command *command, const Compilation *compilation)
     }
     if (compilation->toolkit)
         add(command, arena_printf(arena, "-D__GP_TOOLKIT=\"%s/include/cuda_runtime.h\"", compilation->toolkit),
+            arena_printf(arena, "-D__GP_TOOLKIT_API=\"%s/include/cuda_runtime_api.h\"", compilation->toolkit),
             "-isystem", arena_printf(arena, "%s/include/cccl", compilation->toolkit), "-isystem",
             arena_printf(arena, "%s/include", compilation->toolkit), NULL);
 }

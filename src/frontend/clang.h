@@ -56,9 +56,10 @@ typedef struct {
     Flags flags;
     Scan scan;
     Library library;
-    bool for_host;    /* compile CUDA's host side */
-    bool all_helpers; /* offer helper functions even if the program seems to declare its own */
-    Strings withheld; /* those helpers; set by prelude_text */
+    bool for_host;       /* compile CUDA's host side */
+    bool kernels_launch; /* needs Clang's relocatable mode, whose tables hide the host's launches from us */
+    bool all_helpers;    /* offer helper functions even if the program seems to declare its own */
+    Strings withheld;    /* those helpers; set by prelude_text */
     Repairs repairs;
 } Compilation;
 

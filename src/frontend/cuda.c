@@ -86,6 +86,11 @@ static void try_without_precompiled(Compilation *compilation, Compiled *compiled
 static Compiled compile_at_best(Compilation *compilation)
 {
     Compiled compiled = clang_compile(compilation);
+    if (compilation->flags.relocatable && any_error_says(&compiled, "requires relocatable device code")) {
+        compilation->kernels_launch = true;
+        compilation->precompiled = compilation->precompiled ? precompiled_find(compilation) : NULL;
+        compiled = clang_compile(compilation);
+    }
     if (compiled.status == UNIT_DOES_NOT_COMPILE && may_blame_precompiled(compilation, &compiled))
         try_without_precompiled(compilation, &compiled);
     Compilation trial = *compilation;

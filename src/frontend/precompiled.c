@@ -70,9 +70,10 @@ static uint64_t mix_files(Arena *arena, uint64_t hash, const char *pattern)
 static uint64_t fingerprint(Compilation *compilation)
 {
     Arena *arena = compilation->arena;
-    uint64_t hash = mix(0, arena_printf(arena, "%d %d %d %s %s %u", compilation->library, compilation->for_host,
-                                        compilation->flags.relocatable, compilation->flags.gpu,
-                                        compilation->flags.standard ?: "", compilation->source->pointer_bits));
+    uint64_t hash =
+        mix(0, arena_printf(arena, "%d %d %d %s %s %u", compilation->library, compilation->for_host,
+                            compilation->flags.relocatable + compilation->kernels_launch, compilation->flags.gpu,
+                            compilation->flags.standard ?: "", compilation->source->pointer_bits));
     hash = mix(hash, prelude_fixed_text(compilation));
     Strings headers = precompiled_headers(compilation);
     VEC_EACH (name, headers)

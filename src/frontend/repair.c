@@ -1,6 +1,7 @@
 /* Leaves out code that does not compile, so that the kernels beside it can be read. As little goes as possible, since
  * host code is what instantiates kernel templates. Something from headers/stand-ins/__gp/left_out.h takes its place,
  * and needed.c refuses a kernel that reaches that: so a wrong guess here costs a compile, and changes no kernel. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ static const char HOST_LIBRARIES[] =
     "gtest/* glog/* gflags/* benchmark/* tensorflow/* NvInfer*";
 
 /* An error of one stage can cause false ones of the later stages, so a round makes only the edits of its earliest. */
-typedef enum { STAGE_MACROS, STAGE_DECLARATIONS, STAGE_BODIES } Stage;
+typedef enum { STAGE_SPELLING, STAGE_MACROS, STAGE_DECLARATIONS, STAGE_BODIES } Stage;
 
 typedef struct {
     Draft *draft;
@@ -292,11 +293,15 @@ static bool replace_at(Spot spot, const Diagnostic *error)
     if (!declaration.span.first || holds_kernel(spot, declaration.span))
         return false;
     bool is_in_body = declaration.body && spot.token > declaration.body && spot.token < declaration.span.last;
+    Span head = {declaration.span.first, declaration.body ? declaration.body : declaration.span.last};
+    bool is_for_device = span_find(spot.outline, head, "__device__ __constant__");
+    /* It may be a kernel whose qualifier is misspelt, or is a macro from a missing header. */
+    if (!is_in_body && !is_for_device && span_find(spot.outline, declaration.span, "threadIdx blockIdx"))
+        return false;
     if (is_in_body ? !replace_in_macro(spot.round, error) && !replace_in_statement(spot, error, true)
                    : clashes(error) || (!replace_type(spot, error, false) && !replace_declaration(spot, declaration)))
         return false;
     Edit *edit = last_edit(spot.round);
-    Span head = {declaration.span.first, declaration.body ? declaration.body : declaration.span.last};
     edit->stage = is_in_body ? STAGE_BODIES
                   : declaration.parameters == head.first + 1 && declaration.within == WITHIN_NAMESPACE
                       ? STAGE_MACROS
@@ -304,8 +309,48 @@ static bool replace_at(Spot spot, const Diagnostic *error)
     edit->error = error;
     edit->place =
         arena_printf(spot.round->arena, "%s:%u", spot.draft->path, spot.outline->tokens.items[spot.token].line);
-    edit->is_for_device = span_find(spot.outline, head, "__device__ __constant__");
+    edit->is_for_device = is_for_device;
     return true;
+}
+
+/* nvcc takes `%laneid` in an asm string for a register, where Clang wants `%%laneid`. */
+static void escape_registers(Spot spot, const Diagnostic *error)
+{
+    const Token *token = &spot.outline->tokens.items[spot.token];
+    for (uint32_t at = token->start; at < token->end; at++) {
+        const char *text = spot.outline->text + at;
+        if (text[0] == '%' && isalpha((unsigned char)text[1]))
+            VEC_PUSH(spot.round->arena, spot.round->edits,
+                     (Edit){spot.draft, at, at + 1, "%%", STAGE_SPELLING, .error = error});
+        at += text[0] == '%';
+    }
+}
+
+/* nvcc needs no comma between the operands of an asm statement. */
+static void separate_operands(Spot spot, const Diagnostic *error)
+{
+    const Token *token = &spot.outline->tokens.items[spot.token];
+    if (token->parent > 1 && token_is(spot.outline, spot.token - 1, ")") &&
+        token_is(spot.outline, spot.token + 1, "(") &&
+        token_is(spot.outline, token->parent - 1, "asm __asm __asm__ volatile __volatile__"))
+        VEC_PUSH(spot.round->arena, spot.round->edits,
+                 (Edit){spot.draft, token[-1].start, token[-1].end, "),", STAGE_SPELLING, .error = error});
+}
+
+/* Rewrites what only nvcc reads. Nothing is lost. */
+static bool respell(Round *round, const Diagnostic *error)
+{
+    uint32_t count = round->edits.count;
+    VEC_EACH (mention, error->mentions) {
+        Spot spot = mention->kind <= MENTION_MACRO ? spot_of(round, mention) : (Spot){0};
+        if (!spot.draft || spot.outline->text[spot.outline->tokens.items[spot.token].end - 1] != '"')
+            continue;
+        if (starts_with(error->message, "invalid % escape"))
+            escape_registers(spot, error);
+        else if (starts_with(error->message, "expected ')'"))
+            separate_operands(spot, error);
+    }
+    return round->edits.count > count;
 }
 
 /* An error that one of our replacements has caused inside a template is the fault of whoever instantiated that. */
@@ -313,6 +358,8 @@ static bool mend(Round *round, const Diagnostic *error)
 {
     if (starts_with(error->message, "static assertion") && !strstr(error->text, UNKNOWN_TYPE))
         return false;
+    if (respell(round, error))
+        return true;
     VEC_EACH (mention, error->mentions) {
         Spot spot =
             mention->kind == MENTION_ITSELF || mention->kind == MENTION_REQUEST ? spot_of(round, mention) : (Spot){0};
@@ -353,6 +400,8 @@ static int by_end(const void *first, const void *second)
 
 static void record(Arena *arena, Repairs *repairs, const Edit *edit)
 {
+    if (edit->stage == STAGE_SPELLING)
+        return;
     strings_add_once(arena, &repairs->places, edit->place);
     if (edit->function)
         strings_add_once(arena, &repairs->names, edit->function);

@@ -56,7 +56,7 @@ void scan_header(Scan *scan, const char *name)
         if (scan_file(scan, *folder, name))
             return;
     strings_add_once(scan->arena, &scan->missing, name);
-    if (!scan->depth)
+    if (!scan->conditions)
         strings_add_once(scan->arena, &scan->needed, name);
 }
 
@@ -98,6 +98,15 @@ static bool ends_declarator(const char *at, const char *end)
     return at < end && strchr("(;=[", *at);
 }
 
+/* An #ifndef is taken for an include guard. */
+static void follow_conditional(Scan *scan, const char *start, const char *end)
+{
+    if (is_word(start, end, "if") || is_word(start, end, "ifdef") || is_word(start, end, "ifndef"))
+        scan->conditions = scan->conditions << 1 | !is_word(start, end, "ifndef");
+    else if (is_word(start, end, "endif"))
+        scan->conditions >>= 1;
+}
+
 void scan_text(Scan *scan, const char *path, const char *text, size_t length)
 {
     bool is_ours = starts_with(path, scan->headers), after_word = false, after_hash = false, after_define = false;
@@ -120,7 +129,7 @@ void scan_text(Scan *scan, const char *path, const char *text, size_t length)
                 after_define || (after_word && ends_declarator(at, end)) || is_word(start, at, "operator");
             add_word(scan, start, at - start, !is_ours && is_declarator);
             if (after_hash)
-                scan->depth += (start[0] == 'i' && start[1] == 'f') - (scan->depth && is_word(start, at, "endif"));
+                follow_conditional(scan, start, at);
             after_define = after_hash && is_word(start, at, "define");
             after_word = !is_word(start, at, "return") && !is_word(start, at, "else");
             after_hash = false;

@@ -15,10 +15,10 @@ typedef struct {
     const char *headers; /* our folder */
     Strings folders;     /* where #include looks */
     Lookup words, files;
-    Strings names;   /* the keys of `words` */
-    Strings missing; /* the <headers> that are in none of the folders */
-    uint32_t depth;  /* of the conditionals around the text in hand */
-    Strings needed;  /* those of `missing` that are included outside any conditional */
+    Strings names;       /* the keys of `words` */
+    Strings missing;     /* the <headers> that are in none of the folders */
+    uint64_t conditions; /* a bit for each conditional around the text in hand */
+    Strings needed;      /* those of `missing` that are included outside any conditional */
 } Scan;
 
 /* `path` says where quoted includes are looked for first. */

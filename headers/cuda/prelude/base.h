@@ -24,9 +24,6 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __maxnreg__(count)
 #define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
-#ifdef __CLANG_RDC__
-#define __CUDACC_RDC__ 1
-#endif
 #define NULL __null
 
 #define __GP_DEVICE __attribute__((device))

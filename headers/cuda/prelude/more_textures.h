@@ -23,9 +23,8 @@ template <class _T> __GP_DEVICE_INLINE _T tex2Dgather(cudaTextureObject_t __t, f
     return __gp_sample<_T>(__t, -1 - __channel, __x, __y);
 }
 
-template <class _T, int _D, cudaTextureReadMode _M>
-__GP_DEVICE_INLINE auto tex2Dgather(texture<_T, _D, _M> __t, float __x, float __y, int __channel = 0)
+template <class _T, int _D, cudaTextureReadMode _M, class _E = decltype(__gp_lane_of<0>(typename __gp_texel_of<_T, _M>::__type()))>
+__GP_DEVICE_INLINE __gp_four<_E> tex2Dgather(texture<_T, _D, _M> __t, float __x, float __y, int __channel = 0)
 {
-    typedef decltype(__gp_lane_of<0>(typename __gp_texel_of<_T, _M>::__type())) _E;
     return tex2Dgather<__gp_four<_E>>(__gp_handle(__t), __x, __y, __channel);
 }

@@ -6,5 +6,5 @@
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
 #define __CUDACC_VER_BUILD__ 0
 
-template <class _A, class _B, class = decltype(+_A() + +_B())> __host__ auto min(_A __a, _B __b) { return __b < __a ? +__b : +__a; }
-template <class _A, class _B, class = decltype(+_A() + +_B())> __host__ auto max(_A __a, _B __b) { return __a < __b ? +__b : +__a; }
+template <class _A, class _B, class = decltype(+_A() + +_B())> __host__ auto min(_A __a, _B __b) -> decltype(+__a + +__b) { return __b < __a ? +__b : +__a; }
+template <class _A, class _B, class = decltype(+_A() + +_B())> __host__ auto max(_A __a, _B __b) -> decltype(+__a + +__b) { return __a < __b ? +__b : +__a; }

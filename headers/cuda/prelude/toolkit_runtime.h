@@ -1,8 +1,11 @@
-/* The installed toolkit's own host API, read as a host compiler would read it. Our prelude has already defined what
- * the three guarded headers would. */
+/* The installed toolkit's own host API. The guards keep out its headers for device code, whose part our prelude plays. */
 #pragma once
 
 #define __HOST_DEFINES_H__
+#define __HOST_CONFIG_H__
+#define __COMMON_FUNCTIONS_H__
+#define __DEVICE_FUNCTIONS_H__
+#define __DEVICE_LAUNCH_PARAMETERS_H__
 #define __VECTOR_TYPES_H__
 #define __VECTOR_FUNCTIONS_H__
 #define __device_builtin__
@@ -15,9 +18,10 @@
 #define CUDARTAPI
 #define CUDARTAPI_CDECL
 
-#undef __CUDACC__
-#include __GP_TOOLKIT
+#undef __CUDACC__ /* this leaves out the API for device code */
+#include __GP_TOOLKIT_API
 #define __CUDACC__ 1
+#include __GP_TOOLKIT
 #include <cuda.h>
 
 extern "C" {
@@ -25,17 +29,6 @@ extern "C" {
 cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = 0);
 }
-
-/* The toolkit shows these to nvcc alone. */
-template <class _T> cudaError_t cudaMemcpyToSymbol(const _T &, const void *, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyHostToDevice);
-template <class _T> cudaError_t cudaMemcpyFromSymbol(void *, const _T &, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost);
-template <class _T> cudaError_t cudaMemcpyToSymbolAsync(const _T &, const void *, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyHostToDevice, cudaStream_t = 0);
-template <class _T> cudaError_t cudaMemcpyFromSymbolAsync(void *, const _T &, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyDeviceToHost, cudaStream_t = 0);
-template <class _T> cudaError_t cudaGetSymbolAddress(void **, const _T &);
-template <class _T> cudaError_t cudaGetSymbolSize(size_t *, const _T &);
-template <class _T> cudaError_t cudaFuncSetAttribute(_T *, cudaFuncAttribute, int);
-template <class _T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, _T *);
-template <class _T> cudaError_t cudaFuncSetCacheConfig(_T *, cudaFuncCache);
 
 #define __GP_ALIGNED_VECTOR(V, T, bytes)                                   \
     struct __attribute__((aligned(bytes))) V##_##bytes##a { T x, y, z, w; }; \

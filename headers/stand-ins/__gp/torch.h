@@ -174,8 +174,15 @@ struct Tensor {
         unsqueeze(int64_t) const, flatten(int64_t = 0, int64_t = -1) const, select(int64_t, int64_t) const,
         narrow(int64_t, int64_t, int64_t) const, slice(int64_t = 0, int64_t = 0, int64_t = 0, int64_t = 1) const,
         sum(IntArrayRef = {}, bool = false) const, mean(IntArrayRef = {}, bool = false) const, max() const, min() const,
-        new_empty(IntArrayRef, TensorOptions = {}) const, new_zeros(IntArrayRef, TensorOptions = {}) const, operator[](int64_t) const;
+        new_empty(IntArrayRef, TensorOptions = {}) const, new_zeros(IntArrayRef, TensorOptions = {}) const, operator[](int64_t) const,
+        index_select(int64_t, const Tensor &) const, masked_select(const Tensor &) const, cumsum(int64_t) const,
+        argsort(int64_t = -1, bool = false) const, nonzero() const, type_as(const Tensor &) const, abs() const;
+    std::tuple<Tensor, Tensor> sort(int64_t = -1, bool = false) const, sort(optional<bool>, int64_t, bool) const, max(int64_t, bool = false) const,
+        min(int64_t, bool = false) const, topk(int64_t, int64_t = -1) const;
 };
+Tensor operator+(const Tensor &, const Tensor &), operator-(const Tensor &, const Tensor &), operator*(const Tensor &, const Tensor &),
+    operator/(const Tensor &, const Tensor &), operator+(const Tensor &, Scalar), operator-(const Tensor &, Scalar),
+    operator*(const Tensor &, Scalar), operator/(const Tensor &, Scalar);
 typedef ArrayRef<Tensor> TensorList;
 
 Tensor empty(IntArrayRef, TensorOptions = {}), zeros(IntArrayRef, TensorOptions = {}), ones(IntArrayRef, TensorOptions = {}),
@@ -183,6 +190,11 @@ Tensor empty(IntArrayRef, TensorOptions = {}), zeros(IntArrayRef, TensorOptions 
     empty_like(const Tensor &, TensorOptions = {}), zeros_like(const Tensor &, TensorOptions = {}),
     ones_like(const Tensor &, TensorOptions = {}), full_like(const Tensor &, Scalar, TensorOptions = {}),
     from_blob(void *, IntArrayRef, TensorOptions = {}), cat(TensorList, int64_t = 0), matmul(const Tensor &, const Tensor &);
+Tensor arange(Scalar, TensorOptions = {}), stack(TensorList, int64_t = 0), mm(const Tensor &, const Tensor &), max(const Tensor &),
+    min(const Tensor &), sum(const Tensor &);
+std::tuple<Tensor, Tensor> sort(const Tensor &, int64_t = -1, bool = false), max(const Tensor &, int64_t, bool = false),
+    min(const Tensor &, int64_t, bool = false);
+template <class _T> Tensor tensor(const _T &, TensorOptions = {});
 Device device_of(const Tensor &);
 
 /* The type in which sums are kept. */

@@ -1,0 +1,77 @@
+"""Programs of several files that were not written for Clang."""
+
+import os
+import unittest
+from unittest import mock
+
+from support import FolderTest
+
+LAUNCH = ("--format=json", "--blockDim=32", "--gridDim=1")
+COUNT = "__global__ void count(int *out) { out[threadIdx.x] = threadIdx.x; }\n"
+TEMPLATE = "template <int N> __global__ void stride(int *out) { out[threadIdx.x * N] = threadIdx.x; }\n"
+BLAS = """#include <cublas_v2.h>
+__global__ void widen(float *out, const half *in) { out[threadIdx.x] = in[threadIdx.x]; }
+void run(float *out, half *in)
+{
+    cublasHandle_t handle;
+    if (cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS)
+        widen<<<1, 32>>>(out, in);
+}
+"""
+
+
+class Compiling(FolderTest):
+    def test_errors_in_a_header_are_left_out_and_the_file_is_untouched(self) -> None:
+        header = "#pragma once\r\n#if 1\r\ninline void log(logger_t &to) {\r\n#else\r\nvoid log() {\r\n#endif\r\n"
+        header += '    to.write(R"(})", \'{\');\r\n}\r\n' + COUNT
+        self.write("include/log.h", header)
+        run = self.gridproof(*LAUNCH, "-Iinclude", self.write("main.cu", '#include "log.h"\n'))
+        self.assertEqual(run.verdicts, {"count": "verified"})
+        self.assertIn("include/log.h:3", " ".join(run.report["kernels"][0]["notes"]))
+        self.assertEqual((self.folder / "include/log.h").read_bytes(), header.encode())
+
+    def test_standard_input_is_repaired_too(self) -> None:
+        run = self.gridproof(*LAUNCH, "--language=cuda", "-", stdin=COUNT + "int main() { start(); }\n")
+        self.assertEqual(run.verdicts, {"count": "verified"})
+
+    def test_a_misspelt_qualifier_does_not_hide_a_kernel(self) -> None:
+        misspelt = COUNT.replace("__global__ void ", "__globl__ void re")
+        run = self.gridproof(*LAUNCH, self.write("main.cu", COUNT + misspelt))
+        self.assertEqual(run.status, 2)
+
+    def test_a_template_in_a_header_counts_only_if_it_may_have_been_lost(self) -> None:
+        self.write("stride.cuh", TEMPLATE)
+        source = '#include "stride.cuh"\n' + COUNT
+        self.assertEqual(self.gridproof(*LAUNCH, self.write("a.cu", source)).verdicts, {"count": "verified"})
+        run = self.gridproof(*LAUNCH, self.write("b.cu", source + "void run() { DISPATCH(stride); }\n"))
+        self.assertEqual(run.verdicts, {"count": "verified", "stride": "unknown"})
+
+    def test_a_wrong_request_is_an_error(self) -> None:
+        run = self.gridproof("--instantiate=stride<float>", self.write("main.cu", TEMPLATE + COUNT))
+        self.assertEqual(run.status, 2)
+        self.assertIn("--instantiate:1:", run.err)
+
+    def test_a_finding_in_a_requested_instantiation_replays(self) -> None:
+        run = self.gridproof(*LAUNCH, "--instantiate=stride<0>", self.write("main.cu", TEMPLATE))
+        self.assertEqual(run.verdicts, {"stride<0>": "defect"})
+        self.assertEqual(self.gridproof("replay", "-", stdin=run.out).status, 6)
+
+    def test_the_project_file_can_instantiate(self) -> None:
+        self.write("gridproof.ini", "[project]\nflags = --instantiate=stride<2>\n")
+        self.assertEqual(self.gridproof(*LAUNCH, self.write("main.cu", TEMPLATE)).verdicts, {"stride<2>": "verified"})
+
+    def test_library_kernels_need_asking_for(self) -> None:
+        self.write("vendor/library.h", COUNT.replace("count", "theirs"))
+        words = (*LAUNCH, "-isystem", "vendor", self.write("main.cu", "#include <library.h>\n" + COUNT))
+        self.assertEqual(set(self.gridproof(*words).verdicts), {"count"})
+        self.assertEqual(set(self.gridproof(*words, "--library-kernels").verdicts), {"count", "theirs"})
+
+    def test_cublas_needs_no_toolkit(self) -> None:
+        with mock.patch.dict(os.environ, CUDA_PATH="/none"):
+            run = self.gridproof("--format=json", self.write("main.cu", BLAS))
+        self.assertEqual(run.verdicts, {"widen": "verified"})
+        self.assertNotIn("left out", run.out)
+
+
+if __name__ == "__main__":
+    unittest.main()
