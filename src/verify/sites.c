@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 
-enum { MOST_UNKNOWN_SITES = 2, CUDA_MOST_THREADS = 1024, LARGEST_ORDINARY = 1 << 24 };
+enum { MOST_UNKNOWN_PLACES = 3, CUDA_MOST_THREADS = 1024, LARGEST_ORDINARY = 1 << 24 };
 #define LEAST_TIMEOUT_S 0.001
 
 typedef struct {
@@ -16,7 +16,8 @@ typedef struct {
     double deadline;
     Covers covers;
     Judgement worst; /* of the sites that are not verified */
-    uint32_t unknown_sites;
+    /* The sites of one place tend to fail alike, and failing is slow. So these places are not tried again. */
+    Strings unknown_places, doubted_buffers;
     Strings safe_if, notes;
 } Survey;
 
@@ -62,7 +63,8 @@ static int badness(Verdict verdict)
 static void record(Survey *survey, const Site *site, Judgement judgement)
 {
     Outcome *outcome = &judgement.outcome;
-    survey->unknown_sites += outcome->verdict == VERDICT_UNKNOWN;
+    if (outcome->verdict == VERDICT_UNKNOWN)
+        strings_add_once(survey->arena, &survey->unknown_places, site_place(survey->arena, site));
     for (uint32_t i = 0; outcome->verdict == VERDICT_CONDITIONAL && i < outcome->safe_if.count; i++)
         strings_add_once(survey->arena, &survey->safe_if, outcome->safe_if.items[i]);
     if (badness(outcome->verdict) <= badness(survey->worst.outcome.verdict))
@@ -70,6 +72,14 @@ static void record(Survey *survey, const Site *site, Judgement judgement)
     VEC_PUSH(survey->arena, outcome->notes,
              arena_printf(survey->arena, "this is for the launch at %s", site_place(survey->arena, site)));
     survey->worst = judgement;
+}
+
+static bool is_listed(const Survey *survey, const Strings *places, const Site *site)
+{
+    VEC_EACH (place, *places)
+        if (strcmp(*place, site_place(survey->arena, site)) == 0)
+            return true;
+    return false;
 }
 
 /* The runtime refuses these, and no thread runs. */
@@ -144,7 +154,8 @@ static bool shares_objects(const Kernel *kernel)
 static void check_buffers(Survey *survey, Cover *cover)
 {
     const Site *site = cover->site;
-    if (survey->problem->sizes.count || !site_shows_buffers(survey->kernel, site))
+    if (survey->problem->sizes.count || !site_shows_buffers(survey->kernel, site) ||
+        is_listed(survey, &survey->doubted_buffers, site))
         return;
     Instance instance = at_site(survey, site, SITE_WHOLE);
     instance.problem.semantics.rules &=
@@ -153,6 +164,8 @@ static void check_buffers(Survey *survey, Cover *cover)
         return;
     Judgement judgement = judge(survey, instance, !instance.is_exact);
     Verdict verdict = judgement.outcome.verdict;
+    if (verdict != VERDICT_VERIFIED && verdict != VERDICT_CONTRADICTION)
+        VEC_PUSH(survey->arena, survey->doubted_buffers, site_place(survey->arena, site));
     if (verdict == VERDICT_VERIFIED)
         cover->bounds = kept(survey, &judgement.outcome);
     else if (verdict == VERDICT_INTERNAL_ERROR || (verdict == VERDICT_DEFECT && instance.is_exact) ||
@@ -195,7 +208,10 @@ static void retry_without_relations(Survey *survey, const Site *site, Judgement 
     if ((verdict != VERDICT_UNKNOWN && (verdict != VERDICT_CONDITIONAL || !names_host_value(judgement))) ||
         (verdict == VERDICT_UNKNOWN && !judgement->outcome.help))
         return;
-    Judgement plain = judge(survey, at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS), false);
+    Instance instance = at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS);
+    if (instance.kernel->insts.count == judgement->instance.kernel->insts.count)
+        return;
+    Judgement plain = judge(survey, instance, false);
     if (plain.outcome.verdict == VERDICT_VERIFIED || plain.outcome.verdict == VERDICT_CONDITIONAL)
         *judgement = plain;
 }
@@ -227,7 +243,7 @@ static void examine_site(Survey *survey, Cover cover)
 static bool is_settled(const Survey *survey)
 {
     return badness(survey->worst.outcome.verdict) >= badness(VERDICT_DEFECT) ||
-           survey->unknown_sites >= MOST_UNKNOWN_SITES;
+           survey->unknown_places.count >= MOST_UNKNOWN_PLACES;
 }
 
 /* Proves it for any arguments of the launching function. Gives one of the proofs, or NULL. */
@@ -253,7 +269,7 @@ static void examine_launcher(Survey *survey, const Launcher *launcher, const Out
     if (!proof && launcher->in_context.count)
         proof = prove_alone(survey, launcher);
     VEC_EACH (site, *sites)
-        if (!is_settled(survey))
+        if (!is_settled(survey) && !is_listed(survey, &survey->unknown_places, site))
             examine_site(survey, (Cover){.site = site, .proof = proof});
 }
 
