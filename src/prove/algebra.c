@@ -11,11 +11,6 @@ static uint32_t number_of(const Search *search, Term monomial)
     return present ? *number : UINT32_MAX;
 }
 
-bool search_has(const Search *search, Term monomial)
-{
-    return number_of(search, monomial) != UINT32_MAX;
-}
-
 static uint32_t enter(Search *search, Term monomial);
 
 static void add_factoring(Search *search, Term product, Term factor)
@@ -85,7 +80,7 @@ static void assert_formula(Search *search, Term formula, Reasons reasons)
     }
 }
 
-static bool is_asserted(const Search *search, Term comparison)
+bool search_knows(const Search *search, Term comparison)
 {
     VEC_EACH (known, search->comparisons)
         if (*known == comparison)
@@ -102,7 +97,7 @@ static void scale_rows(Search *search, uint32_t first_row)
         lemma_scale(search, search->comparisons.items[i], &scaled);
         lemma_divide(search, search->comparisons.items[i], &scaled);
         VEC_EACH (formula, scaled)
-            if ((*formula)->kind == TERM_GE && !is_asserted(search, *formula))
+            if (((*formula)->kind == TERM_GE || (*formula)->kind == TERM_EQ) && !search_knows(search, *formula))
                 add_row(search, *formula, search->rows.items[i].reasons);
     }
 }

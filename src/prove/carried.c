@@ -256,8 +256,8 @@ static void name_unknown(Recurrence *recurrence, Carried *carried)
 {
     Symbol symbol = {.range = range_of(carried), .traits = TRAIT_UNKNOWN};
     Range pace = carried->step->range;
-    bool is_integer =
-        carried->phi && carried->bits > 1 && !type_is_float(recurrence->walker->kernel->insts.items[carried->phi].type);
+    bool is_integer = !carried->phi ||
+                      (carried->bits > 1 && !type_is_float(recurrence->walker->kernel->insts.items[carried->phi].type));
     carried->unit = common_unit(carried->step);
     bool is_slow = range_within(pace, (Range){-WIDE_BIT(24), WIDE_BIT(24)}) && carried->bits > 24;
     if (is_integer && carried->unit && (is_slow || carried->unit > 1)) {
@@ -293,11 +293,14 @@ void recurrence_solve(Recurrence *recurrence, Edge back, Term proceeds)
             is_simple(recurrence, recurrence->values.items[i].next))
             find_cycle(recurrence, i);
     }
+    spread_traits(recurrence);
+    VEC_EACH (carried, recurrence->values)
+        if (!carried->form && carried->slot == BATCHES_CLOSED)
+            name_unknown(recurrence, carried);
     for (int round = 0; round < 3; round++)
         VEC_EACH (carried, recurrence->values)
             if (!carried->form && trails(recurrence, carried))
                 carried->form = FORM_TRAILING;
-    spread_traits(recurrence);
     VEC_EACH (carried, recurrence->values)
         if (!carried->form)
             name_unknown(recurrence, carried);
@@ -322,7 +325,8 @@ static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term coun
 {
     Walker *walker = recurrence->walker;
     Terms *terms = walker->terms;
-    Term value = walker_apply(walker, carried->unknown, carried->enclosing, walker->nest, carried->traits);
+    Nest nest = {walker->nest->outer, counter, walker->nest->depth};
+    Term value = walker_apply(walker, carried->unknown, carried->enclosing, &nest, carried->traits);
     if (carried->form == FORM_UNKNOWN) {
         bool is_plain = range_within(carried->start->range, value->range) && !(carried->start->traits & TRAIT_ADDRESS);
         walker_define(walker, value, recurrence->entry.guard,
@@ -332,7 +336,7 @@ static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term coun
         return value;
     }
     if (carried->pace.lo <= carried->pace.hi)
-        walker_define(walker, value, terms->truth,
+        walker_define(walker, value, term_nonnegative(terms, counter),
                       term_and(terms, term_le(terms, term_scale(terms, counter, carried->pace.lo), value),
                                term_le(terms, value, term_scale(terms, counter, carried->pace.hi))));
     return term_add_scaled(terms, carried->start, carried->unit, value);

@@ -222,11 +222,22 @@ static bool is_lone(Stride stride)
     return term_size(stride.digit) == 1 && !term_constant(stride.digit);
 }
 
+/* Whether the equality is a multiple of one that is known, or has been split already. */
+static bool is_explained(const Search *search, const Strides *strides)
+{
+    VEC_EACH (stride, *strides)
+        if (!is_lone(*stride) && search_knows(search, term_is_zero(search->terms, stride->digit)))
+            return true;
+    return false;
+}
+
 bool lemma_digit_rule(Search *search, Term equality, uint32_t number, DigitRule *rule)
 {
     Terms *terms = search->terms;
     Term sum = equality->args[0];
     const Strides *strides = strides_of(search, sum);
+    if (is_explained(search, strides))
+        return false;
     VEC_EACH (stride, *strides) {
         Term rest = term_divide(terms, sum, stride->stride).rest;
         if (is_lone(*stride) || number--)
@@ -259,6 +270,8 @@ Term lemma_for_digits(Search *search, Model *model, TermKind relation)
         if (comparison->kind != relation || !(comparison->traits & TRAIT_NONLINEAR))
             continue;
         const Strides *strides = strides_of(search, comparison->args[0]);
+        if (relation == TERM_EQ && is_explained(search, strides))
+            continue;
         VEC_EACH (stride, *strides) {
             if (relation == TERM_EQ && is_lone(*stride))
                 continue;
@@ -297,13 +310,17 @@ static bool scaled_value(const Search *search, Model *model, Term factor, Term s
 void lemma_scale(Search *search, Term comparison, TermList *scaled)
 {
     Terms *terms = search->terms;
-    Term sum = comparison->kind == TERM_GE ? comparison->args[0] : terms->zero;
+    bool is_equality = comparison->kind == TERM_EQ;
+    Term sum = comparison->kind == TERM_GE || (is_equality && term_size(comparison->args[0]) == 2) ? comparison->args[0]
+                                                                                                   : terms->zero;
     for (uint32_t i = 0; i < search->factorings.count && term_size(sum); i++) {
         const Factoring *factoring = &search->factorings.items[i];
         Wide value;
-        if (factoring->cofactor == term_monomial(sum, term_size(sum) - 1) && factoring->factor->range.lo >= 0 &&
-            !(factoring->factor->traits & TRAITS_VARYING) && scaled_value(search, NULL, factoring->factor, sum, &value))
-            VEC_PUSH(&search->arena, *scaled, term_nonnegative(terms, term_mul(terms, factoring->factor, sum)));
+        if (factoring->cofactor == term_monomial(sum, term_size(sum) - 1) &&
+            (is_equality || factoring->factor->range.lo >= 0) && !(factoring->factor->traits & TRAITS_VARYING) &&
+            scaled_value(search, NULL, factoring->factor, sum, &value))
+            VEC_PUSH(&search->arena, *scaled,
+                     (is_equality ? term_is_zero : term_nonnegative)(terms, term_mul(terms, factoring->factor, sum)));
     }
 }
 
@@ -361,7 +378,7 @@ static bool products_are_consistent(const Search *search, Model *model)
 }
 
 /* Two products with one factor are in the order of their cofactors. */
-static Term ordered_products(Search *search, Model *model)
+static Term ordered_products(Search *search, Model *model, bool only_equal)
 {
     Terms *terms = search->terms;
     VEC_EACH (a, search->factorings) {
@@ -371,6 +388,8 @@ static Term ordered_products(Search *search, Model *model)
                 a->cofactor->kind != b->cofactor->kind || !(a->cofactor->traits & TRAITS_VARYING))
                 continue;
             Wide size = model_value(model, a->factor);
+            if (only_equal && model_value(model, a->cofactor) != model_value(model, b->cofactor))
+                continue;
             if (is_too_small(size, model_value(model, a->cofactor) - model_value(model, b->cofactor),
                              model_value(model, a->product) - model_value(model, b->product))) {
                 Term lemma = digit_cases(terms, a->factor, sign_of(size), term_sub(terms, a->cofactor, b->cofactor));
@@ -392,6 +411,9 @@ Term lemma_for_products(Search *search, Model *model)
         if (lemma && if_broken(model, lemma))
             return lemma;
     }
+    Term congruent = ordered_products(search, model, true);
+    if (congruent)
+        return congruent;
     VEC_EACH (factoring, search->factorings) {
         Wide size = model_value(model, factoring->factor);
         if (!is_too_small(size, model_value(model, factoring->cofactor), model_value(model, factoring->product)))
@@ -400,7 +422,7 @@ Term lemma_for_products(Search *search, Model *model)
         if (if_broken(model, lemma))
             return lemma;
     }
-    return ordered_products(search, model);
+    return ordered_products(search, model, false);
 }
 
 /* Functions */

@@ -158,11 +158,15 @@ Term phase_is_pending(Obligations *obligations, const Access *copy, const Access
     Term complete = twin_term(obligations, TWIN_OWN_COUNTERS, other->state[BATCHES_COMPLETE]);
     Term published = other->state[BATCHES_PUBLISHED], pending = term_le(terms, complete, copy->batch);
     if (!copy->collective) {
-        /* The twin's count of batches stands for that of the copying thread only if all threads have one count. */
-        bool is_shared = !(published->traits & TRAIT_THREAD) && !clock_has_partial_meetings(obligations, CLOCK_GROUP);
+        /* The twin's count of batches stands for that of the copying thread only if all threads have one count,
+         * and that thread came to the barrier. */
+        bool is_shared = !(published->traits & TRAIT_THREAD);
+        Term missed = fold_phase(&(Fold){.obligations = obligations, .of_leaf = leaf_is_missed},
+                                 twin_term(obligations, TWIN_OWN_COUNTERS, other->state[CLOCK_GROUP]));
         Term unpublished = is_shared ? term_le(terms, twin_term(obligations, TWIN_OWN_COUNTERS, published), copy->batch)
                                      : terms->truth;
-        pending = term_ite(terms, twin_is_other_thread(obligations, TWIN_OWN_COUNTERS), unpublished, pending);
+        pending = term_ite(terms, twin_is_other_thread(obligations, TWIN_OWN_COUNTERS),
+                           term_or(terms, unpublished, missed), pending);
     } else if (other->state[BATCHES_COMPLETE]->traits & TRAIT_THREAD) {
         pending = terms->truth;
     }

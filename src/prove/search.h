@@ -38,7 +38,8 @@ typedef struct {
     Model *found;
 } Search;
 
-bool search_has(const Search *search, Term monomial);
+/* Whether a row says just this. */
+bool search_knows(const Search *search, Term comparison);
 
 /* What a new monomial means, or NULL. */
 Term lemma_definition(Search *search, Term monomial);
