@@ -65,6 +65,12 @@ class ShaderTest(FolderTest):
                        cwd=self.folder, check=True, capture_output=True)
         return "k.spv"
 
+    def edited_module(self, source: Path, old: str, new: str) -> str:
+        text = subprocess.check_output(["spirv-dis", self.folder / self.module(source)], text=True)
+        subprocess.run(["spirv-as", "--target-env", "vulkan1.1", "-", "-o", "k.spv"], cwd=self.folder, check=True,
+                       input=text.replace(old, new), text=True)
+        return "k.spv"
+
     def finding_lines(self, *words: str) -> set[tuple[str, int]]:
         run = self.gridproof("--format=json", *words)
         self.assertEqual(run.status, 6, run.out + run.err)
@@ -111,6 +117,20 @@ class Modules(ShaderTest):
                 self.assertIn("cut.spv is not a valid SPIR-V module: ", run.err)
         self.assertIn("truncated", run.err)
 
+    def test_a_write_to_an_image_of_unstated_use_is_unknown(self) -> None:
+        self.write("k.comp", "#version 450\nlayout(local_size_x = 1) in;\n"
+                             "layout(r32f, binding = 0) uniform image2D a;\n"
+                             "void main() { imageStore(a, ivec2(0), vec4(1)); }\n")
+        run = self.gridproof(self.edited_module(self.folder / "k.comp", "2 R32f", "0 R32f"))
+        self.assertEqual(run.status, 7, run.err)
+        self.assertIn("not declared as a storage image", run.out)
+
+    def test_types_that_the_validator_overlooks_are_refused(self) -> None:
+        source = SHADERS / "specialised-fixed.comp"
+        run = self.gridproof(self.edited_module(source, "ISub %THREADS %uint_1", "ISub %THREADS %gl_LocalInvocationID"))
+        self.assertEqual(run.status, 2, run.err)
+        self.assertIn("k.spv is not a valid SPIR-V module: ", run.err)
+
     def test_text_is_no_module(self) -> None:
         self.assertIn("magic number", self.gridproof(self.write("k.spv", FIXED)).err)
 
@@ -125,6 +145,10 @@ class Sources(ShaderTest):
     def test_a_byte_order_mark_and_crlf_change_nothing(self) -> None:
         self.write("a b.comp", b"\xef\xbb\xbf" + BUG.replace("\n", "\r\n").encode())
         self.assertEqual(self.finding_lines("a b.comp"), {("a b.comp", 10), ("a b.comp", 13)})
+
+    def test_carriage_returns_end_lines(self) -> None:
+        self.write("k.comp", BUG.replace("\n", "\r"))
+        self.assertEqual(self.finding_lines("k.comp"), {("k.comp", 10), ("k.comp", 13)})
 
     def test_utf16_is_named(self) -> None:
         self.assertIn("UTF-16", self.gridproof(self.write("k.hlsl", "void main() {}".encode("utf-16"))).err)

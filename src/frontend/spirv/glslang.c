@@ -214,10 +214,20 @@ static void translate_hlsl(Run *run)
             return;
 }
 
+/* A carriage return alone ends a line too. */
+static const char *with_line_feeds(Arena *arena, const char *text)
+{
+    char *copy = arena_strdup(arena, text);
+    for (char *at = strchr(copy, '\r'); at; at = strchr(at + 1, '\r'))
+        if (at[1] != '\n')
+            *at = '\n';
+    return copy;
+}
+
 Translation glslang_translate(Arena *arena, const Source *source, const char *text)
 {
     Run run = {.arena = arena, .source = source};
-    const char *given = with_preamble(arena, source, text);
+    const char *given = with_preamble(arena, source, with_line_feeds(arena, text));
     run.files[FILE_SOURCE] = memory_file((Text){given, strlen(given)});
     run.files[FILE_MODULE] = memory_file((Text){"", 0});
     run.translation.compiled_path = arena_printf(arena, "/proc/self/fd/%d", run.files[FILE_SOURCE]);

@@ -180,6 +180,10 @@ static ValueId channel_address(Shader *shader, Texel texel, uint32_t channel)
 static void write_texel(Shader *shader, const Instruction *instruction)
 {
     Datum image = datum_of(shader, instruction->args[0]), value = datum_of(shader, instruction->args[2]);
+    if (image.type->scalar != TYPE_PTR) {
+        shader_unsupported(shader, instruction, "a write to an image that is not declared as a storage image");
+        return;
+    }
     Texel texel = locate(shader, image, datum_of(shader, instruction->args[1]));
     Inst store = texel_access(shader, instruction, OP_STORE, image, 3);
     BlockId after = enter_if(shader, texel.exists);

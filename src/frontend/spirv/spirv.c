@@ -19,6 +19,12 @@ static const char *stage_name(SpvExecutionModel model)
     }
 }
 
+static void refuse(Arena *arena, const Source *source, const char *fault, Unit *unit)
+{
+    *unit = (Unit){.status = UNIT_DOES_NOT_COMPILE,
+                   .diagnostics = arena_printf(arena, "%s is not a valid SPIR-V module: %s\n", source->path, fault)};
+}
+
 static bool has_lines(const Kernel *kernel)
 {
     return kernel->locs.items[0].line != 0;
@@ -31,8 +37,7 @@ static void add_kernels(Arena *arena, Arena *scratch, const Provenance *provenan
     SpirvModule module;
     const char *fault = module_read(scratch, bytes, !provenance->text, &module);
     if (fault) {
-        unit->status = UNIT_DOES_NOT_COMPILE;
-        unit->diagnostics = arena_printf(arena, "%s is not a valid SPIR-V module: %s\n", source->path, fault);
+        refuse(arena, source, fault, unit);
         return;
     }
     const char *other = "a module without an entry point";
@@ -44,6 +49,11 @@ static void add_kernels(Arena *arena, Arena *scratch, const Provenance *provenan
             continue;
         }
         Kernel *kernel = shader_lower(arena, &module, instruction, provenance);
+        /* The validator leaves some types unchecked, such as those in a specialisation constant's expression. */
+        if (!provenance->text && ir_check(scratch, kernel)) {
+            refuse(arena, source, "an instruction's operands are not of the types that it needs", unit);
+            return;
+        }
         if (!has_lines(kernel))
             VEC_PUSH(arena, kernel->notes, "the module has no line numbers: compile it with -g to see the source");
         VEC_PUSH(arena, unit->kernels, kernel);
