@@ -10,6 +10,7 @@ typedef struct {
     TermList few; /* the params that are tried with each of their values */
     bool *known;
     uint64_t budget;
+    bool has_run; /* some combination meets the assumptions, so the proof is not empty */
 } Exhauster;
 
 static bool run_once(Exhauster *exhauster, Model *model)
@@ -27,6 +28,7 @@ static bool run_once(Exhauster *exhauster, Model *model)
         if (is_settled && !model_value(model, *assumption))
             return true;
     }
+    exhauster->has_run = true;
     RunOptions options = {.semantics = summary->problem->semantics, .budget = exhauster->budget};
     Exhaustion exhaustion = emulate_exhaustively(model->arena, summary->kernel, &input, exhauster->known, &options);
     exhauster->budget -= exhaustion.work < exhauster->budget ? exhaustion.work : exhauster->budget;
@@ -53,7 +55,10 @@ bool prove_exhaustively(Case *subject, const Summary *summary)
 {
     const Kernel *kernel = summary->kernel;
     Arena *arena = summary->terms->arena;
-    Exhauster exhauster = {subject, summary, {0}, ARENA_ARRAY(arena, bool, kernel->params.count), EXHAUSTIVE_BUDGET};
+    Exhauster exhauster = {.subject = subject,
+                           .summary = summary,
+                           .known = ARENA_ARRAY(arena, bool, kernel->params.count),
+                           .budget = EXHAUSTIVE_BUDGET};
     Wide combinations = 1;
     if (summary->problem->deciders_off & DECIDER_EXHAUSTIVE)
         return false;
@@ -82,5 +87,5 @@ bool prove_exhaustively(Case *subject, const Summary *summary)
             (before - exhauster.budget) * (combinations - number - 1) / 4 > exhauster.budget)
             return false;
     }
-    return subject->outcome->work.by_exhaustion = true;
+    return subject->outcome->work.by_exhaustion = exhauster.has_run;
 }
