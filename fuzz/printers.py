@@ -213,8 +213,7 @@ class Cuda(Printer):
 
 
 class Glsl(Printer):
-    """A file holds one kernel. A narrow type is an int that every cast wraps, a precondition is a test that all
-    threads pass or fail together, and a failed check leaves an array."""
+    """A file holds one kernel. A narrow type is an int that every cast wraps."""
 
     SUFFIX = ".comp"
     TYPES = {name: "int" for name in BITS} | {"u32": "uint", "i64": "int64_t", "u64": "uint64_t", "bool": "bool"}
@@ -226,7 +225,7 @@ class Glsl(Printer):
         "atomic_exchange": "atomicExchange({}, {})",
         "shuffle": "subgroupShuffle({}, uint({}) & 31u)", "shuffle_xor": "subgroupShuffleXor({}, uint({}))",
         "ballot": "subgroupBallot({}).x", "barrier": "memoryBarrierBuffer(); barrier()", "barrier_shared": "barrier()",
-        "requires": "if (!({})) return", "check": "if (!({})) single[gl_LocalInvocationIndex + 1u] = 1",
+        "requires": "__requires({})", "check": "__assert({})",
     }
     HEADER = "\n".join([
         "#version 450",
@@ -237,7 +236,7 @@ class Glsl(Printer):
           for i, name in enumerate("ghod")),
         "layout(push_constant) uniform Scalars { int n; int m; };",
         *(array("shared ", name) + ";" for name in "sre"),
-        "#define f e", "shared int single[1];", f"{array('const ', 'w')} = int[]({TABLE_TEXT});", ""])
+        "#define f e", f"{array('const ', 'w')} = int[]({TABLE_TEXT});", ""])
     SIGNATURE = "void main()"
     ARRAYS = {"p": array("", "p")}
     HELPERS = "int sum_of(int a, int b) { return a + b; }\n"

@@ -1,25 +1,17 @@
 /* A launch file, and its arguments as they are bound to a kernel. */
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "cli/job.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Arena arena = {0};
-    int file = memfd_create("launches", MFD_CLOEXEC);
-    if (write(file, data, size) != (ssize_t)size)
-        abort();
     Options options = {.arena = &arena, .chosen_launch = NO_LAUNCH};
     Jobs jobs = {.launch_files = json_array()};
     Problem problem;
-    if (!launch_file_read(&options, arena_printf(&arena, "/proc/self/fd/%d", file), &(Job){0}, &jobs).status)
+    if (!launch_file_read(&options, target_file(&arena, data, size), &(Job){0}, &jobs).status)
         VEC_EACH (job, jobs.list)
             job_bind(&arena, job, target_kernel(), &problem);
     jobs_free(&jobs);
-    close(file);
     arena_free(&arena);
     return 0;
 }

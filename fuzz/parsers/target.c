@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 Text target_text(Arena *arena, const uint8_t *data, size_t size)
 {
@@ -9,6 +11,16 @@ Text target_text(Arena *arena, const uint8_t *data, size_t size)
     if (size)
         memcpy(bytes, data, size);
     return (Text){bytes, size};
+}
+
+const char *target_file(Arena *arena, const uint8_t *data, size_t size)
+{
+    static int file = -1;
+    if (file < 0)
+        file = memfd_create("input", MFD_CLOEXEC);
+    if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != (ssize_t)size)
+        abort();
+    return arena_printf(arena, "/proc/self/fd/%d", file);
 }
 
 Strings target_lines(Arena *arena, const uint8_t *data, size_t size)
