@@ -23,7 +23,7 @@ class Processes(FolderTest):
                 finally:
                     process.send_signal(number)
                 self.assertEqual(process.wait(LIMIT_S), -number)
-                wait_until(lambda: not any(map(is_alive, children)), "every child has gone", 10)
+                wait_until(lambda: not any(map(is_alive, children)), "every child has gone")
                 self.assertEqual(sorted(os.listdir(self.folder)), files)
 
     def test_a_runaway_compile_costs_only_its_file(self) -> None:

@@ -306,15 +306,16 @@ class Cache(ProjectTest):
         source = ('#include "step.h"\n' + STEP +
                   "#ifndef __CUDA_ARCH__\n#include <grid.h>\nvoid run(int *a) { step<<<GRID, 64>>>(a); }\n#endif\n")
         self.write("k.cu", source)
-        for file, text, words, verdict in [
-            ("far/grid.h", "#define GRID 1\n", [], "verified"),
-            ("far/grid.h", "#define GRID 2\n", ["--no-benign-tolerance"], "defect"),
-            ("far/grid.h", "#define GRID 1\n", ["--no-benign-tolerance"], "verified"),
-            ("near/step.h", "#define STEP 0\n", [], "defect"),
-            ("k.cu", source.replace("; }\n", "; } // quoted\n", 1), [], "defect"),
-            ("gridproof.ini", "[kernel step]\nblockDim = 1\ngridDim = 1\n", [], "verified"),
+        for file, text, flags, verdict in [
+            ("far/grid.h", "#define GRID 1\n", "", "verified"),
+            ("far/grid.h", "#define GRID 2\n", "--no-benign-tolerance", "defect"),
+            ("far/grid.h", "#define GRID 1\n", "--no-benign-tolerance", "verified"),
+            ("near/step.h", "#define STEP 0\n", "", "defect"),
+            ("k.cu", source.replace("; }\n", "; } // quoted\n", 1), "", "defect"),
+            ("gridproof.ini", "[kernel step]\nblockDim = 1\ngridDim = 1\n", "", "verified"),
         ]:
             self.write(file, text)
+            words = flags.split()
             self.assertEqual([self.check(*words), self.check(*words, "-j1")], [(verdict, False), (verdict, True)], text)
 
     def test_a_damaged_entry_is_ignored(self) -> None:

@@ -98,7 +98,7 @@ static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *context)
 
 Strings library_folders(const Compilation *compilation)
 {
-    const char *folders[] = {compilation->headers,     "/proc/self/fd/",    CLANG_RESOURCES,
+    const char *folders[] = {compilation->headers,     "/proc/self/fd/",    (CLANG_RESOURCES),
                              "/usr/include/",          "/usr/lib/gcc/",     "/usr/bin/../lib/gcc/",
                              compilation->precompiled, compilation->toolkit};
     Strings all = {0};

@@ -16,7 +16,7 @@ typedef enum {
 #define X(id, name) RULE_##id,
     RULES(X)
 #undef X
-    RULE_COUNT
+        RULE_COUNT
 } Rule;
 
 #define RULE_BIT(rule) (1U << (rule))

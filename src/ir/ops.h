@@ -114,10 +114,10 @@ typedef enum {
 enum { FCMP_EQUAL = 1, FCMP_GREATER = 2, FCMP_LESS = 4, FCMP_UNORDERED = 8 };
 
 /* ADD, SUB, MUL, SMIN and SMAX also apply to floats. INC and DEC wrap at b, as CUDA's do. */
-#define IR_ATOMIC_OPS(X)                                                                                         \
-    X(LOAD)                                                                                                      \
-    X(STORE) X(EXCHANGE) X(CAS) X(ADD) X(SUB) X(MUL) X(AND) X(OR) X(XOR) X(NAND) X(SMIN) X(SMAX) X(UMIN) X(UMAX) \
-        X(INC) X(DEC)
+#define IR_ATOMIC_OPS(X) \
+    X(LOAD) X(STORE) X(EXCHANGE) X(CAS) X(ADD) X(SUB) \
+    X(MUL) X(AND) X(OR) X(XOR) X(NAND) X(SMIN) \
+    X(SMAX) X(UMIN) X(UMAX) X(INC) X(DEC)
 
 typedef enum {
 #define X(name) ATOMIC_##name,
@@ -129,13 +129,13 @@ typedef enum {
 typedef enum { COLLECT_REDUCE, COLLECT_INCLUSIVE, COLLECT_EXCLUSIVE, COLLECT_BROADCAST } Collect;
 
 /* X(function of the C library, operand count) */
-#define IR_MATH_FUNCTIONS(X)                                                                                         \
-    X(fabs, 1)                                                                                                       \
-    X(floor, 1) X(ceil, 1) X(trunc, 1) X(round, 1) X(rint, 1) X(sqrt, 1) X(cbrt, 1) X(exp, 1) X(exp2, 1) X(exp10, 1) \
-        X(expm1, 1) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1) X(logb, 1) X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) \
-            X(acos, 1) X(atan, 1) X(sinh, 1) X(cosh, 1) X(tanh, 1) X(asinh, 1) X(acosh, 1) X(atanh, 1) X(erf, 1)     \
-                X(erfc, 1) X(tgamma, 1) X(lgamma, 1) X(fmin, 2) X(fmax, 2) X(fdim, 2) X(fmod, 2) X(remainder, 2)     \
-                    X(copysign, 2) X(pow, 2) X(atan2, 2) X(hypot, 2) X(nextafter, 2) X(fma, 3)
+#define IR_MATH_FUNCTIONS(X) \
+    X(fabs, 1) X(floor, 1) X(ceil, 1) X(trunc, 1) X(round, 1) X(rint, 1) X(sqrt, 1) X(cbrt, 1) X(exp, 1) \
+    X(exp2, 1) X(exp10, 1) X(expm1, 1) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1) \
+    X(logb, 1) X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(acos, 1) X(atan, 1) X(sinh, 1) \
+    X(cosh, 1) X(tanh, 1) X(asinh, 1) X(acosh, 1) X(atanh, 1) X(erf, 1) X(erfc, 1) \
+    X(tgamma, 1) X(lgamma, 1) X(fmin, 2) X(fmax, 2) X(fdim, 2) X(fmod, 2) X(remainder, 2) \
+    X(copysign, 2) X(pow, 2) X(atan2, 2) X(hypot, 2) X(nextafter, 2) X(fma, 3)
 
 typedef enum {
 #define X(name, operands) MATH_##name,

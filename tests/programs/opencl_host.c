@@ -7,15 +7,14 @@
 
 enum { COUNT = 100, GROUP = 32, PADDED = 128 };
 
-static const char SOURCE[] =
-    "#include \"factor.h\"\n"
-    "kernel void scale(global int *out, global const int *in, int n)\n"
-    "{ int i = get_global_id(0); if (i < n) out[i] = FACTOR * in[i] + OFFSET; }\n"
-    "kernel void shift(global int *out, global const int *in, int n)\n"
-    "{ int i = get_global_id(0); if (i + 1 < n) out[i] = in[i + 1]; }\n"
-    "kernel void stage(global int *out, local int *tile, int2 range)\n"
-    "{ tile[get_local_id(0)] = 1; barrier(CLK_LOCAL_MEM_FENCE);\n"
-    "  if (get_global_id(0) < range.y) out[get_global_id(0)] = tile[0]; }\n";
+static const char SOURCE[] = "#include \"factor.h\"\n"
+                             "kernel void scale(global int *out, global const int *in, int n)\n"
+                             "{ int i = get_global_id(0); if (i < n) out[i] = FACTOR * in[i] + OFFSET; }\n"
+                             "kernel void shift(global int *out, global const int *in, int n)\n"
+                             "{ int i = get_global_id(0); if (i + 1 < n) out[i] = in[i + 1]; }\n"
+                             "kernel void stage(global int *out, local int *tile, int2 range)\n"
+                             "{ tile[get_local_id(0)] = 1; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                             "  if (get_global_id(0) < range.y) out[get_global_id(0)] = tile[0]; }\n";
 
 static void check(cl_int status)
 {
@@ -47,7 +46,8 @@ static void launch(cl_context context, cl_command_queue queue, cl_program progra
     }
     size_t global = PADDED, local = GROUP;
     for (int repeat = 0; repeat < 3; repeat++)
-        check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, strstr(what, "any-group") ? NULL : &local, 0, NULL, NULL));
+        check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, strstr(what, "any-group") ? NULL : &local, 0,
+                                     NULL, NULL));
     check(clFinish(queue));
     clReleaseKernel(kernel);
 }
