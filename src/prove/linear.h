@@ -33,4 +33,4 @@ typedef struct {
 
 /* If possible, fills `values`, which tend to be small. If impossible, `conflict` gets reasons that suffice.
  * Spends `budget` in cells handled, and gives up when it is negative. */
-Answer linear_solve(LinearSystem system, int64_t *budget, Wide *values, Reasons *conflict);
+Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *conflict);

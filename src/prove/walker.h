@@ -52,10 +52,10 @@ typedef struct {
 } Walker;
 
 /* walk.c */
-uint32_t walker_slot_count(const Walker *walker, BlockId block);
+uint32_t walker_slot_count(const Walker *walker, BlockId id);
 void walker_push_edge(Walker *walker, BlockId target, Term guard, Term *slots);
 /* Walks one iteration, and gives its back edge. That has a false guard if there is none. */
-Edge walker_iterate(Walker *walker, LoopId loop, Term guard, Term *slots);
+Edge walker_iterate(Walker *walker, LoopId id, Term guard, Term *slots);
 Event walker_event(Walker *walker);
 void walker_check(Walker *walker, Rule rule, Term holds);
 void walker_gap(Walker *walker, Term when, const char *what);
