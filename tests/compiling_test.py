@@ -1,10 +1,9 @@
 """Programs of several files that were not written for Clang."""
 
-import os
 import unittest
-from unittest import mock
+from pathlib import Path
 
-from support import FolderTest
+from support import GRIDPROOF, FolderTest
 
 LAUNCH = ("--format=json", "--blockDim=32", "--gridDim=1")
 COUNT = "__global__ void count(int *out) { out[threadIdx.x] = threadIdx.x; }\n"
@@ -67,8 +66,8 @@ class Compiling(FolderTest):
         self.assertEqual(set(self.gridproof(*words, "--library-kernels").verdicts), {"count", "theirs"})
 
     def test_cublas_needs_no_toolkit(self) -> None:
-        with mock.patch.dict(os.environ, CUDA_PATH="/none"):
-            run = self.gridproof("--format=json", self.write("main.cu", BLAS))
+        words = ("CUDA_PATH=/none", str(GRIDPROOF), "--format=json", self.write("main.cu", BLAS))
+        run = self.gridproof(*words, program=Path("/usr/bin/env"))
         self.assertEqual(run.verdicts, {"widen": "verified"})
         self.assertNotIn("left out", run.out)
 
