@@ -137,7 +137,7 @@ static bool continues_vector(const Kernel *kernel, ValueId value)
     for (ValueId earlier = value - 1;
          inst->vector_offset && earlier >= kernel->blocks.items[inst->block].first && earlier; earlier--) {
         const Inst *part = &kernel->insts.items[earlier];
-        if (part->op == inst->op)
+        if (part->op == inst->op && !(part->flags & INST_SPECIFICATION))
             return part->loc == inst->loc && part->vector_bytes == inst->vector_bytes &&
                    part->vector_offset < inst->vector_offset;
     }

@@ -337,6 +337,9 @@ static bool is_lane_named(LLVMValueRef load, uint32_t lane)
     LLVMValueRef user = only_user(load);
     if (LLVMIsAExtractElementInst(user) && LLVMGetOperand(user, 0) == load)
         return LLVMIsAConstantInt(LLVMGetOperand(user, 1)) && LLVMConstIntGetZExtValue(LLVMGetOperand(user, 1)) == lane;
+    if (LLVMIsAInsertElementInst(user) && LLVMGetOperand(user, 0) == load && is_for_partial_store(load))
+        return !LLVMIsAConstantInt(LLVMGetOperand(user, 2)) ||
+               LLVMConstIntGetZExtValue(LLVMGetOperand(user, 2)) != lane;
     if (!LLVMIsAShuffleVectorInst(user) || LLVMGetOperand(user, 0) != load)
         return true;
     for (unsigned i = 0; i < LLVMGetNumMaskElements(user); i++)
@@ -345,15 +348,18 @@ static bool is_lane_named(LLVMValueRef load, uint32_t lane)
     return false;
 }
 
-/* Clang loads a whole vector to read or to write one component. */
+/* Clang loads a whole vector to read or to write one component. The load of a component that is then replaced is no
+ * access. */
 static Values lower_plain_load(Lowering *lowering, LLVMValueRef load, Layout layout, unsigned flags)
 {
-    if (is_for_partial_store(load)) {
+    bool is_for_store = is_for_partial_store(load);
+    if (is_for_store)
         flags |= INST_INCIDENTAL;
-    } else if (LLVMGetTypeKind(LLVMTypeOf(load)) == LLVMVectorTypeKind) {
+    if (LLVMGetTypeKind(LLVMTypeOf(load)) == LLVMVectorTypeKind) {
         layout.leaves.items = arena_copy(&lowering->scratch, layout.leaves.items, layout.leaves.count * sizeof(Leaf));
         for (uint32_t lane = 0; lane < layout.leaves.count; lane++)
-            layout.leaves.items[lane].flags = is_lane_named(load, lane) ? 0 : INST_INCIDENTAL;
+            if (!is_lane_named(load, lane))
+                layout.leaves.items[lane].flags = is_for_store ? INST_SPECIFICATION : INST_INCIDENTAL;
     }
     return lower_load(lowering, &layout, scalar_of(lowering, LLVMGetOperand(load, 0)), flags);
 }

@@ -165,13 +165,7 @@ static const char *limit_text(Terms *terms, SizeLimit limit)
                         limit.bits);
 }
 
-void describe_size_limits(Case *subject, const Summary *summary)
-{
-    VEC_EACH (limit, summary->limits)
-        list(subject, arena_printf(summary->terms->arena, "size limit: %s", limit_text(summary->terms, *limit)));
-}
-
-void describe_proof(Case *subject, Summary *summary, bool needs_size_limits)
+void describe_proof(Case *subject, Summary *summary, Summaries cases)
 {
     const Kernel *kernel = summary->kernel;
     Arena *scratch = summary->terms->arena;
@@ -192,8 +186,9 @@ void describe_proof(Case *subject, Summary *summary, bool needs_size_limits)
         list(subject, arena_printf(scratch, "each %u threads run in lock-step", summary->problem->semantics.lockstep));
     if (summary->problem->semantics.only_intra_group)
         list(subject, "there is no race between groups: that was not checked");
-    if (needs_size_limits)
-        describe_size_limits(subject, summary);
+    VEC_EACH (part, cases)
+        VEC_EACH (limit, (*part)->limits)
+            list(subject, arena_printf(scratch, "size limit: %s", limit_text(summary->terms, *limit)));
     describe_buffers(subject, summary);
     outcome->accesses = outcome->barriers = 0;
     VEC_EACH (inst, kernel->insts) {

@@ -21,6 +21,22 @@ static inline uint32_t line_of(const Kernel *kernel, ValueId inst)
     return kernel->locs.items[kernel->insts.items[inst].loc].line;
 }
 
+#define RUN_BUDGET UINT64_C(100000000)
+
+/* The summaries whose size limits a proof needs. */
+typedef VEC(Summary *) Summaries;
+
+/* verify.c */
+
+Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Problem *problem, uint32_t warp_size);
+
+/* verdict.c */
+
+const char *describe_doubt(Case *subject, const Doubt *doubt);
+void accept_proof(Case *subject, Summary *summary, Summaries cases);
+void judge_fault(Case *subject, const Obligations *obligations);
+void explain_unknown(Case *subject, const Obligations *obligations);
+
 /* witness.c */
 
 /* The input that a model of the summary's terms stands for. */
@@ -56,8 +72,6 @@ bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t inpu
 
 /* signs.c */
 
-typedef VEC(Summary *) Summaries;
-
 /* Gives a proof for each combination of signs, or else perhaps findings. */
 bool prove_by_signs(Case *subject, const Obligations *failed, Summaries *proofs);
 
@@ -71,9 +85,7 @@ bool prove_exhaustively(Case *subject, const Summary *summary);
 /* Whether what is stated can hold. If not, or if that is not known, the outcome says so. */
 bool assumptions_can_hold(Case *subject, const Summary *summary);
 /* Lists what a proof from this summary assumes, and what it covers. */
-void describe_proof(Case *subject, Summary *summary, bool needs_size_limits);
-
-void describe_size_limits(Case *subject, const Summary *summary);
+void describe_proof(Case *subject, Summary *summary, Summaries cases);
 
 /* condition.c */
 

@@ -53,6 +53,18 @@ static void require(const Layout *layout, Conditions *chain, Term stride, Term s
                                                          &layout->subject->declared, formula)});
 }
 
+/* Of two strides that are factors of each other's terms, as in (z * H + y) * W, that which divides more of the sum.
+ * Of any others, that which comes first among the kernel's parameters, or last. */
+static bool lies_further_in(const Summary *summary, Term sum, Term a, Term b, bool descending)
+{
+    Term of_a = term_divide(summary->terms, sum, a).quotient, of_b = term_divide(summary->terms, sum, b).quotient;
+    Term unused[MOST_STRIDES];
+    if (term_size(of_a) != term_size(of_b) && find_strides(summary, of_a, unused) &&
+        find_strides(summary, of_b, unused))
+        return term_size(of_a) > term_size(of_b);
+    return (a->symbol->index < b->symbol->index) != descending;
+}
+
 /* Takes out one stride at a time, the innermost first. `width` is the size of one step of the sum. */
 static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Term width, bool descending)
 {
@@ -60,19 +72,10 @@ static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Ter
     Term strides[MOST_STRIDES], digits[MOST_STRIDES], rest = sum;
     uint32_t count = find_strides(layout->summary, rest, strides), levels = 0;
     for (uint32_t left = count; left; left--) {
-        /* A stride that divides more of the sum lies further in, as in (z * H + y) * W. */
         uint32_t best = levels;
-        for (uint32_t i = levels; i < levels + left; i++) {
-            uint32_t size = term_size(term_divide(terms, rest, strides[i]).quotient),
-                     best_size = term_size(term_divide(terms, rest, strides[best]).quotient);
-            bool nests = find_strides(layout->summary, term_divide(terms, rest, strides[i]).quotient,
-                                      (Term[MOST_STRIDES]){0}) > 0;
-            bool best_nests = find_strides(layout->summary, term_divide(terms, rest, strides[best]).quotient,
-                                           (Term[MOST_STRIDES]){0}) > 0;
-            bool is_earlier = (strides[i]->symbol->index < strides[best]->symbol->index) != descending;
-            if (nests && best_nests && size != best_size ? size > best_size : is_earlier && i != best)
+        for (uint32_t i = levels + 1; i < levels + left; i++)
+            if (lies_further_in(layout->summary, rest, strides[i], strides[best], descending))
                 best = i;
-        }
         Term stride = strides[best];
         Division parts = term_divide(terms, rest, stride);
         strides[best] = strides[levels];

@@ -1,0 +1,144 @@
+/* The verdict, once the attempts are over: on a proof, on a fault, or on neither. */
+#include "verify/case.h"
+
+const char *describe_doubt(Case *subject, const Doubt *doubt)
+{
+    const Kernel *kernel = subject->subject.kernel;
+    const char *object = doubt->accesses[0] ? kernel->objects.items[doubt->accesses[0]->object].name : "";
+    switch (doubt->rule) {
+    case RULE_RACE:
+        if (line_of(kernel, doubt->insts[0]) == line_of(kernel, doubt->insts[1]))
+            return arena_printf(subject->arena, "a race on `%s` at line %u", object, line_of(kernel, doubt->insts[0]));
+        return arena_printf(subject->arena, "a race on `%s` between lines %u and %u", object,
+                            line_of(kernel, doubt->insts[0]), line_of(kernel, doubt->insts[1]));
+    case RULE_DIVERGENCE: return "that only some of the threads which this needs get here";
+    case RULE_BOUNDS: return arena_printf(subject->arena, "an access outside `%s`", object);
+    case RULE_ASSERTION: return "that this assertion fails";
+    case RULE_NULL: return "an access through a null pointer";
+    default: return arena_printf(subject->arena, "an access that `%s` does not allow", object);
+    }
+}
+
+void explain_unknown(Case *subject, const Obligations *obligations)
+{
+    Outcome *outcome = subject->outcome;
+    const Deciders *deciders = subject->subject.deciders;
+    const Doubt *doubt = obligations->doubts.items;
+    outcome->help = "state the launch sizes, and the ranges of the arguments with __requires or --kernel-args";
+    if (deciders_timed_out(deciders) || !doubt) {
+        outcome->reason =
+            deciders_timed_out(deciders) ? "the time limit ran out" : "the kernel is too large to analyse";
+        return;
+    }
+    outcome->reason_loc = subject->subject.kernel->insts.items[doubt->insts[0]].loc;
+    if (doubt->gap) {
+        outcome->reason = arena_strdup(subject->arena, doubt->gap);
+        outcome->help = NULL;
+        return;
+    }
+    infer_conditions(subject, obligations);
+    uint32_t traits = term_all(obligations->terms, doubt->formulas.items, doubt->formulas.count)->traits;
+    const char *cause = "no run that was tried shows it";
+    if (!doubt->model)
+        cause = deciders->smt.failure ? deciders->smt.failure : "the arithmetic is too hard to decide";
+    else if (traits & TRAIT_UNKNOWN)
+        cause = "it depends on values that are computed in a way that the prover does not follow, and no run that was "
+                "tried shows it";
+    else if (subject->run_failure)
+        cause = arena_printf(subject->arena, "the run that would show it stopped: %s", subject->run_failure);
+    outcome->reason = arena_printf(subject->arena, "could not rule out %s: %s", describe_doubt(subject, doubt), cause);
+    if (doubt->model && (traits & TRAIT_UNKNOWN))
+        outcome->help = "state what is known of those values with __assume";
+}
+
+void accept_proof(Case *subject, Summary *summary, Summaries cases)
+{
+    Outcome *outcome = subject->outcome;
+    search_for_uninitialised_reads(subject, summary);
+    if (outcome->findings.count) {
+        outcome->verdict = VERDICT_DEFECT;
+    } else if (summary->problem->only_find_bugs) {
+        outcome->reason = "no fault was found, but this search proves nothing";
+        outcome->help = "run without --findbugs and --loop-unwind for a proof";
+    } else {
+        outcome->verdict = VERDICT_VERIFIED;
+        describe_proof(subject, summary, cases);
+    }
+}
+
+/* The inputs that matter and that nobody constrained, as a report names them. */
+static Strings unconstrained_inputs(const Case *subject, const Summary *summary)
+{
+    Strings names = {0};
+    for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
+        Term input = inputs_get(&summary->inputs, i);
+        if (!is_unconstrained(subject, summary, i) || (input->traits & TRAIT_DATA))
+            continue;
+        if (i < INPUT_FIRST_PARAM)
+            strings_add_once(subject->arena, &names, "the launch sizes");
+        else if (summary_mentions(summary, input))
+            VEC_PUSH(subject->arena, names,
+                     arena_printf(subject->arena, "`%s`", summary->kernel->params.items[i - INPUT_FIRST_PARAM].name));
+    }
+    return names;
+}
+
+/* Whether it may be the caller's strides and extents that put two threads in one place. */
+static bool layout_is_free(const Case *subject, const Summary *original, const Obligations *stuck)
+{
+    const Doubt *doubt = &stuck->doubts.items[0];
+    if (doubt->rule != RULE_RACE || doubt->accesses[0]->offset != doubt->accesses[1]->offset)
+        return false;
+    Term offset = doubt->accesses[0]->offset;
+    for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(original->kernel); i++) {
+        Term input = inputs_get(&stuck->summary->inputs, i);
+        if (!is_unconstrained(subject, original, i) || !term_is_free_input(input))
+            continue;
+        if (!(offset->traits & TRAIT_DATA) && term_mentions(offset, input))
+            return true;
+    }
+    return false;
+}
+
+/* A fault on free inputs is a defect only if no plausible condition helps with it, and no ordinary input avoids it. */
+static bool fails_regardless(Case *subject, const Obligations *obligations, const Obligations *stuck)
+{
+    if (subject->subject.problem->only_find_bugs)
+        return true;
+    if (!stuck || stuck->doubts.items[0].gap || layout_is_free(subject, obligations->summary, stuck))
+        return false;
+    __typeof__(subject->outcome->findings) found = subject->outcome->findings;
+    bool persists = input_is_allowed(subject, stuck->summary, &found.items[0].input);
+    if (!persists)
+        subject->outcome->findings = (__typeof__(found)){0};
+    subject->run_budget += RUN_BUDGET / 4;
+    persists = persists || confirm_doubts(subject, stuck) || search_for_faults(subject, stuck->summary);
+    if (persists && !some_input_runs_clean(subject, stuck))
+        return true;
+    subject->outcome->findings = found;
+    return false;
+}
+
+void judge_fault(Case *subject, const Obligations *obligations)
+{
+    Outcome *outcome = subject->outcome;
+    const Summary *summary = obligations->summary;
+    Inference inference = summary->problem->only_find_bugs ? (Inference){0} : infer_conditions(subject, obligations);
+    Strings free_inputs = unconstrained_inputs(subject, summary);
+    if (summary->kernel->dropped_assumption && !inference.is_condition) {
+        outcome->reason =
+            "the fault may be one that a precondition rules out: one about two threads at once was left out";
+        outcome->help = "state it for one thread, with __requires";
+    } else if (inference.is_condition) {
+        outcome->verdict = VERDICT_CONDITIONAL;
+        describe_proof(subject, inference.proof, (Summaries){&inference.proof, 1, 1});
+    } else if (!inference.proof && free_inputs.count && !fails_regardless(subject, obligations, inference.stuck)) {
+        outcome->reason = "it fails for some of the sizes and arguments that were left free, and no condition on them "
+                          "was found that makes it safe";
+        outcome->help = arena_printf(subject->arena, "state what was left free, with flags or __requires: %s",
+                                     strings_join(subject->arena, free_inputs, ", "));
+        outcome->reason_loc = summary->kernel->insts.items[outcome->findings.items[0].fault.parties[0].inst].loc;
+    } else {
+        outcome->verdict = VERDICT_DEFECT;
+    }
+}
