@@ -103,6 +103,8 @@ foreach(folder ${data_folders})
   install(DIRECTORY ${folder} DESTINATION ${CMAKE_INSTALL_DATADIR}/gridproof OPTIONAL)
 endforeach()
 
+include(cmake/package.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   find_library(CMOCKA_LIBRARY cmocka REQUIRED)

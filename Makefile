@@ -6,7 +6,7 @@ TESTS ?=
 FUZZ ?=
 FUZZ_SECONDS ?= 60
 
-.PHONY: all library demo test fuzz lint format clean
+.PHONY: all library demo package test fuzz lint format clean
 
 all: $(BUILD)/build.ninja
 	@ninja -C $(BUILD)
@@ -22,8 +22,13 @@ demo:
 	@$(MAKE) --no-print-directory all
 	@scripts/demo $(BUILD)/gridproof
 
+package:
+	@scripts/install-packages build package
+	@$(MAKE) --no-print-directory all
+	@cd $(BUILD) && cpack
+
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build package test
 	@$(MAKE) --no-print-directory $(BUILD)/build.ninja
 	@ninja -C $(BUILD) all unit-tests
 	@tests/run.py --build $(BUILD) $(TESTS)

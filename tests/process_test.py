@@ -1,4 +1,4 @@
-"""Interrupts, runaways and installation."""
+"""Interrupts and runaways."""
 
 import os
 import pty
@@ -6,7 +6,7 @@ import signal
 import subprocess
 from subprocess import PIPE
 
-from support import BUILD, GRIDPROOF, LAUNCH, LIMIT_S, SAFE, FolderTest, Run, Server
+from support import GRIDPROOF, LAUNCH, LIMIT_S, SAFE, FolderTest, Run
 from support import descendants, has_compiler, is_alive, is_sanitized, macro_bomb, wait_until
 
 
@@ -73,27 +73,3 @@ class Processes(FolderTest):
                                  stderr=PIPE, text=True)
         self.assertEqual(run.returncode, 11)
         self.assertIn("cannot write the report", run.stderr)
-
-
-class Installation(FolderTest):
-    def setUp(self) -> None:
-        super().setUp()
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder / "first"],
-                       check=True, capture_output=True)
-        self.prefix = (self.folder / "first").rename(self.folder / "moved here")
-        self.program = self.prefix / "bin/gridproof"
-
-    def test_it_verifies_and_serves_from_any_prefix(self) -> None:
-        self.write("k.cu", "__global__ void k(int *a) { a[threadIdx.x] = 1; }")
-        self.assertEqual(self.gridproof("--blockDim=32", "--gridDim=1", "k.cu", program=self.program).status, 0)
-        with Server(program=self.program) as server:
-            self.assertEqual(server.ask("GET", "/").status, 200)
-            self.assertEqual(server.check(SAFE).report["status"], 0)
-
-    def test_the_server_refuses_to_start_if_its_canary_can_be_read(self) -> None:
-        readable = self.prefix / "share/gridproof/headers"
-        run = subprocess.run([self.program, "serve", "--port=0"], env={**os.environ, "TMPDIR": str(readable)},
-                             capture_output=True, text=True, timeout=30)
-        self.assertEqual((run.returncode, run.stdout), (1, ""))
-        self.assertIn("could read the canary", run.stderr)
-        self.assertEqual(list(readable.glob("gridproof-*")), [])

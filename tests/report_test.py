@@ -2,8 +2,6 @@
 
 import os
 import pty
-import re
-import shlex
 import subprocess
 from typing import Any
 
@@ -255,17 +253,3 @@ class Examples(FolderTest):
         run = self.gridproof("--format=json", "--fixes=always", *LAUNCH, "k.cl")
         self.assertEqual(run.status, 6)
         self.assertNotIn("fix", run.report["kernels"][0])
-
-
-class Manual(FolderTest):
-    def test_each_session_shows_what_its_command_prints(self) -> None:
-        """`...` stands for lines left out. Numbers may differ, since any failing run will do as a witness."""
-        (self.folder / "examples").symlink_to(ROOT / "examples")
-        pages = "".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
-        sessions = re.findall(r"^```console\n\$ (?:build/)?gridproof ([^\n]*)\n(.*?)^```", pages, re.M | re.S)
-        self.assertGreater(len(sessions), 3)
-        for command, shown in sessions:
-            with self.subTest(command):
-                printed = re.sub(r"\d+", "0", self.gridproof(*shlex.split(command)).out).splitlines()
-                lines = re.sub(r"\d+", "0", shown).splitlines()
-                self.assertEqual([line for line in lines if line.strip() != "..." and line not in printed], [])

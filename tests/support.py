@@ -135,8 +135,9 @@ class Answer:
 class Server:
     """`gridproof serve` on a free port of the loopback interface."""
 
-    def __init__(self, *flags: str, program: Path = GRIDPROOF) -> None:
-        self.process = subprocess.Popen([program, "serve", "--port=0", *flags], stdout=subprocess.PIPE, text=True)
+    def __init__(self, *flags: str, program: Path = GRIDPROOF, folder: Path | None = None) -> None:
+        words = [str(program), "serve", "--port=0", *flags]
+        self.process = subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
         found = re.search(r"http://127\.0\.0\.1:(\d+)/", self.process.stdout.readline())
         if not found:

@@ -11,6 +11,8 @@ const Command command_table[] = {
      FOR_ADVISE, command_advise},
     {"capture", "-- PROGRAM [ARGUMENT...]", "Record an OpenCL program's kernels and launches, for --json.", FOR_CAPTURE,
      command_capture},
+    {"explain", "[RULE]", "Say what a rule means, with a faulty kernel and its fix; or list the rules.", FOR_EXPLAIN,
+     command_explain},
     {"serve", "", "Serve the playground: paste a kernel, press a button, see the race.", FOR_SERVE, command_serve},
 };
 const size_t command_count = COUNT_OF(command_table);

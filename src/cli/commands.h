@@ -8,4 +8,5 @@ Status command_run(const Options *options);
 Status command_replay(const Options *options);
 Status command_advise(const Options *options);
 Status command_capture(const Options *options);
+Status command_explain(const Options *options);
 Status command_serve(const Options *options);

@@ -22,12 +22,16 @@ static void print_wrapped(FILE *out, int column, const char *text)
     fputc('\n', out);
 }
 
+char option_separator(const Option *option)
+{
+    return !option->name[2] || strncmp(option->name, "-i", 2) == 0 ? ' ' : '=';
+}
+
 static void print_option(FILE *out, const Option *option)
 {
     int column = fprintf(out, "  %s", option->name);
-    bool spaced = !option->name[2] || strncmp(option->name, "-i", 2) == 0;
     if (option->value)
-        column += fprintf(out, "%c%s", spaced ? ' ' : '=', option->value);
+        column += fprintf(out, "%c%s", option_separator(option), option->value);
     print_wrapped(out, column, option->help);
 }
 
@@ -51,7 +55,5 @@ void options_print_help(FILE *out, const Command *command)
         print_option(out, option);
     }
     if (is_default)
-        fputs("\nExit status: 0 verified, 6 defect, 7 conditional or unknown, 1 bad usage, 2 does not compile,\n"
-              "10 bad launch file, 11 internal error.\n",
-              out);
+        fputs("\nExit status: " EXIT_STATUSES "\n", out);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/failure.h"
+#include "cli/generate.h"
 
 static Status run(Arena *arena, int count, char **words)
 {
@@ -13,6 +14,8 @@ static Status run(Arena *arena, int count, char **words)
         options_print_help(stdout, options.command);
     else if (options.version)
         printf("gridproof %s (LLVM %d)\n", GRIDPROOF_VERSION, GRIDPROOF_LLVM_MAJOR);
+    else if (options.generate)
+        generate_print(arena, stdout, options.generate);
     else
         return options.command->run(&options);
     return STATUS_OK;

@@ -152,6 +152,8 @@ const Option option_table[] = {
     {"--help", NULL, "print this help", FOR_ALL, set_true, AT(help), .heading = "General"},
     {"-h", NULL, NULL, FOR_ALL, set_true, AT(help)},
     {"--version", NULL, "print the version", FOR_ALL, set_true, AT(version)},
+    {"--generate", "WHAT", "print the man page, or a shell's completions: man, bash, zsh or fish", FOR_VERIFY,
+     set_bits, AT(generate), CHOICES("man", "bash", "zsh", "fish")},
 };
 
 const char *const ignored_options[] = {

@@ -15,6 +15,9 @@ typedef enum {
     STATUS_LAUNCH_FILE = 10,
     STATUS_INTERNAL = 11,
 } Status;
+#define EXIT_STATUSES                                                                                           \
+    "0 verified, 6 defect, 7 conditional or unknown, 1 bad usage, 2 does not compile,\n10 bad launch file, 11 " \
+    "internal error."
 
 /* A bit for each command, so that an option can name those that take it. */
 enum {
@@ -24,6 +27,7 @@ enum {
     FOR_ADVISE = 8,
     FOR_SERVE = 16,
     FOR_CAPTURE = 32,
+    FOR_EXPLAIN = 64,
     FOR_SOURCES = FOR_VERIFY | FOR_RUN | FOR_ADVISE,
     FOR_ALL = 255,
 };
@@ -31,6 +35,7 @@ enum {
 enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF };
 enum { DUMP_LLVM = 8, DUMP_IR = 16, DUMP_LAUNCHES = 32 }; /* beside the prover's DUMP_ bits */
 enum { FIXES_IN_TEXT, FIXES_ALWAYS, FIXES_NEVER };
+enum { GENERATE_MAN = 1, GENERATE_BASH = 2, GENERATE_ZSH = 4, GENERATE_FISH = 8 };
 
 /* One --kernel-args or --kernel-arrays. An item is VALUE, NAME=VALUE or `*`. */
 typedef struct {
@@ -48,6 +53,7 @@ typedef struct {
     Strings notes; /* about flags that have no effect */
     Strings given; /* each option, as --name=value */
     bool help, version;
+    unsigned generate;
 
     Source source;         /* less the path, the text and the language */
     const Words *language; /* or NULL, to go by each file */
@@ -119,4 +125,6 @@ extern const size_t command_count;
 const char *options_parse(Arena *arena, int count, char **words, Options *options);
 /* NULL if the sizes can describe a launch, else why not. */
 const char *options_check_launch(Arena *arena, const Problem *problem, uint32_t offset_count);
+/* What the help puts between an option and its value. */
+char option_separator(const Option *option);
 void options_print_help(FILE *out, const Command *command);

@@ -7,27 +7,7 @@
 #include "project/digest.h"
 #include "project/files.h"
 #include "project/waivers.h"
-
-static const struct {
-    const char *id, *name, *summary, *help;
-} RULES[] = {
-    {"race", "DataRace", "Two threads touch the same byte, one of them writes, and nothing orders them.",
-     "Put a barrier between the accesses, make them atomic, or give each thread its own element."},
-    {"divergence", "BarrierDivergence",
-     "A barrier or warp operation is reached by only some of the threads that must take part.",
-     "Move it out of the code that only some threads run, or narrow its mask."},
-    {"bounds", "OutOfBounds", "An access leaves an object of known size.",
-     "Guard the index, or make the object large enough for the launch."},
-    {"assertion", "FailedAssertion", "An assertion, an annotation or a precondition is false.",
-     "Run the launch and arguments in the message to see it fail."},
-    {"null", "NullAccess", "An access goes through a null pointer.", "Test the pointer first, or pass a buffer."},
-    {"constant", "ForbiddenAccess", "A write to read-only memory, or a read of write-only memory.",
-     "Change the access, or how the memory is declared or created."},
-    {"uninit", "UninitialisedRead", "A read of shared memory that nothing has written.",
-     "Write every element that is read, then put a barrier before the read."},
-    {"unknown", "NotProved", "The kernel was neither proved safe nor seen to fail.",
-     "State its launch or its preconditions in gridproof.ini."},
-};
+#include "report/rules.h"
 
 typedef struct {
     Arena arena;
@@ -134,8 +114,8 @@ static void add_result(Writer *writer, json_t *kernel, const json_t *complaint)
     }
     json_object_clear(result);
     json_put(result, "ruleId", json_string(rule));
-    for (size_t i = 0; i < COUNT_OF(RULES); i++)
-        if (strcmp(RULES[i].id, rule) == 0)
+    for (size_t i = 0; i < COUNT_OF(rule_guides); i++)
+        if (strcmp(rule_guides[i].id, rule) == 0)
             json_put(result, "ruleIndex", json_integer((json_int_t)i));
     json_put(result, "level", json_string(is_error ? "error" : complaint == kernel ? "note" : "warning"));
     json_put(result, "message", message_of(arena, text_of(arena, kernel, complaint)));
@@ -154,12 +134,13 @@ static void add_result(Writer *writer, json_t *kernel, const json_t *complaint)
 static json_t *tool_json(void)
 {
     json_t *rules = json_array();
-    for (size_t i = 0; i < COUNT_OF(RULES); i++)
+    for (size_t i = 0; i < COUNT_OF(rule_guides); i++)
         json_array_append_new(
-            rules, json_pack("{ss ss s{ss} s{ss} s{ss} s{ss} s{s[s]}}", "id", RULES[i].id, "name", RULES[i].name,
-                             "shortDescription", "text", RULES[i].summary, "fullDescription", "text", RULES[i].summary,
-                             "help", "text", RULES[i].help, "defaultConfiguration", "level",
-                             i + 1 < COUNT_OF(RULES) ? "error" : "note", "properties", "tags", "correctness"));
+            rules,
+            json_pack("{ss ss s{ss} s{ss} s{ss} s{ss} s{s[s]}}", "id", rule_guides[i].id, "name", rule_guides[i].name,
+                      "shortDescription", "text", rule_guides[i].summary, "fullDescription", "text",
+                      rule_guides[i].summary, "help", "text", rule_guides[i].help, "defaultConfiguration", "level",
+                      i + 1 < COUNT_OF(rule_guides) ? "error" : "note", "properties", "tags", "correctness"));
     return json_pack("{s{ss ss so}}", "driver", "name", "gridproof", "semanticVersion", GRIDPROOF_VERSION, "rules",
                      rules);
 }

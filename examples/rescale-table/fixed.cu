@@ -1,0 +1,7 @@
+// Doubles a table of weights.
+__device__ float weights[64];
+
+__global__ void rescale()
+{
+    weights[threadIdx.x] *= 2;
+}
