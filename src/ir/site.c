@@ -99,13 +99,22 @@ static void state_sizes(Tying *tying)
     }
 }
 
+/* The multiplier of a division by shifting, over which the prover would labour and learn nothing. */
+static bool is_reciprocal(const Expr *expr)
+{
+    for (unsigned i = 0; i < expr->count; i++)
+        if (is_reciprocal(expr->args[i]))
+            return true;
+    return expr->op == OP_UDIV && expr->args[0]->op == OP_MUL && expr_is(expr->args[0]->args[1], UINT64_C(1) << 32);
+}
+
 static void state_values(Tying *tying)
 {
     Arena *arena = tying->graft.arena;
     for (uint32_t i = 0; i < tying->kernel->params.count; i++) {
         const Expr *value = tying->site->values[i];
         Type type = tying->kernel->params.items[i].type;
-        if (!value)
+        if (!value || is_reciprocal(value))
             tying->instance.is_exact &= type == TYPE_PTR || type_is_float(type);
         else if (value->op != OP_CONST)
             VEC_PUSH(arena, tying->definitions, (Definition){expr_param(&tying->exprs, type, i), value});

@@ -1,7 +1,5 @@
 /* From a launch as it was met to sites: one for each block size that the host chooses between, each with the tests
  * that bear on it. */
-#include <string.h>
-
 #include "frontend/host/host.h"
 
 enum { MOST_SITES = 64, MOST_SPLITS = 12, MOST_CHECKS = 24, MOST_CHECK_WEIGHT = 80 };
@@ -34,17 +32,24 @@ static Places places_in(const Splitter *splitter, Site *site)
     return places;
 }
 
-/* `expr` where `fact`, an I1, is true. */
-static const Expr *given(Exprs *exprs, const Expr *expr, const Expr *fact)
+/* `expr` where `fact`, an I1, is true and `opposite` is false. */
+static const Expr *given(Exprs *exprs, const Expr *expr, const Expr *fact, const Expr *opposite)
 {
-    if (expr == fact || (expr->type == TYPE_I1 && expr == expr_not(exprs, fact)))
+    bool fixes_value = fact->op == OP_EQ && fact->args[1]->op == OP_CONST;
+    if (expr == fact || expr == opposite)
         return expr_const(exprs, TYPE_I1, expr == fact);
-    if (fact->op == OP_EQ && expr == fact->args[0] && fact->args[1]->op == OP_CONST)
+    if (fixes_value && expr == fact->args[0])
         return fact->args[1];
+    /* Each of the three is about as heavy as the fact, and holds its first operand, which is older than its users. */
+    if (expr->weight + 2 < fact->weight || (fact->count && expr->id < fact->args[0]->id))
+        return expr;
     const Expr *args[COUNT_OF(expr->args)] = {0};
-    for (unsigned i = 0; i < expr->count; i++)
-        args[i] = given(exprs, expr->args[i], fact);
-    return memcmp((const void *)args, (const void *)expr->args, sizeof args) ? expr_rebuild(exprs, expr, args) : expr;
+    bool is_changed = false;
+    for (unsigned i = 0; i < expr->count; i++) {
+        args[i] = given(exprs, expr->args[i], fact, opposite);
+        is_changed |= args[i] != expr->args[i];
+    }
+    return is_changed ? expr_rebuild(exprs, expr, args) : expr;
 }
 
 static void add_conjuncts(Splitter *splitter, const Expr *check, ExprList *checks)
@@ -65,16 +70,17 @@ static void add_conjuncts(Splitter *splitter, const Expr *check, ExprList *check
 static bool apply_fact(Splitter *splitter, Site *site, const Expr *fact)
 {
     Exprs *exprs = &splitter->host->exprs;
+    const Expr *opposite = expr_not(exprs, fact);
     Places places = places_in(splitter, site);
     VEC_EACH (place, places)
         if (**place)
-            **place = given(exprs, **place, fact);
+            **place = given(exprs, **place, fact, opposite);
     for (uint32_t i = 0; i < splitter->param_count; i++)
         VEC_EACH (place, places)
             if (*place == &site->slices[i].buffer)
                 site->slices[i] = host_slice(splitter->host, site->slices[i].buffer);
     VEC_EACH (check, site->checks) {
-        *check = *check == fact ? fact : given(exprs, *check, fact);
+        *check = *check == fact ? fact : given(exprs, *check, fact, opposite);
         if (expr_is(*check, 0))
             return false;
     }
