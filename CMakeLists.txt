@@ -94,6 +94,7 @@ if(OPENCL_INCLUDE_DIR)
   target_compile_definitions(gridproof-capture PRIVATE _GNU_SOURCE)
   target_compile_options(gridproof-capture PRIVATE -fPIC -fno-sanitize=all)
   set_target_properties(gridproof-capture PROPERTIES LINK_OPTIONS "")
+  add_library(opencl-host OBJECT EXCLUDE_FROM_ALL tests/programs/opencl_host.c) # for the linter; its test builds it
   install(TARGETS gridproof-capture DESTINATION ${CMAKE_INSTALL_LIBDIR}/gridproof)
 else()
   message(STATUS "Leaving out `gridproof capture`, which needs OpenCL's headers")

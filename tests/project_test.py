@@ -194,6 +194,21 @@ class Accepting(ProjectTest):
         self.write("other.cu", ROWS)
         self.assertEqual(self.gridproof("other.cu").status, 7)
 
+    def test_fast_division_is_accepted_and_witnesses_honour_it(self) -> None:
+        source = ("__global__ void k(int *out, uint3 by)\n{\n"
+                  "    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                  "    unsigned row = (__umulhi(i, by.x) + i) >> by.y;\n"
+                  "    out[INDEX] = i;\n}\n")
+        self.write("k.cu", source.replace("INDEX", "row * (by.z + 1) + (i - row * by.z)"))
+        self.write("gridproof.ini", "[kernel k]\nrequires = each multiplier and shift divides: (by.x, by.y) by by.z\n")
+        self.assertEqual(self.gridproof("k.cu").status, 0)
+        self.write("k.cu", source.replace("INDEX", "row * by.z"))
+        witness = self.report(*ONE_BLOCK, "--kernel-args=k,by.z=7", "k.cu")["kernels"][0]["findings"][0]["witness"]
+        values = {argument["name"]: argument["value"] for argument in witness["arguments"]}
+        self.assertEqual((values["by.x"], values["by.y"]), (str(2**32 // 7 + 1), "3"))
+        self.write("gridproof.ini", "[kernel k]\nrequires = each multiplier and shift divides: (a, b) by c\n")
+        self.assert_refused(self.gridproof("k.cu"), 1, "the list lacks `(by.x, by.y) by by.z`")
+
     def test_a_launch_that_breaks_one_is_a_defect_that_replays(self) -> None:
         self.write("k.cu", ROWS)
         self.gridproof("--accept=rows", "k.cu")

@@ -39,6 +39,7 @@ typedef struct {
     VEC(StatedValue) values;
     VEC(StatedSize) sizes;
     VEC(StatedContents) contents;
+    bool divides_fast;     /* each multiply-and-shift by params is stated to divide by the param beside them */
     bool only_find_bugs;   /* never answer `verified` */
     uint32_t loop_unwind;  /* with that, search only this many iterations of each loop; 0 for all */
     unsigned deciders_off; /* DECIDER_ bits */

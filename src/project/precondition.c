@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "ir/graft.h"
+#include "prove/divide.h"
 
 enum { MOST_NESTING = 40, MOST_LENGTH = 1000 };
 
@@ -219,7 +220,9 @@ static Operand parse_choice(Parser *parser)
 static const Expr *parse_condition(Parser *parser)
 {
     Operand operand = parse_choice(parser);
-    if (!take(parser, "is a power of two"))
+    if (take(parser, "is false"))
+        return expr_not(&parser->exprs, as_truth(parser, operand));
+    if (take(parser, "is true") || !take(parser, "is a power of two"))
         return as_truth(parser, operand);
     const Expr *value = as_number(parser, operand), *any = expr_const(&parser->exprs, TYPE_I1, 0);
     unsigned bits = type_bits(value->count == 1 ? value->args[0]->type : value->type);
@@ -286,6 +289,36 @@ static bool parse_pointer(Parser *parser, const char *text)
     return true;
 }
 
+/* The prover takes all such divisions on trust or none, so the list must name each that the kernel has. */
+static void parse_fast_divisions(Parser *parser, const char *text)
+{
+    Exprs *exprs = &parser->exprs;
+    const Kernel *kernel = &parser->graft.kernel;
+    const Param *params = kernel->params.items;
+    const Expr *positive = expr_const(exprs, TYPE_I1, 1);
+    VEC_EACH (inst, kernel->insts) {
+        FastDivision fast = find_fast_division(kernel, inst);
+        if (!fast.dividend)
+            continue;
+        const char *pair =
+            arena_printf(parser->arena, "(%s, %s)", params[fast.multiplier].name, params[fast.shift].name);
+        const char *entry = arena_printf(parser->arena, "%s by %s", pair, params[fast.divisor].name);
+        const char *found = strstr(parser->at, entry);
+        if (!fast.has_divisor)
+            fail(parser, arena_printf(parser->arena, "the kernel is not given the divisor of %s", pair));
+        else if (!found || is_name_character(found[strlen(entry)]))
+            fail(parser, arena_printf(parser->arena, "the list lacks `%s`", entry));
+        else
+            positive =
+                expr_binary(exprs, OP_AND, positive,
+                            expr_binary(exprs, params[fast.divisor].is_unsigned ? OP_ULT : OP_SLT,
+                                        expr_const(exprs, TYPE_I32, 0), param_expr(parser, &params[fast.divisor])));
+    }
+    parser->at = "";
+    parser->problem->divides_fast = true;
+    graft_assume(&parser->graft, graft_value(&parser->graft, positive), 0, text);
+}
+
 static void parse_precondition(Parser *parser, const char *text)
 {
     parser->at = text;
@@ -293,6 +326,8 @@ static void parse_precondition(Parser *parser, const char *text)
         fail(parser, "it is too long");
     else if (take(parser, "the values loaded from") || take(parser, "the values in"))
         parse_contents(parser, text);
+    else if (take(parser, "each multiplier and shift divides:"))
+        parse_fast_divisions(parser, text);
     else if (!parse_pointer(parser, text))
         graft_assume(&parser->graft, graft_value(&parser->graft, parse_condition(parser)), 0, text);
     if (parser->at[strspn(parser->at, " \t")])

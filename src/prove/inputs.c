@@ -181,6 +181,7 @@ Inputs inputs_declare(Subject subject, uint32_t warp_size, Strings *assumptions)
     Terms *terms = subject.terms;
     const Kernel *kernel = subject.kernel;
     Inputs inputs = {.warp_size = warp_size, .params = ARENA_ARRAY(terms->arena, Term, kernel->params.count)};
+    inputs.divides_fast = subject.problem->divides_fast;
     declare_launch(subject, &inputs, assumptions);
     declare_objects(subject, &inputs);
     for (uint32_t i = 0; i < kernel->params.count; i++) {

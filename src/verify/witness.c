@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "prove/divide.h"
+
 enum {
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
@@ -49,6 +51,21 @@ static void set_patch(Arena *arena, Input *input, Patch patch)
     VEC_PUSH(arena, input->patches, patch);
 }
 
+/* The prover reads these as divisions, so a model says nothing of the multipliers and shifts that make them so. */
+static void set_reciprocals(const Summary *summary, uint64_t *params)
+{
+    VEC_EACH (inst, summary->kernel->insts) {
+        FastDivision fast = find_fast_division(summary->kernel, inst);
+        if (!fast.has_divisor || !params[fast.divisor] || term_is_const(summary->inputs.params[fast.multiplier]))
+            continue;
+        uint64_t divisor = params[fast.divisor], shift = 0;
+        while (UINT64_C(1) << shift < divisor)
+            shift++;
+        params[fast.shift] = shift;
+        params[fast.multiplier] = (uint32_t)((((UINT64_C(1) << shift) - divisor) << 32) / divisor + 1);
+    }
+}
+
 Input input_from_model(Case *subject, const Summary *summary, Model *model)
 {
     const Kernel *kernel = subject->subject.kernel;
@@ -68,6 +85,8 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
         Type type = kernel->params.items[i].type;
         input.params[i] = type == TYPE_PTR ? value != 0 : bits_of(value, type_bits(type));
     }
+    if (summary->problem->divides_fast)
+        set_reciprocals(summary, input.params);
     for (ObjectId id = 0; id < kernel->objects.count; id++)
         if (summary->object_bytes[id])
             input.object_bytes[id] = (uint64_t)wide_min(model_value(model, summary->object_bytes[id]), INT64_MAX);
