@@ -44,6 +44,12 @@ bool text_read_file(Arena *arena, const char *path, size_t limit, Text *text)
     return complete;
 }
 
+bool text_read_operand(Arena *arena, const char *path, size_t limit, Text *text)
+{
+    return strcmp(path, "-") == 0 ? text_read(arena, STDIN_FILENO, limit, text)
+                                  : text_read_file(arena, path, limit, text);
+}
+
 uint32_t text_next(const char **cursor, const char *end)
 {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};

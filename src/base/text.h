@@ -13,6 +13,8 @@ typedef struct {
 /* Reads to the end. False, with errno set, on an error or (EFBIG) past `limit` bytes. */
 bool text_read(Arena *arena, int descriptor, size_t limit, Text *text);
 bool text_read_file(Arena *arena, const char *path, size_t limit, Text *text);
+/* As text_read_file, where `-` is standard input. */
+bool text_read_operand(Arena *arena, const char *path, size_t limit, Text *text);
 
 /* The code point at *cursor, which moves past it. A byte that starts no valid UTF-8 sequence is one U+FFFD. */
 uint32_t text_next(const char **cursor, const char *end);

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/job.h"
 #include "cli/setters.h"
+#include "project/files.h"
 
 enum { LAUNCH_FILE_LIMIT = 256 << 20 };
 
@@ -172,14 +172,13 @@ static const char *read_launch(Arena *arena, json_t *launch, Job *job)
 static Failure load(Arena *arena, const char *path, json_t **launches)
 {
     Text text;
-    if (strcmp(path, "-") == 0 ? !text_read(arena, STDIN_FILENO, LAUNCH_FILE_LIMIT, &text)
-                               : !text_read_file(arena, path, LAUNCH_FILE_LIMIT, &text))
+    if (!text_read_operand(arena, path, LAUNCH_FILE_LIMIT, &text))
         return failure_of(arena, STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
-    if (memchr(text.bytes, 0, text.length))
-        return failure_of(arena, STATUS_LAUNCH_FILE, "%s is not UTF-8 text; save it as UTF-8", path);
-    size_t mark = strncmp(text.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    const char *not_text = files_as_text(arena, path, &text);
+    if (not_text)
+        return failure_of(arena, STATUS_LAUNCH_FILE, "%s", not_text);
     json_error_t error;
-    *launches = json_loadb(text.bytes + mark, text.length - mark, JSON_REJECT_DUPLICATES, &error);
+    *launches = json_loadb(text.bytes, text.length, JSON_REJECT_DUPLICATES, &error);
     if (!*launches)
         return failure_of(arena, STATUS_LAUNCH_FILE, "%s:%d:%d: not valid JSON: %s", path, error.line, error.column,
                           error.text);

@@ -1,11 +1,11 @@
 /* `gridproof replay`: runs a saved finding again, and shows what its threads did. */
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/job.h"
 #include "ir/site.h"
+#include "project/files.h"
 #include "project/precondition.h"
 #include "report/execution.h"
 #include "report/witness.h"
@@ -15,14 +15,13 @@ enum { REPORT_LIMIT = 256 << 20, REPLAY_VERSION = 1 };
 static Failure load_report(Arena *arena, const char *path, json_t **report)
 {
     Text text;
-    if (strcmp(path, "-") == 0 ? !text_read(arena, STDIN_FILENO, REPORT_LIMIT, &text)
-                               : !text_read_file(arena, path, REPORT_LIMIT, &text))
+    if (!text_read_operand(arena, path, REPORT_LIMIT, &text))
         return failure_of(arena, STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
-    if (memchr(text.bytes, 0, text.length))
-        return failure_of(arena, STATUS_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
-    size_t mark = strncmp(text.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    const char *not_text = files_as_text(arena, path, &text);
+    if (not_text)
+        return failure_of(arena, STATUS_USAGE, "%s", not_text);
     json_error_t error;
-    *report = json_loadb(text.bytes + mark, text.length - mark, 0, &error);
+    *report = json_loadb(text.bytes, text.length, 0, &error);
     if (!*report)
         return failure_of(arena, STATUS_USAGE, "%s:%d:%d: not a report saved with --format=json: %s", path, error.line,
                           error.column, error.text);

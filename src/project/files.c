@@ -93,15 +93,20 @@ const char *files_find(Arena *arena, const char *folder, Strings *paths)
     return error;
 }
 
-const char *files_read_text(Arena *arena, const char *path, Text *text)
+const char *files_as_text(Arena *arena, const char *path, Text *text)
 {
-    if (!text_read_file(arena, path, TEXT_LIMIT, text))
-        return arena_printf(arena, "cannot read %s: %s", path, strerror(errno));
     if (memchr(text->bytes, 0, text->length))
         return arena_printf(arena, "%s is not UTF-8 text; save it as UTF-8", path);
     size_t mark = strncmp(text->bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     *text = (Text){text->bytes + mark, text->length - mark};
     return NULL;
+}
+
+const char *files_read_text(Arena *arena, const char *path, Text *text)
+{
+    if (!text_read_file(arena, path, TEXT_LIMIT, text))
+        return arena_printf(arena, "cannot read %s: %s", path, strerror(errno));
+    return files_as_text(arena, path, text);
 }
 
 const char *files_write(Arena *arena, const char *path, const char *text)

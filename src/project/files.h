@@ -16,6 +16,8 @@ bool path_matches(Arena *arena, const char *pattern, const char *relative);
 
 /* Appends the kernel sources below a folder, in a fixed order. NULL, or what went wrong. */
 const char *files_find(Arena *arena, const char *folder, Strings *paths);
+/* Takes the byte-order mark off what was read from `path`. NULL, or why it is not text. */
+const char *files_as_text(Arena *arena, const char *path, Text *text);
 /* A text file without its byte-order mark. NULL, or what went wrong. */
 const char *files_read_text(Arena *arena, const char *path, Text *text);
 /* Replaces a file in one step, so that a failure leaves the old one. NULL, or what went wrong. */
