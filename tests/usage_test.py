@@ -75,6 +75,15 @@ class BadInput(FolderTest):
         self.assertIn("k.cl:3:5: error: use of undeclared identifier", run.err)
         self.assertIn("k.cl:3:5", self.gridproof("--format=json", "k.cl").report["errors"][0]["diagnostics"])
 
+    def test_a_missing_header_says_where_flags_go(self) -> None:
+        self.write("include/sizes.h", "#define STEP 1\n")
+        self.write("k.cl", '#include "sizes.h"\n' + SAFE.replace("= 1", "= STEP"))
+        run = self.gridproof(*LAUNCH, "k.cl")
+        self.assertEqual(run.status, 2)
+        self.assertIn("with -I, or in the `flags` of gridproof.ini", run.err)
+        self.write("gridproof.ini", "[project]\nversion = 1\nflags = -Iinclude\n")
+        self.assertEqual(self.gridproof(*LAUNCH, "k.cl").status, 0)
+
     def test_contradictory_preconditions(self) -> None:
         self.write("k.cl", "__kernel void k(__global int *a, int n) { __requires(n > 4); __requires(n < 2); *a = n; }")
         self.assert_refused(self.gridproof(*LAUNCH, "k.cl"), 1, "cannot hold")

@@ -99,6 +99,10 @@ Failure job_compile(Arena *arena, Job *job, Kernels *kernels)
         return (Failure){0};
     if (unit.status == UNIT_READY)
         failure = failure_of(arena, STATUS_USAGE, "no kernel found in %s", path);
+    else if (unit.status == UNIT_DOES_NOT_COMPILE && unit.diagnostics && strstr(unit.diagnostics, "' file not found"))
+        failure = failure_of(
+            arena, STATUS_COMPILE,
+            "%s does not compile; give the missing header's folder with -I, or in the `flags` of gridproof.ini", path);
     else if (unit.status == UNIT_DOES_NOT_COMPILE)
         failure = failure_of(arena, STATUS_COMPILE, "%s does not compile", path);
     else if (unit.status == UNIT_NO_COMPILER)
