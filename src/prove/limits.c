@@ -181,6 +181,23 @@ static uint32_t own_facts(const Bounder *bounder, Term atom, Term facts[static 3
     return 2;
 }
 
+/* A bound on x, given that weight * x <= most and that the weight is at least 1. `most` if that does not divide. */
+static Term bound_over(Bounder *bounder, Term most, Term weight)
+{
+    Terms *terms = bounder->terms;
+    Term monomial = term_monomial(weight, 0);
+    bool is_exact = term_size(weight) == 1 && !term_constant(weight) && !innermost_atom(weight) &&
+                    !(weight->traits & (TRAIT_DATA | TRAIT_UNKNOWN));
+    Term size =
+        is_exact && term_coef(weight, 0) > 0 && monomial->range.lo >= 0 ? upper_of_inputs(bounder, weight) : NULL;
+    if (!size || term_is_const(size))
+        return most;
+    Division parts = term_divide(terms, most, size);
+    return term_is_const(parts.rest) && parts.rest->value <= 0 && !term_is_const(parts.quotient)
+               ? term_plus(terms, parts.quotient, -(parts.rest->value < 0))
+               : most;
+}
+
 /* term = slope * atom + rest, and a fact is at least 0: adding a multiple of it cancels the atom. */
 static Term upper_by_fact(Bounder *bounder, Term term, Term atom, Term slope, Term fact)
 {
@@ -210,7 +227,9 @@ static Term upper_by_fact(Bounder *bounder, Term term, Term atom, Term slope, Te
             coefs[i] = wide_div_up(term_coef(most, i), wide_abs(weight->value));
         most = term_with_coefs(terms, most, coefs, wide_div_up(term_constant(most), wide_abs(weight->value)));
     } else {
-        most = bound_product(bounder, most, term_const(terms, wide_abs(slope->value)));
+        Term over = most ? bound_over(bounder, most, term_scale(terms, weight, sign)) : NULL;
+        most = over != most ? term_scale(terms, over, wide_abs(slope->value))
+                            : bound_product(bounder, most, term_const(terms, wide_abs(slope->value)));
     }
     return most ? bound_sum(bounder, most, upper(bounder, term_sub(terms, term, term_mul(terms, slope, atom)))) : NULL;
 }

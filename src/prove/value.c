@@ -190,6 +190,21 @@ static Term tamed(Walker *walker, Term term)
     return largest_coef(term) > WIDE_BIT(bits - 1) ? term_congruent(walker->terms, term, WIDE_BIT(bits)) : term;
 }
 
+/* Writes x - (x / m) * m as x % m, whose range is plain. `subtracted` has the quotient as a factor. */
+static Term with_remainder(Terms *terms, Term difference, Term subtracted)
+{
+    Term monomial = term_size(subtracted) == 1 ? term_monomial(subtracted, 0) : terms->one;
+    for (uint32_t i = 0; i < term_degree(monomial); i++) {
+        Term quotient = term_factor(monomial, i);
+        if (quotient->kind != TERM_DIV || term_is_const(quotient->args[1]))
+            continue;
+        Term rest = term_sub(terms, quotient->args[0], term_mul(terms, quotient, quotient->args[1]));
+        if (rest == difference)
+            return term_mod(terms, quotient->args[0], quotient->args[1]);
+    }
+    return difference;
+}
+
 static Term multiply(Walker *walker, Term a, Term b)
 {
     if (term_size(a) * term_size(b) > MOST_MONOMIALS || degree_of(a) + degree_of(b) > MOST_DEGREE ||
@@ -387,7 +402,7 @@ static Term compute_bits(Walker *walker)
     case OP_ACTIVE_MASK: return walker_unknown(walker, range_of_bits(32, true), TRAIT_THREAD);
     case OP_ADD:
     case OP_PTRADD: return tamed(walker, term_add(terms, a, b));
-    case OP_SUB: return tamed(walker, term_sub(terms, a, b));
+    case OP_SUB: return tamed(walker, with_remainder(terms, term_sub(terms, a, b), b));
     case OP_MUL: return multiply(walker, a, b);
     case OP_UDIV:
     case OP_UREM: return divide(walker, true, inst->op == OP_UREM);

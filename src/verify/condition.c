@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 40 * 1000 * 1000 };
+enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 24 * 1000 * 1000 };
 
 Term condition_formula(const Case *subject, Condition condition)
 {
