@@ -6,27 +6,21 @@
 #include <string.h>
 #include <z3.h>
 
-/* Z3 does not count all of its work, so the clock stands behind the budget. */
+#include "base/watchdog.h"
+
+/* Z3 does not count all of its work, so processor time stands behind the budget. */
 enum { WORK_PER_MS = 1300 };
 
-#define Z3_FUNCTIONS(X)                                                                                               \
-    X(mk_config)                                                                                                      \
-    X(del_config)                                                                                                     \
-    X(mk_context)                                                                                                     \
-    X(del_context)                                                                                                    \
-    X(set_error_handler)                                                                                              \
-    X(get_error_code)                                                                                                 \
-    X(mk_int_sort)                                                                                                    \
-    X(mk_bv_sort) X(mk_numeral) X(mk_fresh_func_decl) X(mk_app) X(mk_add) X(mk_mul) X(mk_div) X(mk_mod) X(mk_ge)      \
-        X(mk_bvadd) X(mk_bvmul) X(mk_bvsub) X(mk_bvsdiv) X(mk_bvsmod) X(mk_bvudiv) X(mk_bvurem) X(mk_bvsge)           \
-            X(mk_bvand) X(mk_bvxor) X(mk_bvshl) X(mk_extract) X(mk_sign_ext) X(mk_zero_ext) X(get_sort)               \
-                X(get_bv_sort_size) X(mk_ite) X(mk_eq) X(mk_not) X(mk_and) X(mk_or) X(mk_true) X(mk_false)            \
-                    X(mk_simple_solver) X(mk_solver) X(solver_inc_ref) X(solver_dec_ref) X(solver_assert)             \
-                        X(solver_check) X(solver_get_model) X(solver_to_string) X(solver_set_params)                  \
-                            X(solver_get_statistics) X(stats_inc_ref) X(stats_dec_ref) X(stats_size) X(stats_get_key) \
-                                X(stats_is_uint) X(stats_get_uint_value) X(mk_params) X(params_inc_ref)               \
-                                    X(params_dec_ref) X(params_set_uint) X(mk_string_symbol) X(model_inc_ref)         \
-                                        X(model_dec_ref) X(model_eval) X(get_numeral_string)
+#define Z3_FUNCTIONS(X) \
+    X(mk_config) X(del_config) X(mk_context) X(del_context) X(set_error_handler) X(get_error_code) X(mk_int_sort) \
+    X(mk_bv_sort) X(mk_numeral) X(mk_fresh_func_decl) X(mk_app) X(mk_add) X(mk_mul) X(mk_div) X(mk_mod) X(mk_ge) \
+    X(mk_bvadd) X(mk_bvmul) X(mk_bvsub) X(mk_bvsdiv) X(mk_bvsmod) X(mk_bvudiv) X(mk_bvurem) X(mk_bvsge) X(mk_bvand) \
+    X(mk_bvxor) X(mk_bvshl) X(mk_extract) X(mk_sign_ext) X(mk_zero_ext) X(get_sort) X(get_bv_sort_size) X(mk_ite) \
+    X(mk_eq) X(mk_not) X(mk_and) X(mk_or) X(mk_true) X(mk_false) X(mk_simple_solver) X(mk_solver) X(solver_inc_ref) \
+    X(solver_dec_ref) X(solver_assert) X(solver_check) X(solver_interrupt) X(solver_get_model) X(solver_to_string) \
+    X(solver_set_params) X(solver_get_statistics) X(stats_inc_ref) X(stats_dec_ref) X(stats_size) X(stats_get_key) \
+    X(stats_is_uint) X(stats_get_uint_value) X(mk_params) X(params_inc_ref) X(params_dec_ref) X(params_set_uint) \
+    X(mk_string_symbol) X(model_inc_ref) X(model_dec_ref) X(model_eval) X(get_numeral_string)
 
 typedef struct Z3Library {
     Z3_context context;
@@ -259,15 +253,26 @@ static int64_t work_done(Encoder *encoder)
     return work;
 }
 
+static void interrupt(void *context)
+{
+    Encoder *encoder = context;
+    Z3(solver_interrupt, encoder->solver);
+}
+
+/* Z3's own timeout goes by the wall clock, with which a busy machine would prove less than an idle one. */
 static Z3_lbool check(Encoder *encoder, int64_t allowance)
 {
     Z3_params params = Z3(mk_params);
     Z3(params_inc_ref, params);
     Z3(params_set_uint, params, Z3(mk_string_symbol, "rlimit"), (unsigned)allowance);
-    Z3(params_set_uint, params, Z3(mk_string_symbol, "timeout"), (unsigned)(allowance / WORK_PER_MS) + 20);
     Z3(solver_set_params, encoder->solver, params);
     Z3(params_dec_ref, params);
-    return Z3(solver_check, encoder->solver);
+    Watchdog watchdog;
+    if (!watchdog_start(&watchdog, allowance / WORK_PER_MS + 20, interrupt, encoder))
+        return Z3_L_UNDEF;
+    Z3_lbool result = Z3(solver_check, encoder->solver);
+    watchdog_stop(&watchdog);
+    return result;
 }
 
 Answer smt_solve(Smt *smt, const Query *query, int64_t allowance, int64_t *budget)
