@@ -97,14 +97,17 @@ SIMD_CLONES static bool map_comparison(const Operation *operation, const Lanes *
      (isunordered(x, y) ? outcomes >> 3 : 0)) &                                                        \
         1
 
+/* The CPU keeps the first operand's NaN, so a + b and b + a could differ where on a GPU they do not. */
+#define ONE_NAN(x) (isnan(x) ? NAN : (x))
+
 #define DEFINE_FLOAT_MAP(name, value, bits, fused)                               \
     SIMD_CLONES static bool name(const Operation *operation, const Lanes *lanes) \
     {                                                                            \
         unsigned outcomes = operation->inst->sub;                                \
         switch (operation->inst->op) {                                           \
-        case OP_FADD: MAP(bits(value(a) + value(b)));                            \
+        case OP_FADD: MAP(bits(ONE_NAN(value(a) + value(b))));                    \
         case OP_FSUB: MAP(bits(value(a) - value(b)));                            \
-        case OP_FMUL: MAP(bits(value(a) * value(b)));                            \
+        case OP_FMUL: MAP(bits(ONE_NAN(value(a) * value(b))));                    \
         case OP_FDIV: MAP(bits(value(a) / value(b)));                            \
         case OP_FNEG: MAP(bits(-value(a)));                                      \
         case OP_FCMP: MAP(COMPARED(value(a), value(b)));                         \

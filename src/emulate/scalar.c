@@ -134,7 +134,7 @@ static Exactness compute_float(const Inst *inst, Type from, const uint64_t *oper
         exact &= back == trunc(x[0]);
     } else {
         double value = float_arithmetic(inst, x, &exact);
-        *result = float_bits(inst->type, value);
+        *result = float_bits(inst->type, isnan(value) && (inst->op == OP_FADD || inst->op == OP_FMUL) ? NAN : value);
         exact &= float_value(inst->type, *result) == value && is_portable(inst->type, value);
     }
     return exact ? RESULT_EXACT : RESULT_ROUNDED;

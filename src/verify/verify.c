@@ -40,8 +40,22 @@ static bool has_model(const Obligations *obligations)
     return false;
 }
 
-/* Tries again with the stored values, which show whether a race is benign. Keeps the attempt that says more. */
-static bool prove_benign(Case *subject, Obligations **obligations)
+/* Whether a race's offsets still have a product that wraps. */
+static bool wraps_products(const Obligations *obligations)
+{
+    const Doubt *race = first_race(obligations);
+    for (uint32_t i = 0; race && i < term_size(race->accesses[0]->offset); i++) {
+        Term part = term_monomial(race->accesses[0]->offset, i);
+        if (part->kind == TERM_MOD && term_is_const(part->args[1]) && part->args[1]->value >= WIDE_BIT(32) &&
+            (part->traits & TRAIT_NONLINEAR))
+            return true;
+    }
+    return false;
+}
+
+/* Tries again with the stored values, which show whether a race is benign, and then replays the models.
+ * Keeps the attempt that says more. */
+static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries *cases)
 {
     const Doubt *race = subject->subject.problem->semantics.no_benign_tolerance ? NULL : first_race(*obligations);
     Obligations *with_values = race ? obligations_for(subject, SLICE_VALUES) : NULL;
@@ -50,6 +64,13 @@ static bool prove_benign(Case *subject, Obligations **obligations)
         VEC_PUSH(subject->arena, subject->outcome->notes,
                  arena_printf(subject->arena, "%s is benign: the write leaves the value as the other thread has it",
                               describe_doubt(subject, race)));
+    /* A model may owe its fault to a wrap that a size limit rules out once the signs are known. */
+    if (!is_safe && !subject->subject.problem->only_prove && wraps_products(*obligations) &&
+        prove_by_signs(subject, *obligations, cases))
+        return true;
+    cases->count = 0;
+    if (is_safe)
+        VEC_PUSH(subject->subject.terms->arena, *cases, with_values->summary);
     bool is_confirmed =
         !is_safe && ((with_values && confirm_doubts(subject, with_values)) || confirm_doubts(subject, *obligations));
     if (with_values && !is_confirmed)
@@ -85,9 +106,11 @@ static void examine(Case *subject)
     Summaries cases = {0};
     if (!assumptions_can_hold(subject, obligations->summary))
         return;
-    bool is_safe = discharge(subject, obligations, EFFORT_ALGEBRA) || prove_benign(subject, &obligations);
+    bool is_safe = discharge(subject, obligations, EFFORT_ALGEBRA);
     if (is_safe)
         VEC_PUSH(obligations->terms->arena, cases, obligations->summary);
+    else
+        is_safe = prove_otherwise(subject, &obligations, &cases);
     if (is_safe || (!outcome->findings.count && prove_at_length(subject, obligations, &cases)))
         accept_proof(subject, obligations->summary, cases);
     else if (subject->subject.problem->only_prove)
