@@ -24,7 +24,8 @@ static bool fold_phi(Builder *builder, ValueId phi)
             return false;
         only = incoming[i];
     }
-    draft_replace(builder, phi, only);
+    if (only) /* or else this round has cut its loop off, and the next drops it */
+        draft_replace(builder, phi, only);
     return true;
 }
 
