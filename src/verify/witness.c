@@ -240,11 +240,13 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
     /* A model of values that are all followed is a real run, however long. */
     bool is_exact = !(term_all(summary->terms, doubt->formulas.items, doubt->formulas.count)->traits & TRAIT_UNKNOWN);
+    /* Without params there is little else to spend the budget on. */
+    uint64_t allowance = is_exact || !subject->subject.kernel->params.count ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE;
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
         input.fill = FILLS[i];
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
-        Run run = run_input(subject, &input, rules, is_exact ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE);
+        Run run = run_input(subject, &input, rules, allowance);
         if (record ? record_faults(subject, &input, &run) : run.faults.count)
             return true;
         if (run.end == RUN_GAVE_UP)
