@@ -198,7 +198,8 @@ class SavedSource(FolderTest):
                 flags = ["--format=json", f"--stdin-name={name}", *LAUNCH, "-"]
                 location = self.gridproof(*flags, stdin=source).finding["locations"][0]
                 self.assertEqual((location["file"], location["line"], location["column"]), (name, 2, 29))
-                self.assertTrue(self.gridproof(*flags, stdin=source + "oops").err.startswith(f"{name}:3:"))
+                for broken in ("__global__ void misspelt() { oops; }\n", "__global__ void unclosed() {\n"):
+                    self.assertRegex(self.gridproof(*flags, stdin=source + broken).err, f"^{name}:3:")
 
     def test_control_characters_never_reach_the_terminal(self) -> None:
         noise = "\033[2J\x9b\u202e\a"

@@ -203,10 +203,30 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
     return command.words;
 }
 
-/* Source that add_input had to include should read as the main file. */
-static const char *without_inclusion(Arena *arena, const char *diagnostics, const char *path)
+/* Where Clang puts the end of a main file: on its last line end, if it has one. */
+static const char *place_of_end(const Compilation *compilation)
 {
-    static const char notice[] = "In file included from <built-in>:";
+    uint32_t line = 1, column = 1;
+    for (const char *at = compilation->text; *at && strcmp(at, "\n") != 0; at++) {
+        line += *at == '\n';
+        column = *at == '\n' ? 1 : column + 1;
+    }
+    return arena_printf(compilation->arena, "%s:%u:%u", compilation->path, line, column);
+}
+
+/* Source that add_input had to include should read as the main file, and its end as the end of that. */
+static const char *without_inclusion(const Compilation *compilation, const char *diagnostics)
+{
+    static const char notice[] = "In file included from <built-in>:", empty_end[] = "/dev/null:1:1";
+    Arena *arena = compilation->arena;
+    const char *path = compilation->path;
+    Strings pieces = {0};
+    for (const char *found; (found = strstr(diagnostics, empty_end)); diagnostics = found + strlen(empty_end))
+        VEC_PUSH(arena, pieces, arena_strndup(arena, diagnostics, found - diagnostics));
+    if (pieces.count) {
+        VEC_PUSH(arena, pieces, diagnostics);
+        diagnostics = strings_join(arena, pieces, place_of_end(compilation));
+    }
     char *tidy = arena_alloc(arena, strlen(diagnostics) + 1), *next = tidy;
     for (const char *line = diagnostics, *end; *line; line = end) {
         end = strchrnul(line, '\n');
@@ -244,7 +264,7 @@ static Compiled compile_files(const Compilation *compilation, const int *files, 
                           .diagnostics = arena_printf(arena, "cannot run %s (%s): install the package clang-%d\n",
                                                       GRIDPROOF_CLANG, strerror(child.error), GRIDPROOF_LLVM_MAJOR)};
     Compiled compiled = {.status = child.succeeded ? UNIT_READY : UNIT_DOES_NOT_COMPILE,
-                         .diagnostics = without_inclusion(arena, child.err.bytes, compilation->path),
+                         .diagnostics = without_inclusion(compilation, child.err.bytes),
                          .bitcode = child.out.bytes,
                          .size = child.out.length};
     compiled.parsed = diagnostics_read(arena, compiled.diagnostics);
