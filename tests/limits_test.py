@@ -34,7 +34,7 @@ class Limits(FolderTest):
 
     def test_inlined_size(self) -> None:
         self.assert_verdict(call_tree(12, 2, "x * 3"), "verified")
-        self.assert_verdict(call_tree(40, 2, "x"), "unknown", "a kernel this large")
+        self.assert_verdict(call_tree(40, 2, "x * 3"), "unknown", "a kernel this large")
 
     def test_nested_calls(self) -> None:
         self.assert_verdict(call_tree(150, 1, "x"), "verified")

@@ -145,7 +145,8 @@ static LLVMValueRef body_of(Module *module, LLVMValueRef kernel)
     return body && !LLVMIsDeclaration(body) ? body : kernel;
 }
 
-static Kernel *lower_kernel(Module *module, LLVMValueRef function)
+/* NULL if its body is too large. */
+static Kernel *try_lowering(Module *module, LLVMValueRef function, bool with_body)
 {
     const Plan *plan = plan_of(module, body_of(module, function));
     Lowering lowering = {.module = module, .kernel = ARENA_NEW(module->arena, Kernel)};
@@ -159,11 +160,22 @@ static Kernel *lower_kernel(Module *module, LLVMValueRef function)
         arguments[i] = lower_argument(&lowering, plan, i);
     lowering.loc = 0;
     define_coordinates(&lowering);
-    lower_inline(&lowering, plan->function, arguments);
+    if (with_body)
+        lower_inline(&lowering, plan->function, arguments);
+    else
+        lower_unsupported(&lowering, NULL, "a kernel this large, once its calls are inlined");
     build_end(lowering.builder, END_RETURN);
-    build_finish(lowering.builder);
+    if (!lowering.too_large)
+        build_finish(lowering.builder);
     arena_free(&lowering.scratch);
-    return lowering.kernel;
+    return lowering.too_large ? NULL : lowering.kernel;
+}
+
+/* The part of a body that fits the limit could not be proved, and would take long to search. */
+static Kernel *lower_kernel(Module *module, LLVMValueRef function)
+{
+    Kernel *kernel = try_lowering(module, function, true);
+    return kernel ? kernel : try_lowering(module, function, false);
 }
 
 static bool is_address_taken(LLVMValueRef function)
