@@ -52,7 +52,7 @@ def idioms_for(language: str) -> list[ast.FunctionDef]:
             PRINTERS[language]().kernel("k", kernel)
         except Invalid:
             continue
-        if all(ast.unparse(mark) == language for mark in idiom.decorator_list):
+        if not idiom.decorator_list or language in map(ast.unparse, idiom.decorator_list):
             usable.append(idiom)
     return usable
 

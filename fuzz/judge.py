@@ -95,7 +95,7 @@ def judge_finding(kernel: Kernel, finding: Any) -> str:
     for backwards in (False, True):
         result = reference.run(kernel.program, kernel.setting.language, given, backwards)
         if not result:
-            return UNJUDGED
+            return FALSE_ALARM if kernel.kind == SAFE else UNJUDGED
         is_arguable = finding["rule"] in result.arguable and (kernel.kind != SAFE or finding["rule"] == "uninit")
         if result.certain or is_arguable:
             return BAD_ORACLE if kernel.kind == SAFE else CONFIRMED

@@ -28,7 +28,7 @@ ANNOTATIONS = """#define __requires(c) if (!(c)) printf("EXCLUDED\\n")
 #line 1
 """
 FAULTS = {"race": r"data race at", "divergence": r"Work-group divergence", "assertion": r"^ASSERTION",
-          "bounds": r"Invalid \w+ of size \d+ at (local|private)|Index \(\d+\) exceeds"}
+          "bounds": r"Invalid \w+ of size \d+ at (local|private)"}
 VOID = r"^EXCLUDED|Invalid \w+ of size \d+ at (global|constant)|FATAL"
 DEVICE_TYPE_ALL, MEM_READ_WRITE, MEM_COPY_HOST_PTR = 0xffffffff, 1, 32
 KERNEL_NUM_ARGS, ARG_ADDRESS_QUALIFIER, ARG_TYPE_NAME, ARG_NAME = 0x1191, 0x1196, 0x1198, 0x119a
