@@ -7,12 +7,13 @@ enum { SMALL_INTEGERS = 16 };
 uint64_t fill_value(const Input *input, uint64_t stream, Type type, uint64_t index)
 {
     uint64_t mask = low_bits(type_bits(type));
-    if (input->fill == FILL_ZERO)
+    Fill fill = input->fill == FILL_MIXED ? (Fill)(mix_pair(input->seed, stream) % FILL_RANDOM) : input->fill;
+    if (fill == FILL_ZERO)
         return 0;
-    if (input->fill == FILL_COUNTING)
+    if (fill == FILL_COUNTING)
         return type_is_float(type) ? float_bits(type, (double)(int64_t)index) : index & mask;
     uint64_t random = mix_pair(input->seed ^ stream << 32, index);
-    if (input->fill == FILL_RANDOM)
+    if (fill == FILL_RANDOM)
         return random & mask;
     /* Sixty-fourths from -8 to 8. */
     return type_is_float(type) ? float_bits(type, (double)((int)(random % 1025) - 512) / 64)

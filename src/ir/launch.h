@@ -41,8 +41,9 @@ typedef struct {
 
 #define SIZE_UNKNOWN UINT64_MAX
 
-/* The contents of memory that nothing has written: zeroes, each element's own index, small or any seeded values. */
-typedef enum { FILL_ZERO, FILL_COUNTING, FILL_SMALL, FILL_RANDOM } Fill;
+/* The contents of memory that nothing has written: zeroes, each element's own index, small or any seeded values,
+ * or for each object one of the first three, chosen by the seed. */
+typedef enum { FILL_ZERO, FILL_COUNTING, FILL_SMALL, FILL_RANDOM, FILL_MIXED } Fill;
 
 /* Up to 8 bytes of an object's first contents, little-endian. A shared object has them in every group. */
 typedef struct {

@@ -230,8 +230,10 @@ bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t mos
     obligations->doubts = (__typeof__(obligations->doubts)){0};
     obligations->stopped = summary->too_large;
     VEC_EACH (check, summary->checks)
-        obligations_check(obligations, (Doubt){.rule = check->rule, .gap = check->gap, .insts = {check->event.inst}},
-                          check->event.guard, check->holds);
+        if (!check->gap || !obligations->ignores_gaps)
+            obligations_check(obligations,
+                              (Doubt){.rule = check->rule, .gap = check->gap, .insts = {check->event.inst}},
+                              check->event.guard, check->holds);
     check_convergence(obligations);
     if (summary->problem->semantics.rules & RULE_BIT(RULE_RACE))
         check_races(obligations);

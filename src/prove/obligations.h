@@ -28,7 +28,8 @@ typedef struct {
     Effort effort;
     uint32_t most_doubts;
     VEC(Doubt) doubts;
-    bool stopped; /* at `most_doubts`: there may be more */
+    bool ignores_gaps; /* what has no model raises no doubt, so there is no proof */
+    bool stopped;      /* at `most_doubts`: there may be more */
     uint32_t count;
     TermMap settled; /* questions that are impossible, or beyond the algebra */
     Twin twins[TWIN_COUNT];

@@ -273,6 +273,7 @@ static const char *memory_text(const Subject *subject, const json_t *witness)
         [FILL_COUNTING] = "its own index",
         [FILL_SMALL] = "a small seeded value",
         [FILL_RANDOM] = "a seeded random value",
+        [FILL_MIXED] = "zero, its own index or a small seeded value, by buffer",
     };
     Fill fill = subject->finding->input.fill;
     const json_t *patches = json_object_get(json_object_get(witness, "contents"), "patches");
@@ -365,7 +366,7 @@ json_t *report_finding(Places *places, const Kernel *kernel, const Semantics *se
     json_put(details, "launch", json_text(launch_text(&subject)));
     json_put(details, "arguments", json_text(values_text(arena, json_object_get(witness, "arguments"), "name")));
     json_put(details, "memory", json_text(memory_text(&subject, witness)));
-    if (finding->input.fill == FILL_SMALL || finding->input.fill == FILL_RANDOM)
+    if (finding->input.fill >= FILL_SMALL)
         json_put(details, "variables", json_text(variables_text(&subject)));
     json_put(details, "note", json_text(explanation(&subject, witness)));
     json_put(entry, "witness", witness);

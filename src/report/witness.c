@@ -11,7 +11,7 @@
 enum { WITNESS_VERSION = 1, LARGEST_GROUP = 1 << 20, CELLS_EACH_SIDE = 4 };
 
 static const char *const annotation_names[] = {"all", "only-requires", "none"};
-static const char *const fill_names[] = {"zero", "counting", "small", "random"};
+static const char *const fill_names[] = {"zero", "counting", "small", "random", "mixed"};
 static const char *const touch_names[] = {"none", "read", "write", "atomic"};
 
 static json_t *source_json(const Source *source)

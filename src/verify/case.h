@@ -13,6 +13,7 @@ typedef struct {
     Outcome *outcome;
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
+    bool ignores_gaps;   /* while conditions are sought */
     Strings assumptions; /* about the launch */
 } Case;
 
@@ -49,7 +50,7 @@ bool record_faults(Case *subject, const Input *input, const Run *run);
 /* Tries to make the emulator see what the doubts suspect. True if there are findings. */
 bool confirm_doubts(Case *subject, const Obligations *obligations);
 
-/* Whether the launch and scalars of `input` may fail on some contents of memory that the doubts point to. */
+/* Whether the launch and scalars of `input` are seen to fail on some contents of memory that the doubts point to. */
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input);
 
 /* contents.c */

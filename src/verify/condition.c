@@ -60,6 +60,7 @@ static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal
     Inputs inputs = inputs_narrow(subject->subject, &declared, formulas);
     Obligations *obligations = ARENA_NEW(arena, Obligations);
     obligations_init(obligations, summarise(subject->subject, &inputs, goal, true));
+    obligations->ignores_gaps = subject->ignores_gaps;
     obligations_discharge(obligations, EFFORT_ALGEBRA, 1);
     return obligations;
 }
@@ -336,8 +337,16 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
     Conditions conditions = {0};
     deciders->algebra_budget = INFERENCE_BUDGET;
     const Obligations *stuck = NULL;
+    /* With a gap there can be no proof, but it still matters whether a condition would help with the faults. */
+    subject->ignores_gaps = failed->doubts.count && failed->doubts.items[0].gap && subject->outcome->findings.count;
+    if (subject->ignores_gaps)
+        failed = attempt(subject, conditions, goal);
     Obligations *proof = add_conditions(subject, failed, &conditions, &goal, &stuck);
-    if (!proof || !conditions.count)
+    if (proof && subject->ignores_gaps) {
+        subject->ignores_gaps = false;
+        proof = attempt(subject, conditions, goal);
+    }
+    if (!proof || !is_safe(proof) || !conditions.count)
         return (Inference){.stuck = stuck};
     proof = drop_conditions(subject, proof, &conditions, goal);
     deciders->algebra_budget = INFERENCE_BUDGET / 4;

@@ -78,7 +78,7 @@ bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input 
     if (find_model(subject, summary, terms->truth, wishes, &model) != ANSWER_POSSIBLE)
         return false;
     *input = input_from_model(subject, summary, &model);
-    input->fill = seed < SAMPLE_COUNT || seed % 3 == 0 ? SAMPLES[number].fill : FILL_SMALL;
+    input->fill = seed < SAMPLE_COUNT / 2 ? SAMPLES[number].fill : seed % 4 ? FILL_MIXED : FILL_SMALL;
     input->seed = seed;
     choose_groups(subject, summary, input);
     return true;
@@ -134,7 +134,12 @@ static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Ob
                                                      finding->fault.parties[1].thread.group, sizeof(uint64_t[3])) != 0;
         if (needs_groups && groups[0] * groups[1] * groups[2] == 1)
             continue;
-        Run run = run_input(subject, &input, RULE_BIT(finding->fault.rule), SEARCH_RUN_ALLOWANCE);
+        if (!needs_groups && !summary->fences.count && input.groups.count)
+            input.groups.count = 1;
+        /* A run that is cut short shows nothing, so these get room of their own. */
+        subject->run_budget = obligations ? SEARCH_BUDGET : subject->run_budget;
+        Run run = run_input(subject, &input, RULE_BIT(finding->fault.rule),
+                            obligations ? SEARCH_BUDGET / 4 : SEARCH_RUN_ALLOWANCE);
         if (gets_past(&run, &finding->fault) && !(obligations && fails_on_other_contents(subject, obligations, &input)))
             return true;
     }

@@ -94,7 +94,7 @@ static bool layout_is_free(const Case *subject, const Summary *original, const O
         Term input = inputs_get(&stuck->summary->inputs, i);
         if (!is_unconstrained(subject, original, i) || !term_is_free_input(input))
             continue;
-        if (!(offset->traits & TRAIT_DATA) && term_mentions(offset, input))
+        if (!(offset->traits & TRAIT_DATA) && term_divide(stuck->terms, offset, input).quotient != stuck->terms->zero)
             return true;
     }
     return false;
@@ -105,7 +105,7 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, cons
 {
     if (subject->subject.problem->only_find_bugs)
         return true;
-    if (!stuck || stuck->doubts.items[0].gap || layout_is_free(subject, obligations->summary, stuck))
+    if (!stuck || layout_is_free(subject, obligations->summary, stuck))
         return false;
     __typeof__(subject->outcome->findings) found = subject->outcome->findings;
     bool persists = input_is_allowed(subject, stuck->summary, &found.items[0].input);

@@ -8,6 +8,7 @@
 enum {
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
+    MOST_OTHER_CONTENTS = 8,
     MOST_UNCONFIRMED = 3,
     PATIENCE = 1000 * 1000,
     MOST_WAITED_FOR = 256,
@@ -231,6 +232,15 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
         VEC_PUSH(subject->arena, input->groups, reversed ? own : other);
 }
 
+/* Whether the run fails, or does so but for values that happen to be equal. */
+static bool collides(const Run *run, const Doubt *doubt)
+{
+    VEC_EACH (pair, run->coincidences)
+        if (doubt->accesses[1] && pair->has_object && pair->object == doubt->accesses[1]->object)
+            return true;
+    return run->faults.count;
+}
+
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
 static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, bool record)
 {
@@ -247,7 +257,7 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
         Run run = run_input(subject, &input, rules, allowance);
-        if (record ? record_faults(subject, &input, &run) : run.faults.count)
+        if (record ? record_faults(subject, &input, &run) : collides(&run, doubt))
             return true;
         if (run.end == RUN_GAVE_UP)
             return false;
@@ -359,9 +369,15 @@ bool fails_on_other_contents(Case *subject, const Obligations *obligations, cons
         Answer answer = doubt->model && tries < 3 ? solve(subject, doubt->formulas, fixed, EFFORT_SHORT, &model)
                                                   : ANSWER_IMPOSSIBLE;
         tries += answer != ANSWER_IMPOSSIBLE;
-        if (answer == ANSWER_UNKNOWN ||
-            (answer == ANSWER_POSSIBLE &&
-             ((doubt->formulas.items[0]->traits & TRAIT_DATA) || replay(subject, summary, doubt, &model, false))))
+        if (answer == ANSWER_POSSIBLE && replay(subject, summary, doubt, &model, false))
+            return true;
+    }
+    Input other = *input;
+    other.patches = (__typeof__(other.patches)){0};
+    for (other.seed = 0; other.seed < MOST_OTHER_CONTENTS; other.seed++) {
+        other.fill = other.seed < FILL_MIXED ? (Fill)other.seed : FILL_MIXED;
+        if (run_input(subject, &other, summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT), RUN_ALLOWANCE / 4)
+                .faults.count)
             return true;
     }
     return false;
