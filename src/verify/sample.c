@@ -108,7 +108,7 @@ static bool has_unconstrained_input(const Case *subject, const Summary *summary)
 
 static bool gets_past(const Run *run, const Fault *fault)
 {
-    if (run->end != RUN_FINISHED || run->coincidences.count)
+    if (run->end != RUN_FINISHED || run->unchecked || run->coincidences.count)
         return false;
     for (uint32_t i = 0; i < fault->party_count; i++)
         if (fault->parties[i].inst && !run->reached[fault->parties[i].inst])
@@ -119,12 +119,31 @@ static bool gets_past(const Run *run, const Fault *fault)
     return true;
 }
 
+/* Whether, on contents of some kind, the input fails or two threads meet where they did in `fault`. */
+static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
+{
+    enum { MOST_FILLS = 8 };
+    unsigned rules = subject->subject.problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    subject->run_budget = SEARCH_BUDGET;
+    for (input.seed = 0; input.seed < MOST_FILLS; input.seed++) {
+        input.fill = input.seed < FILL_MIXED ? (Fill)input.seed : FILL_MIXED;
+        Run run = run_input(subject, &input, rules, SEARCH_BUDGET / 2);
+        VEC_EACH (pair, run.coincidences)
+            if (pair->has_object && fault->has_object && pair->object == fault->object)
+                return true;
+        if (run.faults.count)
+            return true;
+    }
+    return false;
+}
+
 /* Contents are not the caller's to choose, so the fault's own are kept. */
 static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Obligations *obligations,
                                  const Finding *finding)
 {
     Input input;
     for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++) {
+        Input sample = input;
         input.fill = finding->input.fill;
         input.seed = finding->input.seed;
         input.patches = finding->input.patches;
@@ -140,7 +159,10 @@ static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Ob
         subject->run_budget = obligations ? SEARCH_BUDGET : subject->run_budget;
         Run run = run_input(subject, &input, RULE_BIT(finding->fault.rule),
                             obligations ? SEARCH_BUDGET / 4 : SEARCH_RUN_ALLOWANCE);
-        if (gets_past(&run, &finding->fault) && !(obligations && fails_on_other_contents(subject, obligations, &input)))
+        if (!gets_past(&run, &finding->fault))
+            continue;
+        if (!obligations || !(fails_on_other_contents(subject, obligations, &input) ||
+                              fails_on_other_fills(subject, sample, &finding->fault)))
             return true;
     }
     return false;

@@ -8,7 +8,7 @@
 enum {
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
-    MOST_OTHER_CONTENTS = 8,
+
     MOST_UNCONFIRMED = 3,
     PATIENCE = 1000 * 1000,
     MOST_WAITED_FOR = 256,
@@ -370,14 +370,6 @@ bool fails_on_other_contents(Case *subject, const Obligations *obligations, cons
                                                   : ANSWER_IMPOSSIBLE;
         tries += answer != ANSWER_IMPOSSIBLE;
         if (answer == ANSWER_POSSIBLE && replay(subject, summary, doubt, &model, false))
-            return true;
-    }
-    Input other = *input;
-    other.patches = (__typeof__(other.patches)){0};
-    for (other.seed = 0; other.seed < MOST_OTHER_CONTENTS; other.seed++) {
-        other.fill = other.seed < FILL_MIXED ? (Fill)other.seed : FILL_MIXED;
-        if (run_input(subject, &other, summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT), RUN_ALLOWANCE / 4)
-                .faults.count)
             return true;
     }
     return false;
