@@ -67,6 +67,10 @@ def mixed(bits: int) -> int:
     return bits ^ bits >> 32
 
 
+def mixed_pair(first: int, second: int) -> int:
+    return mixed(mixed(first + 0x2545f4914f6cdd1d) + second)
+
+
 def witness_contents(witness: Any) -> Callable[[str, int], int]:
     """Memory as the witness describes it. Any other contents that showed the fault would do as well."""
     contents = witness["contents"]
@@ -75,9 +79,11 @@ def witness_contents(witness: Any) -> Callable[[str, int], int]:
                for patch in contents["patches"] for i in range(patch["bytes"])}
 
     def element(name: str, index: int) -> int:
-        stream = int(contents["seed"], 16) ^ ids.get(name, 0) + 1 << 32
-        random = mixed(mixed(stream + 0x2545f4914f6cdd1d) + index)
-        bits = {"zero": 0, "counting": index, "small": random % 16, "random": random}[contents["fill"]]
+        seed, stream = int(contents["seed"], 16), ids.get(name, 0) + 1
+        random = mixed_pair(seed ^ stream << 32, index)
+        fills = {"zero": 0, "counting": index, "small": random % 16, "random": random}
+        fills["mixed"] = list(fills.values())[mixed_pair(seed, stream) % 3]
+        bits = fills[contents["fill"]]
         return sum(patched.get((name, 4 * index + i), bits >> 8 * i & 255) << 8 * i for i in range(4))
 
     return element
