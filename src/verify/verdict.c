@@ -100,6 +100,15 @@ static bool layout_is_free(const Case *subject, const Summary *original, const O
     return false;
 }
 
+/* The search for conditions stops at one doubt, so it says nothing of a bounds fault that it never came to. */
+static bool was_considered(const Case *subject, const Obligations *stuck)
+{
+    VEC_EACH (finding, subject->outcome->findings)
+        if (finding->fault.rule != RULE_BOUNDS)
+            return true;
+    return stuck->doubts.items[0].rule == RULE_BOUNDS;
+}
+
 /* A fault on free inputs is a defect only if no plausible condition helps with it, and no ordinary input avoids it. */
 static bool fails_regardless(Case *subject, const Obligations *obligations, const Obligations *stuck)
 {
@@ -113,7 +122,7 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, cons
         subject->outcome->findings = (__typeof__(found)){0};
     subject->run_budget += RUN_BUDGET / 4;
     persists = persists || confirm_doubts(subject, stuck) || search_for_faults(subject, stuck->summary);
-    if (persists && !some_input_runs_clean(subject, stuck))
+    if (persists && was_considered(subject, stuck) && !some_input_runs_clean(subject, stuck))
         return true;
     subject->outcome->findings = found;
     return false;
