@@ -47,6 +47,9 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 /* Adds the run's faults to the findings. True if it has any. */
 bool record_faults(Case *subject, const Input *input, const Run *run);
+/* Whether the run fails, or would on `object` (if given) but for values that happen to be equal. */
+bool run_collides(const Run *run, const ObjectId *object);
+
 /* Tries to make the emulator see what the doubts suspect. True if there are findings. */
 bool confirm_doubts(Case *subject, const Obligations *obligations);
 

@@ -128,10 +128,7 @@ static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
     for (input.seed = 0; input.seed < MOST_FILLS; input.seed++) {
         input.fill = input.seed < FILL_MIXED ? (Fill)input.seed : FILL_MIXED;
         Run run = run_input(subject, &input, rules, SEARCH_BUDGET / 2);
-        VEC_EACH (pair, run.coincidences)
-            if (pair->has_object && fault->has_object && pair->object == fault->object)
-                return true;
-        if (run.faults.count)
+        if (run_collides(&run, fault->has_object ? &fault->object : NULL))
             return true;
     }
     return false;

@@ -232,11 +232,10 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
         VEC_PUSH(subject->arena, input->groups, reversed ? own : other);
 }
 
-/* Whether the run fails, or does so but for values that happen to be equal. */
-static bool collides(const Run *run, const Doubt *doubt)
+bool run_collides(const Run *run, const ObjectId *object)
 {
     VEC_EACH (pair, run->coincidences)
-        if (doubt->accesses[1] && pair->has_object && pair->object == doubt->accesses[1]->object)
+        if (object && pair->has_object && pair->object == *object)
             return true;
     return run->faults.count;
 }
@@ -252,12 +251,13 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
     bool is_exact = !(term_all(summary->terms, doubt->formulas.items, doubt->formulas.count)->traits & TRAIT_UNKNOWN);
     /* Without params there is little else to spend the budget on. */
     uint64_t allowance = is_exact || !subject->subject.kernel->params.count ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE;
+    const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : NULL;
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
         input.fill = FILLS[i];
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
         Run run = run_input(subject, &input, rules, allowance);
-        if (record ? record_faults(subject, &input, &run) : collides(&run, doubt))
+        if (record ? record_faults(subject, &input, &run) : run_collides(&run, contested))
             return true;
         if (run.end == RUN_GAVE_UP)
             return false;
