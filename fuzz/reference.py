@@ -36,6 +36,7 @@ class Input:
 class Result:
     certain: str = ""
     arguable: set[str] = field(default_factory=set)
+    is_tentative: bool = False  # the run took one of several readings, so no later fault is certain
     strays: bool = False  # it leaves a buffer whose length is not stated
     observed: list[tuple[int, dict[str, int]]] = field(default_factory=list)  # the variables at each `observe`
 
@@ -205,6 +206,10 @@ class Group:
         self.waiting: dict[Thread, tuple[Any, ...]] = {}  # the built-in, its site, the iteration, and its operands
         self.copies: list[tuple[Word, Access]] = []
 
+    def in_warps(self) -> list[Thread]:
+        """Those that wait at a warp operation."""
+        return [thread for thread, request in self.waiting.items() if not request[0].startswith(("barrier", "group_"))]
+
     def have_met(self, needed: list[Thread]) -> list[Thread]:
         """Those of them that are alive, if these all wait at one place."""
         alive = [thread for thread in needed if thread in self.waiting]
@@ -230,25 +235,36 @@ class Group:
             raise Fault("divergence")
         warp = self.threads[first.index // WARP * WARP:][:WARP]
         met = self.have_met([thread for lane, thread in enumerate(warp) if mask >> lane & 1])
+        if name != "syncwarp":
+            return self.exchange(name, met)
+        if any(self.waiting[thread][3] != mask for thread in met):
+            return {}
+        join(met, ORDERED["barrier"])
+        return dict.fromkeys(met, 0)
+
+    def exchange(self, name: str, met: list[Thread]) -> dict[Thread, int]:
         lanes = {thread.index % WARP: thread for thread in met}
-        if name == "syncwarp":
-            if any(self.waiting[thread][3] != mask for thread in met):
-                return {}
-            join(met, ORDERED["barrier"])
-            return dict.fromkeys(met, 0)
         if name == "ballot":
             return dict.fromkeys(met, sum(self.waiting[thread][3] << lane for lane, thread in lanes.items()))
         return {thread: self.shuffled(thread, lanes) for thread in met}
 
+    def meet_in_part_of_warp(self, in_warps: list[Thread]) -> dict[Thread, int]:
+        """A shader's operation takes the lanes that are there. Which those are is up to the device."""
+        self.result.arguable.add("divergence")
+        self.result.is_tentative = True
+        first = min(in_warps, key=lambda thread: self.waiting[thread][2:0:-1])
+        return self.exchange(self.waiting[first][0], [
+            thread for thread in in_warps
+            if thread.index // WARP == first.index // WARP and self.waiting[thread][:3] == self.waiting[first][:3]])
+
     def meet_in_group(self) -> dict[Thread, int]:
         met = self.have_met(self.threads)
         if not met:
-            names = {request[0] for request in self.waiting.values()}
-            in_warps = {name for name in names if not name.startswith(("barrier", "group_"))}
-            # Newer GPUs match one operation across sites, and a shader's takes the lanes that are there.
-            if in_warps and (len(names) == 1 or self.language != CUDA):
+            if self.in_warps() and self.language != CUDA:
+                return self.meet_in_part_of_warp(self.in_warps())
+            if self.in_warps() and len({request[0] for request in self.waiting.values()}) == 1:
                 self.result.arguable.add("divergence")
-                raise Undecided("warp operations at different sites")
+                raise Undecided("newer GPUs match one warp operation across sites")
             raise Fault("divergence")
         name, _, _, *operands = self.waiting[met[0]]
         if name == "group_copy":
@@ -282,9 +298,7 @@ class Group:
                     self.waiting.pop(thread, None)
             if not self.waiting:
                 return
-            in_warps = (self.meet_in_warp(thread) for thread, request in self.waiting.items()
-                        if not request[0].startswith(("barrier", "group_")))
-            ready = next((met for met in in_warps if met), {}) or self.meet_in_group()
+            ready = next(filter(None, map(self.meet_in_warp, self.in_warps())), {}) or self.meet_in_group()
 
 
 def run(program: Program, language: str, given: Input, backwards: bool = False) -> Result | None:
@@ -295,7 +309,10 @@ def run(program: Program, language: str, given: Input, backwards: bool = False) 
         for ids in (given.groups or ids_in(given.num_groups))[::step]:
             Group(language, given, ids, buffers, result).run(program, step)
     except Fault as fault:
-        result.certain = str(fault)
+        if result.is_tentative:
+            result.arguable.add(str(fault))
+        else:
+            result.certain = str(fault)
     except Undecided:
         return result if "divergence" in result.arguable else None
     return result
