@@ -4,17 +4,20 @@
 import argparse
 import itertools
 import shlex
+import signal
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Callable
 
-from generate import KINDS, RANDOM, Kernel, batch
-from judge import (CONFIRMED, CRASH, FAILURES, FALSE_ALARM, FALSE_PROOF, MISSED, REVERSED, UNKNOWN, Report, Verifier,
-                   is_reversal, judge, second_opinions, source_of)
+from generate import KINDS, LANGUAGES_OF, PLANTED, RANDOM, SAFE, Kernel, batch
+from judge import (CONFIRMED, CRASH, FAILURES, FALSE_ALARM, FALSE_PROOF, MISSED, REVERSED, UNJUDGED, UNKNOWN, Report,
+                   Verifier, fault_of, is_reversal, judge, second_opinions, source_of)
 from model import LANGUAGES, OPENCL
 from printers import PRINTERS, Style
 from shrink import shrink
@@ -51,13 +54,16 @@ class Campaign:
         """Writes the kernel as a test for tests/kernels."""
         if self.shrinks and outcome in (FALSE_PROOF, FALSE_ALARM, CRASH, REVERSED, MISSED):
             kernel = shrink(kernel, lambda edited: again(edited) == outcome)
-        report, fault = verifier.reports([kernel])[0], kernel.fault()
+        report = verifier.reports([kernel])[0]
+        fault = None if outcome in (UNJUDGED, CRASH) else fault_of(kernel, report)
         lines = [f"args: {shlex.join([*verifier.flags, *kernel.setting.flags])}",
                  f"expect: {EXPECTED.get(outcome, 'defect' if fault else 'verified')}",
-                 f"Was: {outcome}, {report['verdict']} ({kernel.origin}). {report['reason']}"]
+                 f"Was: {outcome}, {report['verdict']} ({kernel.origin}). {report['reason']}",
+                 *(f"Safe if {condition}" for condition in report.get("safe_if", ()))]
         if fault:
             given, result = fault
-            lines.append(f"The reference sees {result.certain} with n = {given.n}, m = {given.m}, "
+            scalars = ", ".join(f"{name} = {value}" for name, value in given.scalars.items())
+            lines.append(f"The reference sees {result.certain} with {scalars}, "
                          f"{given.local_size} threads and {given.num_groups} groups.")
         path = self.folder / f"{outcome.replace(' ', '-')}-{name}{PRINTERS[kernel.setting.language].SUFFIX}"
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -90,11 +96,26 @@ class Campaign:
         reports = self.verifier.reports(kernels)
         for i, (kernel, report) in enumerate(zip(kernels, reports)):
             self.note(f"{language} {kind}", f"{name}-{i}", kernel, judge(kernel, report), self.verifier)
-        for i, opinion in enumerate(second_opinions(kernels) if language == OPENCL else ()):
+        for i, opinion in enumerate(second_opinions(kernels) if language == OPENCL and kernels[0].inputs else ()):
             self.note("oclgrind", f"{name}-{i}", kernels[i], opinion, self.verifier)
         random = Random(f"{name} {language}")
         if random.random() < self.variant_share:
             self.vary(name, kernels, reports, random.choice(list(VARIANTS)))
+
+    def play(self, options: argparse.Namespace, job: int) -> Counter[tuple[str, str]]:
+        """One job's share of the rounds. Ctrl-C ends it with the counts so far."""
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        deadline = time.monotonic() + options.seconds
+        sorts = [(kind, language) for kind in options.kinds for language in options.languages
+                 if language in LANGUAGES_OF[kind]]
+        rounds = enumerate(zip(itertools.cycle(sorts), range(options.kernels, 0, -options.batch)))
+        with suppress(KeyboardInterrupt):
+            for number, ((kind, language), left) in rounds:
+                if time.monotonic() > deadline:
+                    break
+                if number // len(sorts) % options.jobs == job:
+                    self.round(options.seed + number, language, kind, min(options.batch, left))
+        return self.counts
 
     def summary(self) -> str:
         rows: dict[str, list[str]] = {}
@@ -113,10 +134,11 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop after this long")
     parser.add_argument("--kernels", type=int, default=sys.maxsize, help="stop after this many")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
-    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=(*KINDS, RANDOM))
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=(SAFE, PLANTED, RANDOM, RANDOM))
+    parser.add_argument("--jobs", type=int, default=1, help="processes to share the rounds among")
     parser.add_argument("--batch", type=int, default=25, help="kernels in a file")
     parser.add_argument("--variants", type=float, default=0.1, help="the share of files to ask about in another way")
-    parser.add_argument("--keep", nargs="+", choices=(MISSED, UNKNOWN, "lost or gained"), default=(),
+    parser.add_argument("--keep", nargs="+", choices=(MISSED, UNKNOWN, UNJUDGED, "lost or gained"), default=(),
                         help="write these kernels out too")
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--timeout", type=int, default=10, help="seconds for each kernel")
@@ -126,16 +148,11 @@ def main() -> int:
                         options.out or options.build / "fuzz-failures", (*FAILURES, *options.keep),
                         not options.no_shrink, options.variants)
     print(f"seed {options.seed}", flush=True)
-    deadline, left = time.monotonic() + options.seconds, options.kernels
-    try:
-        rounds = itertools.cycle(itertools.product(options.kinds, options.languages))
-        for seed, (kind, language) in enumerate(rounds, options.seed):
-            if left <= 0 or time.monotonic() > deadline:
-                break
-            campaign.round(seed, language, kind, min(options.batch, left))
-            left -= options.batch
-    finally:
-        print(campaign.summary())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        shares = list(pool.map(campaign.play, [options] * options.jobs, range(options.jobs)))
+    campaign.counts = sum(shares, campaign.counts)
+    print(campaign.summary())
     return int(campaign.failures > 0)
 
 

@@ -40,12 +40,17 @@ class Chooser(ast.NodeTransformer):
 
 
 @cache
+def idioms_in(file: str) -> list[ast.FunctionDef]:
+    trees = ast.parse(Path(__file__).with_name(file).read_text()).body
+    return [tree for tree in trees if isinstance(tree, ast.FunctionDef)]
+
+
+@cache
 def idioms_for(language: str) -> list[ast.FunctionDef]:
     """Those whose safe form the language can say."""
     names = "".join(f"{name}: i32 = 0\n" for name in ("t", "T", "b", "B", "id", "tx", "ty", "X", "Y"))
     usable = []
-    for idiom in ast.parse(Path(__file__).with_name("patterns.txt").read_text()).body:
-        assert isinstance(idiom, ast.FunctionDef)
+    for idiom in idioms_in("patterns.txt"):
         body = ast.unparse(Chooser(Random(0)).visit(ast.Module(copy.deepcopy(idiom.body), [])))
         kernel = parse(names + body.replace("out", "g"), language)
         try:
@@ -55,6 +60,13 @@ def idioms_for(language: str) -> list[ast.FunctionDef]:
         if not idiom.decorator_list or language in map(ast.unparse, idiom.decorator_list):
             usable.append(idiom)
     return usable
+
+
+def chosen(random: Random, text: str, is_faulty: bool) -> str:
+    """With each `either`, `same` and `fault` settled."""
+    tree = ast.parse(text)
+    faults = calls_in(tree, "fault") if is_faulty else []
+    return ast.unparse(Chooser(random, random.choice(faults) if faults else None).visit(tree))
 
 
 def construct(random: Random, language: str, is_faulty: bool) -> tuple[str, str]:
@@ -69,6 +81,4 @@ def construct(random: Random, language: str, is_faulty: bool) -> tuple[str, str]
         parts.append((SETTINGS[0] if "return" in body else random.choice(SETTINGS)).format(body))
         if "return" in body:
             break
-    tree = ast.parse("\n".join([*preconditions, "\nbarrier()\n".join(parts)]))
-    planted = random.choice(calls_in(tree, "fault")) if is_faulty else None
-    return "+".join(names), ast.unparse(Chooser(random, planted).visit(tree))
+    return "+".join(names), chosen(random, "\n".join([*preconditions, "\nbarrier()\n".join(parts)]), is_faulty)

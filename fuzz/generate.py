@@ -7,17 +7,19 @@ import textwrap
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
-from typing import Callable, Iterator
+from typing import Callable, Iterator, Mapping
 
 import reference
 from constructed import construct
-from model import CUDA, GLSL, OBJECTS, OPENCL, Invalid, Node, parse
-from printers import PRINTERS
+from layouts import free_kernel, launched_kernel
+from model import CUDA, GLSL, LANGUAGES, OBJECTS, OPENCL, Invalid, Node, parse, parse_host
+from printers import PRINTERS, Host, Style
 from reference import Input, Result, Size
 from translate import Program, translate
 from unconstrained import Writer
 
-SAFE, PLANTED, RANDOM = KINDS = ("safe", "planted", "random")
+SAFE, PLANTED, RANDOM, CONDITIONS, SITES = KINDS = ("safe", "planted", "random", "conditions", "sites")
+LANGUAGES_OF = dict.fromkeys(KINDS, LANGUAGES) | {CONDITIONS: (OPENCL, CUDA), SITES: (CUDA,)}
 FREE = 0
 LOCAL_SIZES = ((4, 1, 1), (6, 1, 1), (8, 1, 1), (8, 1, 1), (16, 1, 1), (4, 2, 1), (3, 4, 1), (2, 2, 2), (32, 1, 1))
 WARP_SIZES = ((32, 1, 1), (32, 1, 1), (32, 1, 1), (64, 1, 1), (8, 4, 1))
@@ -26,6 +28,8 @@ GROUP_COUNTS = ((1, 1, 1), (2, 1, 1), (2, 1, 1), (3, 1, 1), (2, 2, 1), (FREE, 1,
 CONTENTS: tuple[Callable[[str, int], int], ...] = (
     lambda _, i: i % 256, lambda name, i: (i * i * 7 + i * 3 + ord(name)) % 61 % 16, lambda _, i: 0,
     lambda _, i: (i * 37 + 11) % 23 - 8)
+OPEN_SIZES = ((FREE, 1, 1), (FREE, 1, 1), (FREE, FREE, 1), (8, 1, 1), (32, 1, 1), (4, 4, 1))
+OPEN_COUNTS = ((FREE, 1, 1), (FREE, FREE, 1), (FREE, FREE, 1), (1, 1, 1), (3, 2, 1))
 NAMES = {"tx": "local_id(0)", "ty": "local_id(1)", "X": "local_size(0)", "Y": "local_size(1)"}
 SHADER_FLAGS = ["--sub-group-size=32", "--target-env=vulkan1.1"]
 SAMPLES, LARGEST_SCALAR = 8, 40
@@ -50,14 +54,21 @@ class Setting:
     num_groups: Size
     is_sized: bool
     checks_uninit: bool
+    spelling: int | None = None  # of the launches, if host code gives them and the flags do not
+
+    @property
+    def lengths(self) -> Mapping[str, int]:
+        return {name: OBJECTS[name][1] for name in "ghod" * self.is_sized}
 
     @property
     def flags(self) -> list[str]:
         local, groups = (",".join(str(n or "*") for n in size) for size in (self.local_size, self.num_groups))
         flags = [f"--num_groups={groups}"]
         flags += SHADER_FLAGS if self.language == GLSL else [f"--local_size={local}"]
-        flags += ["--kernel-arrays=*," + ",".join(f"{name}={4 * OBJECTS[name][1]}" for name in "ghod")] * self.is_sized
-        return flags + ["--checks=race,divergence,bounds,assertion,null,constant"] * (not self.checks_uninit)
+        sizes = ",".join(f"{name}={4 * length}" for name, length in self.lengths.items())
+        flags += [f"--kernel-arrays=*,{sizes}"] * self.is_sized
+        checks = ["--checks=race,divergence,bounds,assertion,null,constant"] * (not self.checks_uninit)
+        return flags + checks if self.spelling is None else checks
 
     def preamble(self, ranges: dict[str, tuple[int, int]], body: str) -> str:
         limits = [f"{name} == {low}" if low == high else f"{name} >= {low} and {name} <= {high}"
@@ -78,7 +89,7 @@ class Setting:
             n, m = (random.choice((low, high, random.randint(low, high))) for low, high in tried)
             yield Input(tuple(size or random.choice(sides) for size in self.local_size),
                         tuple(count or random.choice((1, 2, 2, 3)) for count in self.num_groups),
-                        n, m, CONTENTS[number % len(CONTENTS)], sized=self.is_sized)
+                        {"n": n, "m": m}, CONTENTS[number % len(CONTENTS)], lengths=self.lengths)
 
 
 @dataclass
@@ -87,12 +98,23 @@ class Kernel:
     origin: str
     text: str
     setting: Setting
-    inputs: list[Input]
+    inputs: list[Input]  # none if they are chosen to fit the verdict
+    hints: tuple[Mapping[str, int], ...] = ()  # arguments of the host code that are worth trying
     results: dict[int, Result | None] = field(default_factory=dict)
 
     @cached_property
     def body(self) -> Node:
         return parse(self.text, self.setting.language)
+
+    @cached_property
+    def host(self) -> Node | None:
+        return parse_host(self.text)
+
+    def source(self, name: str, style: Style = Style()) -> str:
+        text = PRINTERS[self.setting.language](style).kernel(name, self.body)
+        if not self.host or self.setting.spelling is None:
+            return text
+        return text.replace("int m)", "int m, int na)", 1) + Host(self.setting.spelling).kernel(name, self.host)
 
     @cached_property
     def program(self) -> Program:
@@ -119,13 +141,17 @@ class Kernel:
 
     def is_usable(self) -> bool:
         try:
-            PRINTERS[self.setting.language]().kernel("k", self.body)
+            self.source("k")
         except Invalid:
             return False
-        return any(self.runs())
+        return not self.inputs or any(self.runs())
 
 
 def choose_setting(random: Random, language: str, kind: str) -> Setting:
+    if kind == CONDITIONS:
+        return Setting(language, random.choice(OPEN_SIZES), random.choice(OPEN_COUNTS), False, False)
+    if kind == SITES:
+        return Setting(language, (FREE, FREE, 1), (FREE, FREE, 1), False, False, random.randrange(len(Host.SPELLINGS)))
     sizes = LOCAL_SIZES + WARP_SIZES * (language != OPENCL) + FREE_SIZES * (language != GLSL)
     local_size, num_groups = random.choice(sizes), random.choice(GROUP_COUNTS)
     if local_size in WARP_SIZES:
@@ -147,7 +173,19 @@ def with_probe(writer: Writer, draft: Kernel) -> Kernel:
     return Kernel(RANDOM, RANDOM, ast.unparse(ast.parse(text)), draft.setting, inputs)
 
 
+def attempt_open(random: Random, setting: Setting, kind: str) -> Kernel | None:
+    if kind == SITES:
+        scalars = {name: random.randint(1, 9) for name in ("n", "m", "na")}
+        kernel = Kernel(kind, *launched_kernel(random, scalars), setting, [], (scalars,))
+    else:
+        dimensions = [1 + (size[1] != 1) for size in (setting.local_size, setting.num_groups)]
+        kernel = Kernel(kind, *free_kernel(random, *dimensions), setting, [])
+    return kernel if kernel.is_usable() else None
+
+
 def attempt(random: Random, setting: Setting, kind: str) -> Kernel | None:
+    if kind in (CONDITIONS, SITES):
+        return attempt_open(random, setting, kind)
     n, m = random.randint(2, 12 if kind == RANDOM else 40), random.randint(1, 8)
     widest = (2, 2000 if kind == RANDOM else LARGEST_SCALAR)  # past what the exhaustive run tries one by one
     ranges = {"n": random.choice(((n, n), (2, n), widest, widest)), "m": random.choice(((m, m), (1, m), (1, 8)))}

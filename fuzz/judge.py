@@ -12,23 +12,25 @@ from typing import Any, Callable, Sequence
 
 import oclgrind
 import reference
-from generate import PLANTED, SAFE, Kernel
-from model import GLSL, OBJECTS
+from claims import Claim, Search, claim_of
+from generate import CONDITIONS, PLANTED, SAFE, Kernel
+from model import GLSL, OBJECTS, SCALARS, wrap
 from printers import PRINTERS, Style
-from reference import Input
+from reference import Input, Result
 
 Report = dict[str, Any]  # a kernel's entry in gridproof's JSON
 FALSE_PROOF, FALSE_ALARM, CRASH, REVERSED, BAD_ORACLE = FAILURES = (
     "false proof", "false alarm", "crash", "reversed verdict", "oracles disagree")
 PROVED, CONFIRMED, MISSED, UNKNOWN, UNJUDGED = "proved", "confirmed", "missed", "unknown", "unjudged"
+CONDITIONAL = "proved under conditions"
 LARGEST_INPUT = 256  # of the scalars, sizes and elements that the oracles are given
 MASK = 2**64 - 1
 
 
 def source_of(kernels: list[Kernel], style: Style = Style()) -> str:
     setting = kernels[0].setting
-    printer = PRINTERS[setting.language](style)
-    return printer.file([printer.kernel(f"k{i}", kernel.body) for i, kernel in enumerate(kernels)], setting.local_size)
+    sources = [kernel.source(f"k{i}", style) for i, kernel in enumerate(kernels)]
+    return PRINTERS[setting.language](style).file(sources, setting.local_size)
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,10 @@ def witness_contents(witness: Any) -> Callable[[str, int], int]:
 
 
 def witness_input(kernel: Kernel, witness: Any) -> Input:
-    scalars = {argument["name"].split(".")[-1]: int(argument["bits"], 16) for argument in witness["arguments"]}
-    n, m = ((scalars.get(name, 1) ^ 2**31) - 2**31 for name in "nm")
-    return Input(tuple(witness["launch"]["local_size"]), tuple(witness["launch"]["num_groups"]), n, m,
-                 witness_contents(witness), tuple(map(tuple, witness["groups"])), kernel.setting.is_sized)
+    bits = {argument["name"].split(".")[-1]: int(argument["bits"], 16) for argument in witness["arguments"]}
+    scalars = {name: wrap(bits.get(name, 1), kind) for name, kind in SCALARS.items()}
+    return Input(tuple(witness["launch"]["local_size"]), tuple(witness["launch"]["num_groups"]), scalars,
+                 witness_contents(witness), tuple(map(tuple, witness["groups"])), kernel.setting.lengths)
 
 
 def judge_finding(kernel: Kernel, finding: Any) -> str:
@@ -124,9 +126,39 @@ def keeps_size_limits(report: Report) -> bool:
     return True
 
 
+def search_for(kernel: Kernel, report: Report) -> Search:
+    """For a fault under what the report assumes, if it has a proof; else for any, and first on its witness."""
+    if report["verdict"] in ("verified", "conditional"):
+        return Search(kernel, claim_of(report))
+    witnesses = [finding["witness"] for finding in report["findings"] if finding["confirmed"]]
+    return Search(kernel, Claim([]), tuple(witness_input(kernel, witness).scalars for witness in witnesses))
+
+
+def fault_of(kernel: Kernel, report: Report) -> tuple[Input, Result] | None:
+    return kernel.fault() if kernel.inputs else search_for(kernel, report).counterexample()
+
+
+def judge_claim(kernel: Kernel, report: Report) -> str:
+    """For a kernel that has no inputs of its own. A site's witness does not say which pointers are one."""
+    confirmed = [finding for finding in report["findings"] if finding["confirmed"]]
+    seen = judge_finding(kernel, confirmed[0]) if confirmed and kernel.kind == CONDITIONS else UNJUDGED
+    if seen == FALSE_ALARM or (seen == CONFIRMED and report["verdict"] != "conditional"):
+        return seen
+    try:
+        search = search_for(kernel, report)
+        fault = search.counterexample()
+    except (SyntaxError, NameError):
+        return UNJUDGED
+    if proved := {"verified": PROVED, "conditional": CONDITIONAL}.get(report["verdict"]):
+        return FALSE_PROOF if fault else proved if search.runs else UNJUDGED
+    return (CONFIRMED if fault else UNJUDGED) if confirmed else MISSED if fault else UNKNOWN
+
+
 def judge(kernel: Kernel, report: Report) -> str:
     if report["verdict"] == "error":
         return CRASH
+    if not kernel.inputs:
+        return judge_claim(kernel, report)
     if kernel.kind == SAFE and next(kernel.runs())[1].certain:
         return BAD_ORACLE
     confirmed = [finding for finding in report["findings"] if finding["confirmed"]]
@@ -170,7 +202,7 @@ def second_opinions(kernels: list[Kernel]) -> list[str]:
     def launch(number: int, given: Input) -> oclgrind.Launch:
         def argument(parameter: oclgrind.Parameter) -> bytes:
             if parameter.space == "private":
-                return struct.pack("<i", getattr(given, parameter.name))
+                return struct.pack("<i", given.scalars[parameter.name])
             return buffer_of(given.contents, parameter.name)
         return oclgrind.Launch(f"k{number}", given.local_size, given.num_groups, argument)
 

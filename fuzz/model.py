@@ -4,7 +4,10 @@
     for i in loop(a, c, e):    for (i = a; c; i = e), where `i` has the type of `a`
     view(u16, s)[i]            a pointer cast; `view(cell, s)[i].tag` is a member of a struct
 
-Every kernel has the scalars `n` and `m`, and the int arrays of OBJECTS. CALLS lists the built-ins.
+    def host(): ...            CUDA's host code, in which `launch` starts the kernel
+
+Every kernel has the scalars `n` and `m`, those others of SCALARS that it uses, and the int arrays of OBJECTS. CALLS
+lists the built-ins.
 """
 
 import ast
@@ -15,6 +18,8 @@ BITS = {f"{sign}{bits}": bits for sign in "iu" for bits in (8, 16, 32, 64)}
 CELL = {"tag": ("u8", 0), "half": ("i16", 2), "whole": ("i32", 4)}  # each member's type and offset
 BYTES = {name: bits // 8 for name, bits in BITS.items()} | {"cell": 8}
 TABLE = (3, 0, 7, 1, 12, 5, 9, 2, 15, 4, 8, 14, 6, 11, 13, 10, 3, 7, 0, 20)
+SCALARS = dict.fromkeys(("n", "m", "na", "nb", "nc", "nd", "ne", "nf"), "i32")
+SCALARS |= {first + last: kind for first, kind in zip("ulz", ("u32", "i64", "u64")) for last in "abcdefgh"}
 
 # The space and length of each array. Nothing writes `d`, `w` holds TABLE, and `e` and `f` are one dynamic array.
 OBJECTS = {"g": ("global", 4096), "h": ("global", 4096), "o": ("global", 4096), "d": ("global", 4096),
@@ -27,10 +32,14 @@ CALLS = {
     "min": "same same same", "max": "same same same", "popcount": "i32 u32",
     "atomic_add": "i32 ptr i32", "atomic_max": "i32 ptr i32", "atomic_exchange": "i32 ptr i32",
     "shuffle": "i32 i32 i32", "shuffle_xor": "i32 i32 i32", "shuffle_down": "i32 i32 i32", "ballot": "u32 bool",
+    "atomic_cas": "i32 ptr i32 i32", "fence": "void", "fence_group": "void", "requires_zero": "void ptr",
     "barrier": "void", "barrier_shared": "void", "barrier_global": "void", "syncwarp": "void u32",
     "copy_async": "void ptr ptr", "commit": "void", "wait": "void i32",
     "group_copy": "void ptr ptr i32", "group_wait": "void",
     "requires": "void bool", "check": "void bool", "observe": "void i32", "nothing": "void",
+    # The host's. Sizes are in ints. A launch gives g, h, n, m and na, with the last grid, block and dynamic memory.
+    "allocate": "void ptr i64", "grid": "void u32 u32", "block": "void u32 u32", "dynamic": "void i64",
+    "launch": "void ptr ptr i32 i32 i32",
 }
 NO_SUCH_BARRIER = {(CUDA, "barrier_shared"), (CUDA, "barrier_global"), (GLSL, "barrier_global")}
 OPERATORS: dict[type, str] = {
@@ -87,7 +96,7 @@ class Typer:
     def __init__(self, language: str) -> None:
         self.language = language
         self.names = {name: Node("object", Type("i32", space), text=name) for name, (space, _) in OBJECTS.items()}
-        self.names |= {name: Node("scalar", INT, text=name) for name in "nm"}
+        self.names |= {name: Node("scalar", Type(kind), text=name) for name, kind in SCALARS.items()}
         self.loops = 0
 
     def offset(self, pointer: Node, index: Node) -> Node:
@@ -212,7 +221,17 @@ class Typer:
 
 
 def parse(text: str, language: str) -> Node:
-    return Typer(language).block(ast.parse(text).body)
+    return Typer(language).block([tree for tree in ast.parse(text).body if not isinstance(tree, ast.FunctionDef)])
+
+
+def parse_host(text: str) -> Node | None:
+    hosts = [tree for tree in ast.parse(text).body if isinstance(tree, ast.FunctionDef)]
+    return Typer(CUDA).block(hosts[0].body) if hosts else None
+
+
+def wrap(value: int, kind: str) -> int:
+    half: int = 2**(BITS[kind] - 1)
+    return value % (2 * half) if kind[0] == "u" else (value + half) % (2 * half) - half
 
 
 def words_in(node: Node, op: str) -> set[str]:
@@ -223,3 +242,9 @@ def words_in(node: Node, op: str) -> set[str]:
         if part.op == op:
             found.add(part.text)
     return found
+
+
+def scalars_in(body: Node) -> list[str]:
+    """Its scalar parameters, in order."""
+    used = words_in(body, "scalar") | {"n", "m"}
+    return [name for name in SCALARS if name in used]

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar, Iterator
 
-from model import BITS, BOOL, CUDA, GLSL, INT, OBJECTS, OPENCL, TABLE, Invalid, Node, Type, words_in
+from model import (BITS, BOOL, CUDA, GLSL, INT, OBJECTS, OPENCL, SCALARS, TABLE, Invalid, Node, Type, scalars_in,
+                   words_in)
 
 TABLE_TEXT = ", ".join(map(str, TABLE))
 PLAIN = ("const", "variable", "scalar", "object", "load", "call")
@@ -129,7 +130,8 @@ class Printer:
         used |= {"e"} if "f" in used else set()
         used |= {"group_copy"} if "group_wait" in used else set()
         arrays = [f"    {text};" for word, text in self.ARRAYS.items() if word in used]
-        return "\n".join([self.SIGNATURE.format(name), "{", *arrays, *self.block(body), "}", ""])
+        scalars = ", ".join(f"{self.TYPES[SCALARS[scalar]]} {scalar}" for scalar in scalars_in(body))
+        return "\n".join([self.SIGNATURE.format(name, scalars), "{", *arrays, *self.block(body), "}", ""])
 
     def file(self, kernels: list[str], local_size: tuple[int, ...]) -> str:
         layout = ", ".join(f"local_size_{axis} = {size}" for axis, size in zip("xyz", local_size))
@@ -158,7 +160,7 @@ class OpenCL(Printer):
     }
     HEADER = ("typedef struct { uchar tag_; short half_; int whole_; } Cell;\n"
               f"{array('__constant ', 'w')} = {{{TABLE_TEXT}}};\n")
-    SIGNATURE = "__kernel void {}(__global int *g, __global int *h, __global int *o, __global int *d, int n, int m)"
+    SIGNATURE = "__kernel void {}(__global int *g, __global int *h, __global int *o, __global int *d, {})"
     ARRAYS = {name: array("__local ", name) + " __attribute__((aligned(8)))" for name in "sre"}
     ARRAYS |= {"f": "__local int *f = e", "p": array("", "p"), "group_copy": "event_t event"}
     HELPERS = "int sum_of(int a, int b) { return a + b; }\n" + "".join(
@@ -179,6 +181,8 @@ class Cuda(Printer):
         "group_id": "blockIdx.{axis}", "num_groups": "gridDim.{axis}",
         "min": "min({}, {})", "max": "max({}, {})", "popcount": "__popc({})",
         "atomic_add": "atomicAdd({}, {})", "atomic_max": "atomicMax({}, {})", "atomic_exchange": "atomicExch({}, {})",
+        "atomic_cas": "atomicCAS({}, {}, {})", "fence": "__threadfence()", "fence_group": "__threadfence_block()",
+        "requires_zero": "__requires(*({}) == 0)",
         "shuffle": "__shfl_sync(~0u, {}, {})", "shuffle_xor": "__shfl_xor_sync(~0u, {}, {})",
         "shuffle_down": "__shfl_down_sync(~0u, {}, {})", "ballot": "__ballot_sync(~0u, {})",
         "barrier": "__syncthreads()", "syncwarp": "__syncwarp({})",
@@ -187,7 +191,7 @@ class Cuda(Printer):
     }
     HEADER = ("struct Cell { unsigned char tag_; short half_; int whole_; };\n"
               f"{array('__device__ const ', 'w')} = {{{TABLE_TEXT}}};\n")
-    SIGNATURE = "__global__ void {}(int *g, int *h, int *o, int *d, int n, int m)"
+    SIGNATURE = "__global__ void {}(int *g, int *h, int *o, int *d, {})"
     ARRAYS = {name: array("__shared__ __align__(8) ", name) for name in "sr"}
     ARRAYS |= {name: f"extern __shared__ int {name}[]" for name in "ef"} | {"p": array("", "p")}
     HELPERS = "__device__ int sum_of(int a, int b) { return a + b; }\n" + "".join(
@@ -209,7 +213,41 @@ class Cuda(Printer):
 
     def file(self, kernels: list[str], local_size: tuple[int, ...]) -> str:
         copies = any("__pipeline" in kernel for kernel in kernels)
-        return "#include <cuda_pipeline.h>\n" * copies + super().file(kernels, local_size)
+        aborts = any("abort()" in kernel for kernel in kernels)
+        includes = "#include <cuda_pipeline.h>\n" * copies + "#include <stdlib.h>\n" * aborts
+        return includes + super().file(kernels, local_size)
+
+
+class Host(Cuda):
+    """The function that launches a kernel. It is exported, so it may be given any arguments."""
+
+    SIGNATURE = "void run_{}(int *g, int *h, int *o, int *d, int n, int m, int na)"
+    CALLS = {"min": "min({}, {})", "max": "max({}, {})", "popcount": "__builtin_popcount({})",
+             "allocate": "cudaMalloc(&{}, ({}) * sizeof(int))", "dynamic": "bytes = ({}) * sizeof(int)",
+             "grid": "grid = dim3({}, {})", "block": "block.x = {}, block.y = {}", "check": "if (!({})) abort()"}
+    ARRAYS = {"p": array("", "p"), "launch": "dim3 grid, block; size_t bytes = 0"}
+    # What comes before the function, and the launch.
+    SPELLINGS = (
+        ("", "KERNEL<<<grid, block, bytes>>>({}, {}, o, d, {}, {}, {})"),
+        ("", "{{ int *g_ = {}, *h_ = {}, n_ = {}, m_ = {}, na_ = {};"
+             " void *all[] = {{&g_, &h_, &o, &d, &n_, &m_, &na_}};"
+             " cudaLaunchKernel((void *)KERNEL, grid, block, all, bytes, 0); }}"),
+        ("struct Job_KERNEL { int *g, *h; int sizes[3]; };\n"
+         "static void start_KERNEL(const dim3 &grid, dim3 *block, size_t bytes, int *o, int *d, Job_KERNEL job)\n"
+         "{ KERNEL<<<grid, *block, bytes>>>(job.g, job.h, o, d, job.sizes[0], job.sizes[1], job.sizes[2]); }\n",
+         "start_KERNEL(grid, &block, bytes, o, d, Job_KERNEL{{{}, {}, {{{}, {}, {}}}}})"),
+        ("", "[&](int *g_, int *h_, int n_, int m_, int na_) {{ auto kernel = KERNEL;"
+             " kernel<<<grid, block, bytes>>>(g_, h_, o, d, n_, m_, na_); }}({}, {}, {}, {}, {})"))
+
+    def __init__(self, spelling: int) -> None:
+        super().__init__()
+        self.before, self.launch = self.SPELLINGS[spelling]
+
+    def call(self, node: Node) -> str:
+        return self.launch.format(*map(self.argument, node.args)) if node.text == "launch" else super().call(node)
+
+    def kernel(self, name: str, body: Node) -> str:
+        return (self.before + super().kernel(name, body)).replace("KERNEL", name)
 
 
 class Glsl(Printer):

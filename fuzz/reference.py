@@ -7,7 +7,7 @@ of the rules allows it. It is only *arguable* if this run cannot tell, as where 
 import itertools
 import math
 from dataclasses import dataclass, field
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, Mapping, NamedTuple
 
 from model import CUDA, OBJECTS, TABLE
 from translate import Program, Undecided
@@ -24,11 +24,11 @@ ORDERED = {"barrier": ("shared", "global"), "barrier_shared": ("shared",), "barr
 class Input:
     local_size: Size
     num_groups: Size
-    n: int
-    m: int
+    scalars: Mapping[str, int]
     contents: Callable[[str, int], int]  # the first value of an array's element
     groups: tuple[Size, ...] = ()  # those to run; none means all
-    sized: bool = False  # the lengths of the buffers are stated
+    lengths: Mapping[str, int] = field(default_factory=dict)  # of the buffers and the dynamic array, where known
+    pointers: Mapping[str, Pointer] = field(default_factory=dict)  # where parameters point, if not each at its own
     most_iterations: int = 1500  # of all of a thread's loops
 
 
@@ -38,6 +38,7 @@ class Result:
     arguable: set[str] = field(default_factory=set)
     is_tentative: bool = False  # the run took one of several readings, so no later fault is certain
     strays: bool = False  # it leaves a buffer whose length is not stated
+    buffers: dict[Pointer, "Word"] = field(default_factory=dict)  # the global words that it touched
     observed: list[tuple[int, dict[str, int]]] = field(default_factory=list)  # the variables at each `observe`
 
 
@@ -53,9 +54,16 @@ class Access(NamedTuple):
 
 
 Epochs = dict[Access, float]
+Clock = Mapping["Thread", int]  # each thread's epochs below this come before
+
+
+def merged(*clocks: Clock) -> Clock:
+    return dict(sorted((item for clock in clocks for item in clock.items()), key=lambda item: item[1]))
 
 
 class Word:
+    released: Clock = {}  # by the atomics on it
+
     def __init__(self, bits: int) -> None:
         self.bits = bits
         self.written = 0
@@ -71,21 +79,26 @@ def ids_in(size: Size) -> list[Size]:
 class Thread:
     """Its public methods are the built-ins that need no other thread."""
 
+    # What its last fence acquired and released, and what its atomics have seen for the next to acquire.
+    acquired: Clock = {}
+    released: Clock = {}
+    seen: Clock = {}
+
     def __init__(self, group: "Group", index: int, ids: Size) -> None:
         self.group, self.index, self.result = group, index, group.result
         self.local_id, self.group_id = ids.__getitem__, group.ids.__getitem__
         self.local_size, self.num_groups = group.given.local_size.__getitem__, group.given.num_groups.__getitem__
         self.memory: dict[str, dict[Pointer, Word]] = {
-            "global": group.buffers, "shared": group.shared, "private": {}, "constant": group.buffers}
+            "global": group.result.buffers, "shared": group.shared, "private": {}, "constant": group.constants}
         self.epoch = 0
         self.known = dict.fromkeys(self.memory, group.start)  # by space: each thread's epochs below this come before
         self.batches: list[list[tuple[Word, Access]]] = [[]]
 
     def locate(self, pointer: Pointer) -> tuple[Word, str]:
         name, at = pointer
-        space, length = OBJECTS[name]
+        space, name, start, length, is_sized = self.group.places[name]
+        at += start
         if not 0 <= at < 4 * length:
-            is_sized = self.group.given.sized if space == "global" else (name, self.group.language) != ("e", CUDA)
             if is_sized:
                 raise Fault("bounds")
             self.result.strays = True
@@ -100,7 +113,7 @@ class Thread:
             if other.thread is self and epoch != NEVER or not other.mask & access.mask:
                 continue
             is_earlier = other.thread.group is self.group and epoch < known[other.thread.index]
-            if is_earlier or other.is_atomic and access.is_atomic:
+            if is_earlier or epoch < self.acquired.get(other.thread, 0) or other.is_atomic and access.is_atomic:
                 continue
             if other.is_atomic or access.is_atomic or (other.bits ^ access.bits) & other.mask & access.mask:
                 raise Fault("race")
@@ -148,6 +161,8 @@ class Thread:
         self.note_read(word, space, FULL_MASK)
         self.write(word, space, Access(self, True, FULL_MASK, 0), self.epoch)
         word.bits = change(old) & FULL_MASK
+        if word.released or self.released:
+            self.seen, word.released = merged(self.seen, word.released), merged(word.released, self.released)
         return old
 
     def atomic_add(self, pointer: Pointer, value: int) -> int:
@@ -158,6 +173,20 @@ class Thread:
 
     def atomic_exchange(self, pointer: Pointer, value: int) -> int:
         return self.update(pointer, lambda _: value)
+
+    def atomic_cas(self, pointer: Pointer, expected: int, value: int) -> int:
+        return self.update(pointer, lambda old: value if old == expected else old)
+
+    def fence(self) -> None:
+        self.epoch += 1
+        self.acquired = merged(self.acquired, self.seen)
+        self.released = merged(self.acquired, dict(zip(self.group.threads, self.known["global"])), {self: self.epoch})
+
+    def fence_group(self) -> None:
+        """It orders nothing between groups, which is the only use that the idioms make of it."""
+
+    def requires_zero(self, pointer: Pointer) -> None:
+        self.memory["global"].setdefault((pointer[0], pointer[1] >> 2), Word(0))
 
     def copy_async(self, to: Pointer, source: Pointer) -> None:
         word, space = self.locate(to)
@@ -189,6 +218,10 @@ class Thread:
 def join(threads: list[Thread], spaces: tuple[str, ...]) -> None:
     for thread in threads:
         thread.epoch += 1
+    if any(thread.acquired for thread in threads):
+        acquired = merged(*(thread.acquired for thread in threads))
+        for thread in threads:
+            thread.acquired = acquired
     for space in spaces:
         clocks = {id(thread.known[space]): thread.known[space] for thread in threads}
         known = [max(epochs) for epochs in zip(*clocks.values())]
@@ -197,10 +230,20 @@ def join(threads: list[Thread], spaces: tuple[str, ...]) -> None:
             thread.known[space] = known
 
 
+def place_of(name: str, language: str, given: Input) -> tuple[str, str, int, int, bool]:
+    """An array's space, the object that it lies in, where it starts, that object's length, and whether it is known."""
+    space, length = OBJECTS[name]
+    name, start = given.pointers.get(name, (name, 0))
+    is_fixed = space != "global" and (name, language) != ("e", CUDA)
+    return space, name, start, given.lengths.get(name, length), is_fixed or name in given.lengths
+
+
 class Group:
-    def __init__(self, language: str, given: Input, ids: Size, buffers: dict[Pointer, Word], result: Result) -> None:
-        self.language, self.given, self.ids, self.buffers, self.result = language, given, ids, buffers, result
+    def __init__(self, language: str, given: Input, ids: Size, result: Result) -> None:
+        self.language, self.given, self.ids, self.result = language, given, ids, result
+        self.places = {name: place_of(name, language, given) for name in OBJECTS}
         self.shared: dict[Pointer, Word] = {}
+        self.constants: dict[Pointer, Word] = {}
         self.start = [0] * math.prod(given.local_size)
         self.threads = [Thread(self, index, local) for index, local in enumerate(ids_in(given.local_size))]
         self.waiting: dict[Thread, tuple[Any, ...]] = {}  # the built-in, its site, the iteration, and its operands
@@ -288,7 +331,7 @@ class Group:
 
     def run(self, program: Program, step: int) -> None:
         given = self.given
-        runs = {thread: program(thread, given.n, given.m, given.most_iterations) for thread in self.threads}
+        runs = {thread: program(thread, given.most_iterations, given.scalars) for thread in self.threads}
         ready: dict[Thread, Any] = dict.fromkeys(self.threads)
         while True:
             for thread in list(ready)[::step]:
@@ -304,10 +347,9 @@ class Group:
 def run(program: Program, language: str, given: Input, backwards: bool = False) -> Result | None:
     """None if the run says nothing."""
     result, step = Result(), -1 if backwards else 1
-    buffers: dict[Pointer, Word] = {}
     try:
         for ids in (given.groups or ids_in(given.num_groups))[::step]:
-            Group(language, given, ids, buffers, result).run(program, step)
+            Group(language, given, ids, result).run(program, step)
     except Fault as fault:
         if result.is_tentative:
             result.arguable.add(str(fault))

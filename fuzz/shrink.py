@@ -44,7 +44,8 @@ def smaller_texts(text: str) -> list[str]:
 
 def usable(kernel: Kernel, text: str) -> Kernel | None:
     """An edit keeps nothing that construction promised."""
-    edited = Kernel(RANDOM, kernel.origin, text, kernel.setting, kernel.inputs)
+    edited = Kernel(RANDOM if kernel.inputs else kernel.kind, kernel.origin, text, kernel.setting, kernel.inputs,
+                    kernel.hints)
     try:
         return edited if edited.is_usable() else None
     except (KeyError, IndexError, TypeError, ValueError, SyntaxError):  # what an edit can make of a built-in's operands

@@ -1,11 +1,11 @@
 """Translates the model into a Python generator for one thread, which yields where it must wait for others."""
 
-from typing import Any, Callable, Generator, Iterator
+from typing import Any, Callable, Generator, Iterator, Mapping
 
-from model import BITS, BYTES, CELL, GLSL, Node
+from model import BITS, BYTES, CELL, GLSL, Node, scalars_in
 
 MEETINGS = ("barrier", "syncwarp", "shuffle", "ballot", "group_")
-Program = Callable[[Any, int, int, int], Generator[tuple[Any, ...], int, None]]
+Program = Callable[[Any, int, Mapping[str, int]], Generator[tuple[Any, ...], int, None]]
 
 
 class Undecided(Exception):
@@ -95,7 +95,8 @@ class Translator:
             case "view":
                 return operands[0]
             case "offset":
-                return f"offset({operands[0]}, {operands[1]} * {BYTES[node.type.name]})"
+                index = wrapped(operands[1], "i64") if node.args[1].type.name == "u64" else operands[1]
+                return f"offset({operands[0]}, {index} * {BYTES[node.type.name]})"
             case "member":
                 return f"offset({operands[0]}, {CELL[node.text][1]})"
             case "load":
@@ -138,7 +139,8 @@ class Translator:
 
 
 def translate(body: Node, language: str) -> Program:
-    lines = ["def program(thread, n, m, steps):", " yield from ()", *Translator(language).block(body)]
+    lines = ["def program(thread, steps, scalars):", " yield from ()",
+             *(f" {name} = scalars[{name!r}]" for name in scalars_in(body)), *Translator(language).block(body)]
     names: dict[str, Any] = {part.__name__: part for part in (quotient, remainder, glsl_remainder, count, offset)}
     names["Undecided"] = Undecided
     exec("\n".join(lines), names)

@@ -10,7 +10,7 @@ LIAR = """#!{python}
 import json, subprocess, sys
 report = json.loads(subprocess.run([{gridproof!r}, *sys.argv[1:], *{flags!r}], capture_output=True).stdout)
 for kernel in report["kernels"]:
-    kernel.update({update!r})
+    kernel.update({update})
 print(json.dumps(report))
 """
 
@@ -20,7 +20,7 @@ class Fuzzer(FolderTest):
         command = [sys.executable, str(ROOT / "fuzz/campaign.py"), "--seed=1", f"--out={self.folder}/failures", *words]
         return subprocess.run(command, capture_output=True, text=True)
 
-    def lie(self, update: dict[str, object], flags: list[str]) -> str:
+    def lie(self, update: str, flags: list[str]) -> str:
         text = LIAR.format(python=sys.executable, gridproof=str(BUILD / "gridproof"), flags=flags, update=update)
         (self.folder / self.write("gridproof", text)).chmod(0o755)
         return f"--build={self.folder}"
@@ -30,8 +30,25 @@ class Fuzzer(FolderTest):
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
         self.assertRegex(run.stdout, r"oclgrind +.*both clean, \d+ both see a fault")
 
+    def test_conditions_and_launch_sites_hold(self) -> None:
+        run = self.campaign(f"--build={BUILD}", "--kernels=90", "--batch=10", "--kinds", "conditions", "sites",
+                            "--jobs=2", "--timeout=2", "--variants=0", "--no-shrink")
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        for row in ("opencl conditions", "cuda conditions", "cuda sites"):
+            self.assertRegex(run.stdout, rf"{row} +\d+ confirmed, .*\d+ proved under conditions")
+
+    def test_a_condition_that_is_too_weak_is_caught(self) -> None:
+        build = self.lie('safe_if=[text.replace(" >= ", " + 1 >= ") for text in kernel["safe_if"]]', [])
+        run = self.campaign(build, "--kernels=20", "--kinds=conditions", "--timeout=2", "--no-shrink")
+        self.assertIn("false proof: ", run.stdout, run.stderr)
+
+    def test_a_misread_launch_is_caught(self) -> None:
+        build = self.lie("", ["-Ddim3(x,y)=dim3(1)"])
+        run = self.campaign(build, "--kernels=25", "--kinds=sites", "--timeout=2", "--no-shrink")
+        self.assertIn("false proof: ", run.stdout, run.stderr)
+
     def test_a_false_proof_is_caught_and_shrunk(self) -> None:
-        build = self.lie({"verdict": "verified", "findings": []}, [])
+        build = self.lie('verdict="verified", findings=[]', [])
         sizes = []
         for flags in (("--no-shrink",), ()):
             run = self.campaign(build, "--kernels=1", "--kinds=planted", "--languages=opencl", "--variants=0", *flags)
@@ -42,7 +59,7 @@ class Fuzzer(FolderTest):
         self.assertLess(sizes[1], sizes[0])
 
     def test_a_false_alarm_is_caught(self) -> None:
-        build = self.lie({}, ["-D__syncthreads()="])
+        build = self.lie("", ["-D__syncthreads()="])
         run = self.campaign(build, "--kernels=10", "--kinds=safe", "--languages=cuda", "--variants=0", "--no-shrink")
         self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
         self.assertIn("false alarm: ", run.stdout)
