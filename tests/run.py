@@ -17,17 +17,25 @@ import shlex
 import subprocess
 import sys
 import unittest
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, NamedTuple
 
 TESTS = Path(__file__).resolve().parent
 STATUS_OF = {"defect": 6, "unknown": 7, "conditional": 7, "verified": 0}  # the worst first
 KERNEL_SUFFIXES = (".cl", ".cu", ".comp", ".glsl", ".hlsl")
 LIMIT_S = 300
 
-Results = list[tuple[str, str]]  # for each test, its name and what went wrong, or ""
+
+class Result(NamedTuple):
+    name: str
+    problem: str = ""
+    skipped_because: str = ""
+
+
+Results = list[Result]
 
 
 def directives(source: str, name: str) -> list[str]:
@@ -86,24 +94,25 @@ def run_kernel(build: Path, file: Path) -> Results:
     flags = shlex.split(" ".join(directives(source, "args")))
     command = [str(build / "gridproof"), "--format=json", "-j1", *flags, file.name]
     run = subprocess.run(command, cwd=file.parent, capture_output=True, text=True, errors="replace", timeout=LIMIT_S)
-    return [(str(file.relative_to(TESTS.parent)), "\n".join(check_kernel(source, run)))]
+    return [Result(str(file.relative_to(TESTS.parent)), "\n".join(check_kernel(source, run)))]
 
 
 def run_unit_test(build: Path, file: Path) -> Results:
     run = subprocess.run([build / file.stem], cwd=TESTS.parent, capture_output=True, text=True, errors="replace",
                          timeout=LIMIT_S)
-    results = [(f"{file.stem}: {name}", "") for name in re.findall(r"^\[ +OK \] (\S+)", run.stdout, re.MULTILINE)]
+    results = [Result(f"{file.stem}: {name}") for name in re.findall(r"^\[ +OK \] (\S+)", run.stdout, re.MULTILINE)]
     if run.returncode != 0 or not results:
-        results.append((file.stem, f"exit {run.returncode}\n{run.stdout[-2000:]}{run.stderr[-4000:]}"))
+        results.append(Result(file.stem, f"exit {run.returncode}\n{run.stdout[-2000:]}{run.stderr[-4000:]}"))
     return results
 
 
 def run_suite(suite: unittest.TestSuite) -> Results:
     names = [test.id() for test in suite if isinstance(test, unittest.TestCase)]
     result = suite.run(unittest.TestResult())
-    failures = [(test.id(), trace) for test, trace in result.errors + result.failures]
-    failed = {name.split()[0] for name, _ in failures}
-    return failures + [(name, "") for name in names if name not in failed and result.testsRun]
+    results = [Result(test.id(), trace) for test, trace in result.errors + result.failures]
+    results += [Result(test.id(), skipped_because=reason) for test, reason in result.skipped]
+    settled = {other.name.split()[0] for other in results}
+    return results + [Result(name) for name in names if name not in settled and result.testsRun]
 
 
 def collect(build: Path) -> Iterator[tuple[str, Callable[[], Results]]]:
@@ -124,7 +133,7 @@ def attempt(task: tuple[str, Callable[[], Results]]) -> Results:
     try:
         return run()
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        return [(name, str(error))]
+        return [Result(name, str(error))]
 
 
 def main() -> int:
@@ -135,20 +144,21 @@ def main() -> int:
     parser.add_argument("--jobs", "-j", type=int, default=os.cpu_count())
     options = parser.parse_args()
     build = options.build.resolve()
-    os.environ["GRIDPROOF_BUILD"] = str(build)
+    os.environ.update(GRIDPROOF_BUILD=str(build), XDG_CACHE_HOME=str(build / "test-cache"))
     wanted = re.compile("|".join(options.patterns))
     tasks = [task for task in collect(build)
              if wanted.search(task[0]) and not (options.skip and re.search(options.skip, task[0]))]
-    passed = failed = 0
+    counts: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         for results in pool.map(attempt, tasks):
-            for name, problem in results:
-                passed += not problem
-                failed += bool(problem)
+            for name, problem, skipped_because in results:
+                counts["failed" if problem else "skipped" if skipped_because else "passed"] += 1
                 if problem:
                     print(f"FAIL {name}", *problem.splitlines(), sep="\n    ", flush=True)
-    print(f"{passed} passed, {failed} failed")
-    return int(failed > 0 or passed == 0)
+                elif skipped_because:
+                    print(f"SKIP {name}: {skipped_because}", flush=True)
+    print(", ".join(f"{counts[outcome]} {outcome}" for outcome in ("passed", "failed", "skipped")))
+    return int(counts["failed"] > 0 or counts["passed"] == 0)
 
 
 if __name__ == "__main__":
