@@ -40,6 +40,11 @@ class Capture(FolderTest):
         }
         self.assertEqual(dict(zip(expected, self.verdicts(*expected), strict=True)), expected)
 
+    def test_launches_share_a_compile(self) -> None:
+        self.verdicts("scale", "shift", "stage")
+        run = self.gridproof("--verbose", "--format=json", "--json", "gridproof-capture/launches.json")
+        self.assertEqual((len(run.report["kernels"]), run.err.count("clang -cc1")), (3, 1))
+
     def test_repeats_are_recorded_once(self) -> None:
         self.assertEqual(len(self.verdicts("scale", "scale")), 1)
         launch, = json.loads((self.folder / "gridproof-capture/launches.json").read_text())

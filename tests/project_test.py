@@ -333,6 +333,21 @@ class Cache(ProjectTest):
             words = flags.split()
             self.assertEqual([self.check(*words), self.check(*words, "-j1")], [(verdict, False), (verdict, True)], text)
 
+    def test_a_header_that_only_a_later_library_reads_counts(self) -> None:
+        self.write("k.cl", '#if __OPENCL_C_VERSION__ >= 200\n#include "step.h"\n#endif\n'
+                           "kernel void k(global int *a) { a[get_global_id(0) * STEP] = get_global_id(0); }\n")
+        for step, verdict in ((1, "verified"), (0, "defect")):
+            self.write("step.h", f"#define STEP {step}\n")
+            for is_cached in (False, True):
+                kernel, = self.report("--cache=cache", *LAUNCH, "k.cl")["kernels"]
+                self.assertEqual((kernel["verdict"], kernel.get("cached", False)), (verdict, is_cached))
+
+    def test_a_hit_only_preprocesses_once(self) -> None:
+        self.write("k.cu", STEP.replace("STEP", "1"))
+        for _ in range(2):
+            run = self.gridproof("--cache=cache", "--verbose", *ONE_BLOCK, "k.cu")
+        self.assertEqual([" -E " in line for line in run.err.splitlines()], [True])
+
     def test_a_damaged_entry_is_ignored(self) -> None:
         self.write("k.cu", STEP.replace("STEP", "0"))
         self.check(*ONE_BLOCK)

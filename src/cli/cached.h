@@ -4,4 +4,4 @@
 #include "cli/check.h"
 
 /* `program` is from cache_open. */
-json_t *cached_check_job(const Options *options, const char *program, Job job, Tally *tally, Link *link);
+json_t *cached_check_job(Checker *checker, const char *program, Job job, Link *link);

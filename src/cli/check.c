@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 
 #include "base/clock.h"
 #include "cli/accept.h"
@@ -12,8 +13,11 @@
 
 /* The prover stops itself at the timeout, and keeps what it has found. The worker is killed only if it does not. */
 #define GRACE_S 1.0
-/* What one worker may spend on fixes in all, so that a slow file does not cost many times its own check. */
+/* The processor time that one worker may spend on a file's fixes, so that a slow file does not cost many times its own
+ * check, and a busy machine finds the same fixes as an idle one. */
 #define FIX_BUDGET_S 3.0
+
+enum { MOST_KEPT_BYTES = 128 << 20 };
 
 typedef struct {
     const Options *options;
@@ -23,7 +27,7 @@ typedef struct {
     Kernels kernels; /* those selected */
     Problem *problems;
     json_t *report;
-    double compile_s, fixing_s;
+    double compile_s, fixing_s; /* of processor time */
 } Check;
 
 json_t *check_empty_report(void)
@@ -79,12 +83,23 @@ static bool wants_fix(const Check *check, uint32_t index, double verify_s)
            !options->dumps && check->fixing_s + check->compile_s + verify_s < FIX_BUDGET_S;
 }
 
+/* A trial that runs far past the budget ends its worker, by SIGPROF. The caller's checkpoint then stands. */
+static json_t *find_fix(Check *check, const Kernel *kernel, const Outcome *outcome)
+{
+    double start = clock_spent();
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)FIX_BUDGET_S}, NULL);
+    json_t *fix = fix_search(check->job, &check->places, kernel, outcome, FIX_BUDGET_S - check->fixing_s);
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+    check->fixing_s += clock_spent() - start;
+    return fix;
+}
+
 static json_t *check_kernel(void *context, uint32_t index, Link *link)
 {
     Check *check = context;
     const Kernel *kernel = check->kernels.items[index];
     Arena arena = {0};
-    double start = clock_now();
+    double start = clock_now(), spent_before = clock_spent();
     if (check->options->dumps & DUMP_IR)
         ir_print(stderr, kernel);
     if (check->options->dumps & DUMP_LAUNCHES)
@@ -111,11 +126,9 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
         accept_try(&arena, check->job, check->kernels.items[index], &check->problems[index], &outcome, entry);
     if (entry && check->options->time)
         json_put(entry, "seconds", json_real(verified - start));
-    if (entry && outcome.findings.count && wants_fix(check, index, verified - start)) {
-        pool_checkpoint(link, report, 2 * FIX_BUDGET_S);
-        json_put(entry, "fix",
-                 fix_search(check->job, &check->places, kernel, &outcome, FIX_BUDGET_S - check->fixing_s));
-        check->fixing_s += clock_now() - verified;
+    if (entry && outcome.findings.count && wants_fix(check, index, clock_spent() - spent_before)) {
+        pool_checkpoint(link, report, kill_after(check->job));
+        json_put(entry, "fix", find_fix(check, kernel, &outcome));
     }
     atomic_fetch_add(&check->tally->kernels_done, 1);
     arena_free(&arena);
@@ -160,6 +173,8 @@ static void collect_kernel(void *context, uint32_t index, const TaskResult *resu
         check_note_death(check->options, check->job, result, part);
         atomic_fetch_add(&check->tally->kernels_done, 1);
     }
+    if (result->end != TASK_FINISHED && result->result) /* in a trial, so later workers make none */
+        check->fixing_s = FIX_BUDGET_S;
     json_array_extend(json_object_get(check->report, "kernels"), json_object_get(part, "kernels"));
     json_array_extend(json_object_get(check->report, "errors"), json_object_get(part, "errors"));
     json_decref(part);
@@ -179,6 +194,26 @@ static Failure compile_within_limit(Arena *arena, const Options *options, Job *j
     setrlimit(RLIMIT_DATA, &during);
     Failure failure = job_compile(arena, job, kernels);
     setrlimit(RLIMIT_DATA, &before);
+    return failure;
+}
+
+static Failure compile_once(Checker *checker, Job *job, Kernels *kernels)
+{
+    if (checker->arena.reserved > MOST_KEPT_BYTES) {
+        arena_free(&checker->arena);
+        *checker = (Checker){checker->options, checker->tally, {0}, {0}};
+    }
+    Arena *arena = &checker->arena;
+    const char *flags = strings_join(arena, job->source.compiler_flags, "\n");
+    VEC_EACH (kept, checker->kept)
+        if (strcmp(kept->path, job->source.path) == 0 && strcmp(kept->flags, flags) == 0) {
+            *kernels = kept->kernels;
+            job->library = kept->library;
+            return job_choose_language(arena, job);
+        }
+    Failure failure = compile_within_limit(arena, checker->options, job, kernels);
+    if (!failure.status)
+        VEC_PUSH(arena, checker->kept, (KeptSource){job->source.path, flags, *kernels, job->library});
     return failure;
 }
 
@@ -227,21 +262,25 @@ static void check_kernels(Check *check, Link *link)
                      .done = collect_kernel});
 }
 
-json_t *check_job(const Options *options, Job job, Tally *tally, Link *link)
+json_t *check_job(Checker *checker, Job job, Link *link)
 {
+    const Options *options = checker->options;
     Arena arena = {0};
-    Check check = {options, &job, tally, {.arena = &arena, .source = &job.source}, .report = check_empty_report()};
+    Check check = {
+        options, &job, checker->tally, {.arena = &arena, .source = &job.source}, .report = check_empty_report()};
     Kernels all;
     job.source.read_launches = !options->any_launch && !problem_states_launch(&job.problem);
-    double start = clock_now();
-    Failure failure = compile_within_limit(&arena, options, &job, &all);
-    check.compile_s = clock_now() - start;
+    double start = clock_spent();
+    Failure failure =
+        job.launch ? compile_once(checker, &job, &all) : compile_within_limit(&arena, options, &job, &all);
+    check.compile_s = clock_spent() - start;
     if (!failure.status)
         failure = select_kernels(&arena, &check, &all);
     if (failure.status)
         add_error(check.report, &job, failure);
     else
         check_kernels(&check, link);
+    json_put(check.report, "library", json_integer(job.library));
     arena_free(&arena);
     return check.report;
 }

@@ -10,8 +10,23 @@ typedef struct {
     atomic_uint kernels_found, kernels_done;
 } Tally;
 
-/* Gives {"kernels": [...], "errors": [...], "names": [[name, instance] of every kernel in the file]}. */
-json_t *check_job(const Options *options, Job job, Tally *tally, Link *link);
+typedef struct {
+    const char *path, *flags;
+    Kernels kernels;
+    Library library;
+} KeptSource;
+
+/* What lasts from one job of a worker to its next. */
+typedef struct {
+    const Options *options;
+    Tally *tally;
+    Arena arena;
+    VEC(KeptSource) kept; /* the sources of a launch file, each of which many launches share */
+} Checker;
+
+/* Gives {"kernels": [...], "errors": [...], "names": [[name, instance] of every kernel in the file], "library": the
+ * Library that it was compiled against}. */
+json_t *check_job(Checker *checker, Job job, Link *link);
 /* Adds to such a report, or to its last checkpoint, what it means that the task did not finish. */
 void check_note_death(const Options *options, const Job *job, const TaskResult *result, json_t *report);
 json_t *check_empty_report(void);

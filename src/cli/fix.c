@@ -1,6 +1,5 @@
 #include "cli/fix.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -9,7 +8,6 @@
 #include "verify/sites.h"
 
 enum { MOST_TRIALS = 10, MOST_FINDINGS = 16 };
-#define LEAST_TRIAL_S 0.5
 #define NO_BETTER UINT32_MAX
 
 typedef struct {
@@ -17,7 +15,7 @@ typedef struct {
     const Kernel *kernel;
     const SourceFile *file;
     uint32_t trials;
-    double deadline;
+    double deadline; /* for clock_spent */
     Strings tried;
 } Search;
 
@@ -30,6 +28,7 @@ static uint32_t try_edits(Search *search, const Edits *edits)
     source.text = text.bytes;
     source.text_length = text.length;
     source.verbose = false;
+    source.first_library = search->job->library;
     search->trials++;
     uint32_t remaining = NO_BETTER;
     Unit unit = frontend_compile(&arena, &source);
@@ -40,7 +39,6 @@ static uint32_t try_edits(Search *search, const Edits *edits)
             (*kernel)->locs.items[0].line + edits->count < search->kernel->locs.items[0].line ||
             project_bind(&arena, search->job, &bound, &problem).status)
             continue;
-        problem.timeout_s = fmax(search->deadline - clock_now(), LEAST_TRIAL_S);
         Outcome outcome = verify_launches(&arena, bound, &problem).outcome;
         if (outcome.verdict == VERDICT_VERIFIED || outcome.findings.count)
             remaining = outcome.verdict == VERDICT_VERIFIED ? 0 : outcome.findings.count;
@@ -75,7 +73,7 @@ static bool is_new(Arena *arena, Search *search, const Guess *guess)
 json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome, double seconds)
 {
     Arena *arena = places->arena;
-    Search search = {job, kernel, places_file(places, job->source.path), 0, clock_now() + seconds, {0}};
+    Search search = {job, kernel, places_file(places, job->source.path), 0, clock_spent() + seconds, {0}};
     Guess kept = {0};
     uint32_t remaining = outcome->findings.count;
     for (uint32_t i = 0; i < outcome->findings.count && i < MOST_FINDINGS && !job->problem.only_find_bugs; i++) {
@@ -83,7 +81,7 @@ json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const O
             continue;
         Guesses guesses = edits_guess(arena, search.file, kernel, &outcome->findings.items[i]);
         VEC_EACH (guess, guesses) {
-            if (search.trials == MOST_TRIALS || clock_now() > search.deadline)
+            if (search.trials == MOST_TRIALS || clock_spent() > search.deadline)
                 return NULL;
             Edits edits = {0};
             if (!is_new(arena, &search, guess) || !combine(arena, &kept.edits, &guess->edits, &edits))

@@ -5,5 +5,5 @@
 #include "report/places.h"
 #include "verify/verify.h"
 
-/* The "fix" of a kernel's report, or NULL if none was found in about `seconds`. */
+/* The "fix" of a kernel's report, or NULL if none was found in about `seconds` of processor time. */
 json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome, double seconds);

@@ -93,6 +93,7 @@ Failure job_compile(Arena *arena, Job *job, Kernels *kernels)
         return failure;
     const char *path = job->source.path;
     Unit unit = frontend_compile(arena, &job->source);
+    job->library = unit.library;
     VEC_EACH (kernel, unit.kernels)
         VEC_PUSH(arena, *kernels, *kernel);
     if (unit.status == UNIT_READY && (kernels->count || job->was_found))

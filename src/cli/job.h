@@ -14,6 +14,7 @@ typedef struct {
     const char *launch_folder; /* what that entry's paths are relative to */
     uint32_t launch_index;
     const Project *project; /* or NULL */
+    Library library;        /* set by job_compile */
     bool was_found;         /* in a folder or a build, so it may well have no kernel */
 } Job;
 

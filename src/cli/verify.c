@@ -19,7 +19,7 @@ enum { REPORT_VERSION = 1, MOST_NAMES_LISTED = 8 };
 typedef struct {
     const Options *options;
     Jobs jobs;
-    Tally *tally;
+    Checker checker; /* each worker changes its own copy */
     Printer out, err;
     json_t *kernels, *errors, *names;
     bool some_file_unread;
@@ -38,8 +38,8 @@ static void show_progress(void *context)
     if (seconds < PROGRESS_AFTER_S)
         return;
     fprintf(stderr, "\r\033[Kchecking: %u of %u files, %u of %u kernels, %.0f s", session->jobs_done,
-            session->jobs.list.count, atomic_load(&session->tally->kernels_done),
-            atomic_load(&session->tally->kernels_found), seconds);
+            session->jobs.list.count, atomic_load(&session->checker.tally->kernels_done),
+            atomic_load(&session->checker.tally->kernels_found), seconds);
     fflush(stderr);
     session->progress_shown = true;
 }
@@ -143,8 +143,8 @@ static json_t *work_on_job(void *context, uint32_t index, Link *link)
 {
     Session *session = context;
     Job job = session->jobs.list.items[index];
-    return session->program ? cached_check_job(session->options, session->program, job, session->tally, link)
-                            : check_job(session->options, job, session->tally, link);
+    return session->program ? cached_check_job(&session->checker, session->program, job, link)
+                            : check_job(&session->checker, job, link);
 }
 
 static void collect_job(void *context, uint32_t index, const TaskResult *result)
@@ -169,15 +169,15 @@ static void collect_job(void *context, uint32_t index, const TaskResult *result)
 static void run_jobs(Session *session)
 {
     const Options *options = session->options;
-    session->tally = mmap(NULL, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (session->tally == MAP_FAILED) {
+    session->checker.tally = mmap(NULL, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (session->checker.tally == MAP_FAILED) {
         record_failure(session, failure_of(options->arena, STATUS_INTERNAL, "cannot map memory: %s", strerror(errno)));
         return;
     }
-    atomic_store(&session->tally->spare_workers, (int)options->jobs - 1);
+    atomic_store(&session->checker.tally->spare_workers, (int)options->jobs - 1);
     bool wants_progress = isatty(STDERR_FILENO) && !options->silent && !options->dumps && !options->source.verbose;
     pool_run(&(Pool){.count = session->jobs.list.count,
-                     .spare_workers = &session->tally->spare_workers,
+                     .spare_workers = &session->checker.tally->spare_workers,
                      .seconds = options->problem.timeout_s,
                      .memory = (uint64_t)options->memory_mb << 20,
                      .context = session,
@@ -185,7 +185,7 @@ static void run_jobs(Session *session)
                      .done = collect_job,
                      .tick = wants_progress ? show_progress : NULL});
     hide_progress(session);
-    munmap(session->tally, sizeof(Tally));
+    munmap(session->checker.tally, sizeof(Tally));
 }
 
 static void print_json(const Session *session)
@@ -241,6 +241,7 @@ static void print_ending(Session *session)
 Status command_verify(const Options *options)
 {
     Session session = {.options = options,
+                       .checker = {.options = options},
                        .out = report_printer(stdout),
                        .err = report_printer(stderr),
                        .kernels = json_array(),

@@ -163,10 +163,11 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
     Command command = {arena, {0}, compilation->flags.need_driver || (cuda && compilation->library != LIBRARY_LEAN)};
     add(&command, GRIDPROOF_CLANG, NULL);
     if (command.through_driver)
-        add(&command, "-c", "-emit-llvm", "-g", "-fno-discard-value-names", NULL);
+        add(&command, source->only_preprocess ? "-E" : "-c", "-emit-llvm", "-g", "-fno-discard-value-names", NULL);
     else
-        add(&command, "-cc1", "-emit-llvm-bc", "-debug-info-kind=limited", "-disable-free", "-disable-llvm-verifier",
-            "-fgnuc-version=4.2.1", "-internal-isystem", CLANG_RESOURCES "/include", NULL);
+        add(&command, "-cc1", source->only_preprocess ? "-E" : "-emit-llvm-bc", "-debug-info-kind=limited",
+            "-disable-free", "-disable-llvm-verifier", "-fgnuc-version=4.2.1", "-internal-isystem",
+            CLANG_RESOURCES "/include", NULL);
     add(&command, "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-", NULL);
     add_inner(&command, "-disable-llvm-passes", NULL);
     /* Repairs need every error, and each macro and template that leads to it. */
@@ -178,8 +179,6 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
         add(&command, command.through_driver ? "-gline-tables-only" : "-debug-info-kind=line-tables-only", NULL);
     else if (!source->dump_llvm)
         add_inner(&command, "-discard-value-names", NULL);
-    if (source->only_preprocess)
-        add(&command, "-E", NULL);
     if (source->colour)
         add(&command, "-fcolor-diagnostics", NULL);
     if (compilation->precompiled && !precompiling)

@@ -6,13 +6,6 @@
 #include "frontend/outline.h"
 #include "frontend/scan.h"
 
-/* What a program is compiled against, cheapest first. */
-typedef enum {
-    LIBRARY_LEAN, /* CUDA: only the names that it uses, and our stand-ins for the C library. OpenCL: version 1.2 */
-    LIBRARY_FULL, /* CUDA: the whole prelude, the system's libraries and the toolkit's host API. OpenCL: version 2.0 */
-    LIBRARY_TOOLKIT, /* the installed CUDA toolkit's headers, in place of ours */
-} Library;
-
 /* The user's compiler flags, in Clang's spelling. */
 typedef struct {
     Strings words;

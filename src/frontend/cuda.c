@@ -155,11 +155,14 @@ static Compiled compile_against(Compilation *compilation, Library library)
 Compiled cuda_compile(Compilation *compilation)
 {
     Compiled compiled = {.status = UNIT_DOES_NOT_COMPILE};
-    if (may_fit_lean_library(compilation))
+    Library first = compilation->source->first_library;
+    if (first == LIBRARY_LEAN && may_fit_lean_library(compilation))
         compiled = compile_at_best(compilation);
     if (compiled.status != UNIT_DOES_NOT_COMPILE)
         return compiled;
     compilation->toolkit = toolkit_find(compilation->arena);
+    if (first == LIBRARY_TOOLKIT)
+        return compilation->toolkit ? compile_against(compilation, LIBRARY_TOOLKIT) : compiled;
     compiled = compile_against(compilation, LIBRARY_FULL);
     if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->toolkit ||
         any_error_says(&compiled, "file not found"))

@@ -82,8 +82,9 @@ static void scan_program(Compilation *compilation)
 /* If neither version works, the errors shown are those against 1.2. */
 static Compiled compile_opencl(Compilation *compilation)
 {
+    compilation->library = compilation->source->first_library;
     Compiled compiled = clang_compile(compilation);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE || compilation->flags.standard)
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || compilation->flags.standard || compilation->library != LIBRARY_LEAN)
         return compiled;
     compilation->library = LIBRARY_FULL;
     Compiled again = clang_compile(compilation);
@@ -186,17 +187,12 @@ static void read_launches(Arena *arena, Compilation *compilation, Unit *unit)
         VEC_PUSH(arena, (*kernel)->notes, "its launches were not read, as Clang does not compile the host code");
 }
 
-/* A source may be compiled a second time: for CUDA's host, or as OpenCL 2.0. */
-static Unit preprocess_again(Arena *arena, Compilation *compilation, Compiled first, bool reads_host)
+static Unit preprocessed_unit(Arena *arena, Compilation *compilation, Compiled device, bool reads_host)
 {
-    Compiled second = {.status = UNIT_READY, .bitcode = ""};
-    compilation->for_host = reads_host;
-    if (compilation->source->language == LANGUAGE_OPENCL)
-        compilation->library = LIBRARY_FULL;
-    if (reads_host || compilation->source->language == LANGUAGE_OPENCL)
-        second = clang_compile(compilation);
-    bool is_ready = first.status == UNIT_READY && second.status == UNIT_READY;
-    return (Unit){.preprocessed = is_ready ? arena_printf(arena, "%s%s", first.bitcode, second.bitcode) : NULL};
+    compilation->for_host = true;
+    Compiled host = reads_host ? clang_compile(compilation) : (Compiled){.status = UNIT_READY, .bitcode = ""};
+    bool is_ready = device.status == UNIT_READY && host.status == UNIT_READY;
+    return (Unit){.preprocessed = is_ready ? arena_printf(arena, "%s%s", device.bitcode, host.bitcode) : NULL};
 }
 
 static void check_kernels(Arena *arena, Arena *scratch, Unit *unit)
@@ -230,7 +226,7 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
     bool reads_host = source->read_launches && has_launches(compilation);
     Compiled compiled = source->language == LANGUAGE_CUDA ? cuda_compile(compilation) : compile_opencl(compilation);
     if (source->only_preprocess)
-        return preprocess_again(arena, compilation, compiled, reads_host);
+        return preprocessed_unit(arena, compilation, compiled, reads_host);
     Unit unit = {.status = compiled.status, .diagnostics = arena_strdup(arena, compiled.diagnostics)};
     if (unit.status == UNIT_READY)
         lower(arena, compilation, compiled, &unit);
@@ -259,6 +255,7 @@ Unit frontend_compile(Arena *arena, const Source *source)
     settled.pointer_bits = source->pointer_bits == 32 ? 32 : 64;
     Compilation compilation = {.arena = &scratch, .source = &settled, .headers = paths_data(&scratch, "headers")};
     Unit unit = compile_and_lower(arena, &compilation);
+    unit.library = compilation.library;
     check_kernels(arena, &scratch, &unit);
     arena_free(&scratch);
     return unit;

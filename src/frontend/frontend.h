@@ -5,6 +5,13 @@
 
 typedef enum { ANNOTATIONS_ALL, ANNOTATIONS_ONLY_REQUIRES, ANNOTATIONS_NONE } Annotations;
 
+/* What a program is compiled against, cheapest first. */
+typedef enum {
+    LIBRARY_LEAN, /* CUDA: only the names that it uses, and our stand-ins for the C library. OpenCL: version 1.2 */
+    LIBRARY_FULL, /* CUDA: the whole prelude, the system's libraries and the toolkit's host API. OpenCL: version 2.0 */
+    LIBRARY_TOOLKIT, /* the installed CUDA toolkit's headers, in place of ours */
+} Library;
+
 typedef struct {
     const char *path; /* as the user wrote it; locations in the file carry this name */
     const char *text; /* if not NULL, stands in for the contents of `path` */
@@ -13,11 +20,12 @@ typedef struct {
     Strings compiler_flags; /* -I, -D and the like, a word each */
     Annotations annotations;
     uint32_t pointer_bits;
-    FILE *dump_llvm;      /* if not NULL, gets the LLVM IR as it is before lowering */
-    bool verbose;         /* print the commands that are run */
-    bool read_launches;   /* look for Kernel.launches in the host code */
-    bool only_preprocess; /* give Unit.preprocessed, and no kernels */
-    bool colour;          /* in diagnostics */
+    FILE *dump_llvm;       /* if not NULL, gets the LLVM IR as it is before lowering */
+    bool verbose;          /* print the commands that are run */
+    bool read_launches;    /* look for Kernel.launches in the host code */
+    bool only_preprocess;  /* give Unit.preprocessed, and no kernels */
+    Library first_library; /* those before it are not tried */
+    bool colour;           /* in diagnostics */
 } Source;
 
 typedef enum {
@@ -31,7 +39,8 @@ typedef struct {
     UnitStatus status;
     const char *diagnostics;  /* text for the user, or "" */
     VEC(Kernel *) kernels;    /* in source order; one that cannot be lowered has an UNSUPPORTED instruction */
-    const char *preprocessed; /* each way in which the source is compiled; NULL for a shader */
+    const char *preprocessed; /* for the device, and any for the host; NULL for a shader */
+    Library library;          /* the first that served */
 } Unit;
 
 /* Keeps the source order. */

@@ -45,18 +45,21 @@ static void add_opened_files(Arena *arena, const char *preprocessed, json_t *dig
     }
 }
 
-const char *cache_key(Arena *arena, const Source *source, const json_t *settings)
+const char *cache_key(Arena *arena, const Source *source, const json_t *settings, Library *library)
 {
     Arena scratch = {0};
     Source plain = *source;
     plain.only_preprocess = plain.read_launches = true;
     bool has_preprocessor = source->language == LANGUAGE_CUDA || source->language == LANGUAGE_OPENCL;
-    const char *preprocessed = has_preprocessor ? frontend_compile(&scratch, &plain).preprocessed : NULL, *key = NULL;
+    plain.first_library = *library;
+    Unit unit = has_preprocessor ? frontend_compile(&scratch, &plain) : (Unit){0};
+    const char *preprocessed = unit.preprocessed, *key = NULL;
+    *library = unit.library;
     Text own = {source->text, source->text_length};
     if (preprocessed && (own.bytes || text_read_file(&scratch, source->path, FILE_LIMIT, &own))) {
         json_t *files = json_object();
         add_opened_files(&scratch, preprocessed, files);
-        json_t *all = json_pack("[iOss]", CACHE_VERSION, settings, digest_of_text(&scratch, own),
+        json_t *all = json_pack("[iiOss]", CACHE_VERSION, (int)unit.library, settings, digest_of_text(&scratch, own),
                                 digest_of_text(&scratch, (Text){preprocessed, strlen(preprocessed)}));
         for (void *item = json_object_iter(files); item; item = json_object_iter_next(files, item))
             json_array_append(all, json_object_iter_value(item));

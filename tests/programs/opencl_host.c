@@ -27,6 +27,9 @@ static void check(cl_int status)
 static void launch(cl_context context, cl_command_queue queue, cl_program program, const char *what)
 {
     cl_int status, count = strstr(what, "overrun") ? COUNT + 1 : COUNT;
+    const char *stated = strstr(what, "count=");
+    if (stated)
+        count = (cl_int)strtol(stated + strlen("count="), NULL, 10);
     cl_int2 range = {{0, COUNT}};
     cl_mem_flags out_flags = strstr(what, "read-only") ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
     cl_mem_flags in_flags = strstr(what, "write-only") ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY;
