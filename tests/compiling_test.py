@@ -1,7 +1,9 @@
 """Programs of several files that were not written for Clang."""
 
+import os
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from support import GRIDPROOF, FolderTest
 
@@ -28,6 +30,55 @@ class Compiling(FolderTest):
         self.assertEqual(run.verdicts, {"count": "verified"})
         self.assertIn("include/log.h:3", " ".join(run.report["kernels"][0]["notes"]))
         self.assertEqual((self.folder / "include/log.h").read_bytes(), header.encode())
+
+    def test_launches_are_read_from_host_code_with_intrinsics_and_old_properties(self) -> None:
+        host = """#include <cuda_runtime.h>
+#include <vector>
+#ifdef __x86_64__
+#include <immintrin.h>
+void clear(float *to) { _mm256_storeu_ps(to, _mm256_setzero_ps()); }
+#endif
+int run(int *out, cudaDeviceProp &device)
+{
+    count<<<1, 32>>>(out);
+    return device.memoryClockRate + device.deviceOverlap;
+}
+"""
+        run = self.gridproof("--format=json", "--no-benign-tolerance", self.write("main.cu", COUNT + host))
+        self.assertEqual(run.verdicts, {"count": "verified"})
+
+    def test_host_code_that_does_not_compile_does_not_fail_a_folder(self) -> None:
+        self.write("kernels.cu", COUNT)
+        self.write("host.cu", "void start() { connect_to_display(); }\n")
+        self.assertEqual(self.gridproof(*LAUNCH, ".").status, 0)
+        self.write("host.cu", "DEFINE_KERNEL(fill, int)\n")
+        self.assertEqual(self.gridproof(*LAUNCH, ".").status, 2)
+
+    def test_textures_are_set_up_without_a_toolkit(self) -> None:
+        self.enterContext(mock.patch.dict(os.environ, CUDA_PATH=str(self.folder)))
+        host = """void run(int *out, cudaArray_t array)
+{
+    cudaResourceDesc resource = {cudaResourceTypeArray};
+    resource.res.array.array = array;
+    cudaTextureDesc how = {{cudaAddressModeClamp}, cudaFilterModeLinear};
+    cudaTextureObject_t texture;
+    cudaCreateTextureObject(&texture, &resource, &how, NULL);
+    count<<<1, 32>>>(out);
+}
+"""
+        run = self.gridproof("--format=json", "--no-benign-tolerance", self.write("main.cu", COUNT + host))
+        self.assertEqual(run.verdicts, {"count": "verified"})
+
+    def test_a_folder_checks_an_included_source_once(self) -> None:
+        self.write("kernels.cu", COUNT)
+        self.write("optional.cu", COUNT.replace("count", "optional"))
+        self.write("main.cu", '#include "kernels.cu"\n#ifndef __CUDACC__\n#include "optional.cu"\n#endif\n'
+                              "void run(int *out) { count<<<1, 32>>>(out); }\n")
+        kernels = self.gridproof("--format=json", "--no-benign-tolerance", ".").report["kernels"]
+        self.assertEqual([(kernel["name"], kernel["verdict"]) for kernel in kernels],
+                         [("count", "verified"), ("optional", "conditional")])
+        self.write("gridproof.ini", "[project]\nexclude = main.cu\n")
+        self.assertEqual(len(self.gridproof("--format=json", ".").report["kernels"]), 2)
 
     def test_standard_input_is_repaired_too(self) -> None:
         run = self.gridproof(*LAUNCH, "--language=cuda", "-", stdin=COUNT + "int main() { start(); }\n")

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t launch_index;
     const Project *project; /* or NULL */
     Library library;        /* set by job_compile */
-    bool was_found;         /* in a folder or a build, so it may well have no kernel */
+    bool is_in_folder;
+    bool was_found; /* in a folder or a build, so it may well have no kernel */
 } Job;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/setters.h"
+#include "frontend/lookup.h"
 #include "project/commands.h"
 #include "project/files.h"
 #include "project/precondition.h"
@@ -35,7 +36,7 @@ Failure project_add_folder(const Options *options, const char *folder, const Job
     VEC_EACH (path, paths) {
         Job job = *defaults;
         job.source.path = *path;
-        job.was_found = true;
+        job.was_found = job.is_in_folder = true;
         VEC_PUSH(options->arena, jobs->list, job);
     }
     return usage(error);
@@ -138,11 +139,54 @@ static Failure find_project(const Options *options, LoadedProjects *loaded, Job 
     return load_project(arena, path, project);
 }
 
+static bool is_among(Arena *arena, const Lookup *paths, const Job *job)
+{
+    const char *path = paths->count ? path_absolute(arena, NULL, job->source.path) : "";
+    return lookup_find_word(paths, path, strlen(path));
+}
+
+/* The files that the jobs include, leaving aside the jobs for `unheard`. */
+static Lookup included_parts(Arena *arena, Jobs *jobs, const Lookup *unheard)
+{
+    Lookup included = {0};
+    VEC_EACH (job, jobs->list) {
+        bool is_heard = job->is_in_folder && !is_among(arena, unheard, job);
+        Strings parts = is_heard ? frontend_included_parts(arena, job->source.path) : (Strings){0};
+        VEC_EACH (part, parts) {
+            const char *path = path_absolute(arena, NULL, *part);
+            lookup_word(arena, &included, path, strlen(path))->value = jobs;
+        }
+    }
+    return included;
+}
+
+/* A `.cu` file that serves as a header is checked through the file that includes it, where its launches are. The
+ * second look leaves files that include only each other. */
+static void drop_included_parts(Arena *arena, Jobs *jobs)
+{
+    Lookup included = included_parts(arena, jobs, &(Lookup){0});
+    if (included.count)
+        included = included_parts(arena, jobs, &included);
+    uint32_t kept = 0;
+    VEC_EACH (job, jobs->list)
+        if (!job->is_in_folder || !is_among(arena, &included, job))
+            jobs->list.items[kept++] = *job;
+    jobs->list.count = kept;
+}
+
+static void keep_shard(const Options *options, Jobs *jobs)
+{
+    uint32_t kept = 0;
+    for (uint64_t i = options->shard; i < jobs->list.count; i += options->shard_count ?: 1)
+        jobs->list.items[kept++] = jobs->list.items[i];
+    jobs->list.count = kept;
+}
+
 Failure project_settle_jobs(const Options *options, Jobs *jobs)
 {
     Arena *arena = options->arena;
     LoadedProjects loaded = {0};
-    uint32_t kept = 0, position = 0;
+    uint32_t kept = 0;
     VEC_EACH (job, jobs->list) {
         Failure failure = find_project(options, &loaded, job);
         if (failure.status)
@@ -154,12 +198,12 @@ Failure project_settle_jobs(const Options *options, Jobs *jobs)
         if (job->project)
             project_add_flags(arena, job->project, job->source.path, &flags);
         put_flags_first(arena, flags, &job->source);
-        if (!options->shard_count || position++ % options->shard_count == options->shard)
-            jobs->list.items[kept++] = *job;
+        jobs->list.items[kept++] = *job;
     }
     jobs->list.count = kept;
-    return usage(kept || position || options->if_any ? NULL
-                                                     : "no kernel found: the project file excludes every source");
+    drop_included_parts(arena, jobs);
+    keep_shard(options, jobs);
+    return usage(kept || options->if_any ? NULL : "no kernel found: the project file excludes every source");
 }
 
 /* What `gridproof capture` records of the buffers. */

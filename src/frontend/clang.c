@@ -82,6 +82,8 @@ static void add_cuda(Command *command, const Compilation *compilation)
     add(command, "-x", "cuda", arena_printf(arena, "-std=%s", flags->standard ? flags->standard : "gnu++17"),
         "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", NULL);
     add(command, "-isystem", arena_printf(arena, "%s/assert", compilation->headers), NULL);
+    if (compilation->wide_host)
+        add_inner(command, "-target-cpu", "sapphirerapids", NULL);
     if (flags->relocatable)
         add(command, "-D__CUDACC_RDC__", NULL);
     if (compilation->kernels_launch)
@@ -165,9 +167,8 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
     if (command.through_driver)
         add(&command, source->only_preprocess ? "-E" : "-c", "-emit-llvm", "-g", "-fno-discard-value-names", NULL);
     else
-        add(&command, "-cc1", source->only_preprocess ? "-E" : "-emit-llvm-bc", "-debug-info-kind=limited",
-            "-disable-free", "-disable-llvm-verifier", "-fgnuc-version=4.2.1", "-internal-isystem",
-            CLANG_RESOURCES "/include", NULL);
+        add(&command, "-cc1", source->only_preprocess ? "-E" : "-emit-llvm-bc", "-disable-free",
+            "-disable-llvm-verifier", "-fgnuc-version=4.2.1", "-internal-isystem", CLANG_RESOURCES "/include", NULL);
     add(&command, "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-", NULL);
     add_inner(&command, "-disable-llvm-passes", NULL);
     /* Repairs need every error, and each macro and template that leads to it. */
@@ -179,6 +180,8 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
         add(&command, command.through_driver ? "-gline-tables-only" : "-debug-info-kind=line-tables-only", NULL);
     else if (!source->dump_llvm)
         add_inner(&command, "-discard-value-names", NULL);
+    if (!compilation->for_host) /* the driver's choice leaves out a class whose constructor is never called */
+        add_inner(&command, "-debug-info-kind=limited", NULL);
     if (source->colour)
         add(&command, "-fcolor-diagnostics", NULL);
     if (compilation->precompiled && !precompiling)

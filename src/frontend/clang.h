@@ -35,6 +35,7 @@ typedef struct {
     Strings places;                                   /* FILE:LINE of each edit */
     Strings names;                                    /* of the functions that are gone */
     Diagnostics header_errors, errors, device_errors; /* the last are those that seem to be in device code */
+    bool may_hide_kernel; /* some edit is not in the body of a function that is plainly no kernel */
 } Repairs;
 
 typedef struct {
@@ -50,6 +51,7 @@ typedef struct {
     Scan scan;
     Library library;
     bool for_host;       /* compile CUDA's host side */
+    bool wide_host;      /* for a processor with every extension, as its intrinsics need */
     bool kernels_launch; /* needs Clang's relocatable mode, whose tables hide the host's launches from us */
     bool all_helpers;    /* offer helper functions even if the program seems to declare its own */
     Strings withheld;    /* those helpers; set by prelude_text */

@@ -1,6 +1,7 @@
 #include "frontend/frontend.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <llvm-c/BitReader.h>
 #include <string.h>
 
@@ -179,12 +180,17 @@ static void read_launches(Arena *arena, Compilation *compilation, Unit *unit)
     if (compilation->precompiled)
         compilation->precompiled = precompiled_find(compilation);
     Compiled compiled = clang_compile(compilation);
+    if (compiled.status == UNIT_DOES_NOT_COMPILE && strstr(compiled.diagnostics, "target feature")) {
+        compilation->wide_host = true;
+        compiled = clang_compile(compilation);
+    }
     if (compiled.status == UNIT_READY) {
         lower(arena, compilation, compiled, unit);
         return;
     }
     VEC_EACH (kernel, unit->kernels)
-        VEC_PUSH(arena, (*kernel)->notes, "its launches were not read, as Clang does not compile the host code");
+        VEC_PUSH(arena, (*kernel)->notes,
+                 "its launches were not read, as Clang does not compile the host code; --verbose shows the errors");
 }
 
 static Unit preprocessed_unit(Arena *arena, Compilation *compilation, Compiled device, bool reads_host)
@@ -241,11 +247,27 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
         VEC_EACH (note, notes)
             VEC_PUSH(arena, (*kernel)->notes, *note);
     if (!unit.kernels.count && notes.count) /* whatever failed to compile may have been the kernels */
-        unit = (Unit){.status = compilation->repairs.places.count ? UNIT_DOES_NOT_COMPILE : UNIT_READY,
+        unit = (Unit){.status = compilation->repairs.may_hide_kernel ? UNIT_DOES_NOT_COMPILE : UNIT_READY,
                       .diagnostics =
                           arena_printf(arena, "%s%s", diagnostics_show(arena, &compilation->repairs.header_errors),
                                        diagnostics_show(arena, &compilation->repairs.errors))};
     return unit;
+}
+
+Strings frontend_included_parts(Arena *arena, const char *path)
+{
+    Arena scratch = {0};
+    Scan scan = {.arena = &scratch, .headers = ""};
+    Text text;
+    if (text_read_file(&scratch, path, MAX_SOURCE_BYTES, &text) && strstr(text.bytes, ".cu\""))
+        scan_text(&scan, path, text.bytes, text.length);
+    Strings sources = {0};
+    VEC_EACH (file, scan.always)
+        if (fnmatch("*.cu", *file, 0) == 0 && text_read_file(&scratch, *file, MAX_SOURCE_BYTES, &text) &&
+            !strstr(text.bytes, "<<<") && !strstr(text.bytes, "cudaLaunch"))
+            VEC_PUSH(arena, sources, arena_strdup(arena, *file));
+    arena_free(&scratch);
+    return sources;
 }
 
 Unit frontend_compile(Arena *arena, const Source *source)

@@ -46,4 +46,8 @@ typedef struct {
 /* Keeps the source order. */
 void unit_add_kernel(Arena *arena, Unit *unit, Kernel *kernel);
 
+/* The `.cu` files that a source includes whatever its flags are, and that launch nothing themselves. It may miss some.
+ */
+Strings frontend_included_parts(Arena *arena, const char *path);
+
 Unit frontend_compile(Arena *arena, const Source *source);

@@ -6,6 +6,8 @@
 enum { SHARED_ADDRESS_SPACE = 3, SPIR_CONSTANT_ADDRESS_SPACE = 2, NVPTX_CONSTANT_ADDRESS_SPACE = 4 };
 enum { FUNCTION_SPACING = 16 };
 
+static const char UNBUILT_PREFIX[] = "__gp_unbuilt_"; /* see prelude/unbuilt.h */
+
 /* CUDA's coordinates are variables of three `unsigned`. */
 static const struct {
     const char *name;
@@ -104,6 +106,10 @@ static Object describe(Lowering *lowering, LLVMValueRef global)
         .shape = debug.type ? &debug.type->shape : NULL,
         .loc = debug_declaration(lowering, debug),
     };
+    if (starts_with(object.name, UNBUILT_PREFIX) && object.shape && object.shape->fields.count) {
+        object.name += strlen(UNBUILT_PREFIX);
+        object.shape = object.shape->fields.items[0].shape;
+    }
     if (debug.type && debug.type->name && words_match("texture<* surface<*", debug.type->name))
         return (Object){
             .name = object.name, .space = SPACE_IMAGE, .read_only = debug.type->name[0] == 't', .loc = object.loc};

@@ -17,9 +17,13 @@ static const struct {
     {"assert.h", "assert"},
     {"prelude/libc.h", "printf memcpy memset malloc free"},
     {"prelude/caching.h", "__ldg __ldc* __ldlu __stc* __stw*"},
-    {"prelude/runtime.h", "cudaC* cudaD* cudaE* cudaF* cudaG* cudaH* cudaL* cudaM* cudaO* cudaP* cudaSe* cudaSt* "
-                          "cudaSuccess CUDART_VERSION"},
+    {"prelude/runtime.h",
+     "cudaC* cudaD* cudaE* cudaF* cudaG* cudaH* cudaL* cudaM* cudaO* cudaP* cudaRu* cudaSe* cudaSt* "
+     "cudaSuccess CUDART_VERSION"},
     {"prelude/textures.h", "texture surface tex1D tex1Dfetch tex2D cudaTexture* cudaSurface*"},
+    {"prelude/arrays.h",
+     "cudaChannel* cudaCreate* cudaDestroy* cudaResource* cudaTextureDesc cudaMallocArray cudaMalloc3D* "
+     "cudaFreeArray cudaMemcpy3D* make_cuda*"},
     {"prelude/more_textures.h", "tex3D* texCubemap tex1DL* tex2DL* tex2DGrad tex2Dgather"},
     {"prelude/surfaces.h", "surf1D* surf2D* surf3D*"},
     {"math_constants.h", "CUDART_*"},
@@ -307,6 +311,8 @@ static void write_all(Writer *writer)
         fputs("#undef __global__\n#define __global__ __attribute__((global)) _Pragma(\"message \\\"" KERNEL_MARK
               "\\\"\")\n",
               writer->out);
+    if (writer->compilation->repairs.drafts.count)
+        fprintf(writer->out, "#include \"%s/cuda/prelude/unbuilt.h\"\n", writer->compilation->headers);
     if (writer->compilation->repairs.places.count)
         fputs("#include <__gp/left_out.h>\n", writer->out);
 }

@@ -1,12 +1,10 @@
 /* Leaves out code that does not compile, so that the kernels beside it can be read. As little goes as possible, since
  * host code is what instantiates kernel templates. Something from headers/stand-ins/__gp/left_out.h takes its place,
  * and needed.c refuses a kernel that reaches that: so a wrong guess here costs a compile, and changes no kernel. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "frontend/clang.h"
-#include "frontend/outline.h"
+#include "frontend/repair.h"
 
 static const char UNKNOWN_TYPE[] = "__gp_unknown", UNKNOWN_VALUE[] = "__gp_unknown()", NOTHING[] = "__gp_left_out()";
 
@@ -16,35 +14,6 @@ static const char HOST_LIBRARIES[] =
     "curand.h npp* nvrtc.h nvToolsExt* nvtx3/* cuda_profiler_api.h cuda_gl_interop.h GL/* GLFW/* SDL* opencv2/* "
     "boost/* "
     "gtest/* glog/* gflags/* benchmark/* tensorflow/* NvInfer*";
-
-/* An error of one stage can cause false ones of the later stages, so a round makes only the edits of its earliest. */
-typedef enum { STAGE_SPELLING, STAGE_MACROS, STAGE_DECLARATIONS, STAGE_BODIES } Stage;
-
-typedef struct {
-    Draft *draft;
-    uint32_t start, end; /* in bytes */
-    const char *text;
-    Stage stage;
-    const Diagnostic *error;
-    const char *place;
-    const char *function; /* that it removes, or NULL */
-    bool is_for_device;   /* as far as the declaration's head shows */
-} Edit;
-
-typedef struct {
-    Compilation *compilation;
-    Arena *arena;
-    const Diagnostics *diagnostics;
-    VEC(Edit) edits;
-} Round;
-
-/* Where an error is. */
-typedef struct {
-    Round *round;
-    Draft *draft;
-    const Outline *outline;
-    uint32_t token;
-} Spot;
 
 bool is_about_repair(const Diagnostic *error)
 {
@@ -78,8 +47,7 @@ Draft *draft_of(Compilation *compilation, const char *path)
     return compilation->repairs.drafts.items[compilation->repairs.drafts.count - 1];
 }
 
-/* Its draft is NULL if the place is not in the user's code, or is in a directive where none is expected. */
-static Spot spot_of(Round *round, const Mention *mention)
+Spot spot_of(Round *round, const Mention *mention)
 {
     Draft *draft = draft_of(round->compilation, mention->file);
     uint32_t offset = draft ? offset_of(draft->text, mention->line, mention->column) : 0;
@@ -296,7 +264,8 @@ static bool replace_at(Spot spot, const Diagnostic *error)
     Span head = {declaration.span.first, declaration.body ? declaration.body : declaration.span.last};
     bool is_for_device = span_find(spot.outline, head, "__device__ __constant__");
     /* It may be a kernel whose qualifier is misspelt, or is a macro from a missing header. */
-    if (!is_in_body && !is_for_device && span_find(spot.outline, declaration.span, "threadIdx blockIdx"))
+    bool seems_kernel = !is_for_device && span_find(spot.outline, declaration.span, "threadIdx blockIdx");
+    if (!is_in_body && seems_kernel)
         return false;
     if (is_in_body ? !replace_in_macro(spot.round, error) && !replace_in_statement(spot, error, true)
                    : clashes(error) || (!replace_type(spot, error, false) && !replace_declaration(spot, declaration)))
@@ -310,47 +279,8 @@ static bool replace_at(Spot spot, const Diagnostic *error)
     edit->place =
         arena_printf(spot.round->arena, "%s:%u", spot.draft->path, spot.outline->tokens.items[spot.token].line);
     edit->is_for_device = is_for_device;
+    edit->may_hide_kernel = !is_in_body || seems_kernel;
     return true;
-}
-
-/* nvcc takes `%laneid` in an asm string for a register, where Clang wants `%%laneid`. */
-static void escape_registers(Spot spot, const Diagnostic *error)
-{
-    const Token *token = &spot.outline->tokens.items[spot.token];
-    for (uint32_t at = token->start; at < token->end; at++) {
-        const char *text = spot.outline->text + at;
-        if (text[0] == '%' && isalpha((unsigned char)text[1]))
-            VEC_PUSH(spot.round->arena, spot.round->edits,
-                     (Edit){spot.draft, at, at + 1, "%%", STAGE_SPELLING, .error = error});
-        at += text[0] == '%';
-    }
-}
-
-/* nvcc needs no comma between the operands of an asm statement. */
-static void separate_operands(Spot spot, const Diagnostic *error)
-{
-    const Token *token = &spot.outline->tokens.items[spot.token];
-    if (token->parent > 1 && token_is(spot.outline, spot.token - 1, ")") &&
-        token_is(spot.outline, spot.token + 1, "(") &&
-        token_is(spot.outline, token->parent - 1, "asm __asm __asm__ volatile __volatile__"))
-        VEC_PUSH(spot.round->arena, spot.round->edits,
-                 (Edit){spot.draft, token[-1].start, token[-1].end, "),", STAGE_SPELLING, .error = error});
-}
-
-/* Rewrites what only nvcc reads. Nothing is lost. */
-static bool respell(Round *round, const Diagnostic *error)
-{
-    uint32_t count = round->edits.count;
-    VEC_EACH (mention, error->mentions) {
-        Spot spot = mention->kind <= MENTION_MACRO ? spot_of(round, mention) : (Spot){0};
-        if (!spot.draft || spot.outline->text[spot.outline->tokens.items[spot.token].end - 1] != '"')
-            continue;
-        if (starts_with(error->message, "invalid % escape"))
-            escape_registers(spot, error);
-        else if (starts_with(error->message, "expected ')'"))
-            separate_operands(spot, error);
-    }
-    return round->edits.count > count;
 }
 
 /* An error that one of our replacements has caused inside a template is the fault of whoever instantiated that. */
@@ -403,6 +333,7 @@ static void record(Arena *arena, Repairs *repairs, const Edit *edit)
     if (edit->stage == STAGE_SPELLING)
         return;
     strings_add_once(arena, &repairs->places, edit->place);
+    repairs->may_hide_kernel |= edit->may_hide_kernel;
     if (edit->function)
         strings_add_once(arena, &repairs->names, edit->function);
     VEC_PUSH(arena, repairs->errors, *edit->error);

@@ -37,6 +37,8 @@ static bool scan_file(Scan *scan, const char *folder, const char *name)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
+    if (!scan->depth)
+        VEC_PUSH(scan->arena, scan->always, path);
     char identity[40];
     int length = snprintf(identity, sizeof identity, "%llx:%llx", (unsigned long long)status.st_dev,
                           (unsigned long long)status.st_ino);
@@ -101,10 +103,13 @@ static bool ends_declarator(const char *at, const char *end)
 /* An #ifndef is taken for an include guard. */
 static void follow_conditional(Scan *scan, const char *start, const char *end)
 {
-    if (is_word(start, end, "if") || is_word(start, end, "ifdef") || is_word(start, end, "ifndef"))
+    if (is_word(start, end, "if") || is_word(start, end, "ifdef") || is_word(start, end, "ifndef")) {
         scan->conditions = scan->conditions << 1 | !is_word(start, end, "ifndef");
-    else if (is_word(start, end, "endif"))
+        scan->depth++;
+    } else if (is_word(start, end, "endif")) {
         scan->conditions >>= 1;
+        scan->depth--;
+    }
 }
 
 void scan_text(Scan *scan, const char *path, const char *text, size_t length)

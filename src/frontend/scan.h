@@ -19,6 +19,8 @@ typedef struct {
     Strings missing;     /* the <headers> that are in none of the folders */
     uint64_t conditions; /* a bit for each conditional around the text in hand */
     Strings needed;      /* those of `missing` that are included outside any conditional */
+    uint32_t depth;      /* of conditionals, include guards too */
+    Strings always;      /* the files that are included at depth 0 */
 } Scan;
 
 /* `path` says where quoted includes are looked for first. */
