@@ -1,6 +1,4 @@
 /* Barriers that order nothing: the kernel is proved again without each. */
-#include <string.h>
-
 #include "advise/advise.h"
 #include "emulate/plan.h"
 #include "verify/verify.h"
@@ -16,9 +14,7 @@ static bool is_candidate(const Inst *inst)
 /* A barrier in a function that is inlined twice can only go from both places. */
 static bool same_place(const Kernel *kernel, LocId a, LocId b)
 {
-    const Loc *one = &kernel->locs.items[a], *other = &kernel->locs.items[b];
-    return one->line == other->line && one->column == other->column &&
-           strcmp(one->file ? one->file : "", other->file ? other->file : "") == 0;
+    return kernel_same_line(kernel, a, b) && kernel->locs.items[a].column == kernel->locs.items[b].column;
 }
 
 static bool may_precede(const Kernel *kernel, ValueId first, ValueId second)

@@ -15,8 +15,8 @@ typedef struct {
 
 static bool has_made_up_operand(const Tracer *tracer, const Inst *inst)
 {
-    for (uint32_t i = 0; i < operand_count(tracer->workload->kernel, inst); i++)
-        if (tracer->values[operands(inst)[i]])
+    for (uint32_t i = 0; i < inst_operand_count(tracer->workload->kernel, inst); i++)
+        if (tracer->values[inst_operands(inst)[i]])
             return true;
     return false;
 }
@@ -25,15 +25,12 @@ static bool trace_value(Tracer *tracer, ValueId value)
 {
     const Inst *inst = &tracer->workload->kernel->insts.items[value];
     const Step *steps = tracer->plan->steps;
-    unsigned flags = op_flags(inst->op);
-    bool is_copy = inst->op != OP_ATOMIC && (flags & OPF_READS) && (flags & OPF_WRITES);
-    bool made_up =
-        has_made_up_operand(tracer, inst) || inst->op == OP_ANY || inst->op == OP_OPAQUE ||
-        (inst->op == OP_PARAM && tracer->workload->made_up_params[inst->imm]) ||
-        (inst->op == OP_PHI && tracer->joins[inst->block]) ||
-        (((flags & OPF_READS) || inst->op == OP_IMAGE_READ) && (steps[inst->args[is_copy]].targets & tracer->objects));
+    ValueId source = inst->op == OP_IMAGE_READ ? inst->args[0] : inst_read_address(inst);
+    bool made_up = has_made_up_operand(tracer, inst) || inst->op == OP_ANY || inst->op == OP_OPAQUE ||
+                   (inst->op == OP_PARAM && tracer->workload->made_up_params[inst->imm]) ||
+                   (inst->op == OP_PHI && tracer->joins[inst->block]) || (steps[source].targets & tracer->objects);
     Targets before = tracer->objects;
-    if ((flags & OPF_WRITES) && (made_up || tracer->controlled[inst->block]))
+    if ((op_flags(inst->op) & OPF_WRITES) && (made_up || tracer->controlled[inst->block]))
         tracer->objects |= steps[inst->args[0]].targets;
     bool changed = made_up > tracer->values[value] || before != tracer->objects;
     tracer->values[value] |= made_up;

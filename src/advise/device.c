@@ -57,8 +57,7 @@ static uint64_t round_up(uint64_t value, uint64_t step)
 
 Footprint device_footprint(const Kernel *kernel, const Input *input, uint32_t registers)
 {
-    const uint64_t *size = input->launch.local_size;
-    Footprint footprint = {.threads = size[0] * size[1] * size[2], .registers = registers};
+    Footprint footprint = {.threads = launch_product(input->launch.local_size), .registers = registers};
     for (ObjectId object = 0; object < kernel->objects.count; object++) {
         uint64_t bytes = input->object_bytes[object] == SIZE_UNKNOWN ? 0 : input->object_bytes[object];
         if (kernel->objects.items[object].space == SPACE_SHARED)

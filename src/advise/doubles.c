@@ -1,6 +1,4 @@
 /* Where a kernel computes in double precision, and where it seems not to mean to. */
-#include <string.h>
-
 #include "advise/advise.h"
 
 /* What a double is made of. */
@@ -53,10 +51,8 @@ static bool *find_kept(Arena *arena, const Kernel *kernel)
 
 static void note_use(Arena *arena, const Kernel *kernel, DoubleUses *uses, DoubleUse use)
 {
-    const Loc *loc = &kernel->locs.items[use.loc];
     VEC_EACH (known, *uses) {
-        const Loc *other = &kernel->locs.items[known->loc];
-        if (other->line != loc->line || strcmp(other->file ? other->file : "", loc->file ? loc->file : "") != 0)
+        if (!kernel_same_line(kernel, known->loc, use.loc))
             continue;
         if (use.accidental && !known->accidental)
             *known = use;

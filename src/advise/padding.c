@@ -1,9 +1,9 @@
 /* Finds the padding that removes an array's bank conflicts: first on the addresses seen, then in the source. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "advise/advise.h"
+#include "base/text.h"
 
 enum { BANK_ROW_BYTES = BANKS * BANK_BYTES, LONGEST_FLAT_ROW = 4096 };
 
@@ -73,11 +73,6 @@ static Padding best_padding(const Profile *profile, const Object *declared, Obje
 
 /* The source */
 
-static bool in_name(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
 /* The `[` and `]` of the last dimension in a line's declaration of `name`. */
 static bool find_last_dimension(const char *line, const char *name, const char **open, const char **close)
 {
@@ -85,7 +80,7 @@ static bool find_last_dimension(const char *line, const char *name, const char *
     *close = NULL;
     for (; !*close && (at = strstr(at, name)) && at < end; at += strlen(name)) {
         const char *next = at + strlen(name);
-        while ((at == line || !in_name(at[-1])) && *(next += strspn(next, " \t")) == '[') {
+        while ((at == line || !text_in_name(at[-1])) && *(next += strspn(next, " \t")) == '[') {
             *open = next;
             for (int depth = 0; next < end && (depth += (*next == '[') - (*next == ']'));)
                 next++;

@@ -1,9 +1,8 @@
 #include "advise/profile.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "emulate/table.h"
+#include "base/table.h"
 
 enum {
     SAMPLE_WORK = 30 * 1000 * 1000,
@@ -23,12 +22,6 @@ typedef struct {
     Table shared_requests;       /* 1 + the index of each, by hash */
 } Counter;
 
-static bool same_line(const Kernel *kernel, LocId a, LocId b)
-{
-    const Loc *one = &kernel->locs.items[a], *other = &kernel->locs.items[b];
-    return one->line == other->line && strcmp(one->file ? one->file : "", other->file ? other->file : "") == 0;
-}
-
 /* Accesses */
 
 static AccessCount *access_count(Counter *counter, ValueId value, Space space, bool stores)
@@ -42,7 +35,7 @@ static AccessCount *access_count(Counter *counter, ValueId value, Space space, b
     LocId loc = kernel->insts.items[value].loc;
     for (; found < profile->accesses.count; found++) {
         const AccessCount *count = &profile->accesses.items[found];
-        if (count->space == space && count->stores == stores && same_line(kernel, count->loc, loc))
+        if (count->space == space && count->stores == stores && kernel_same_line(kernel, count->loc, loc))
             break;
     }
     if (found == profile->accesses.count)
@@ -171,7 +164,7 @@ static BranchCount *branch_count(Counter *counter, BlockId block)
     if (found)
         return &profile->branches.items[found - 1];
     LocId loc = kernel->blocks.items[block].loc;
-    while (found < profile->branches.count && !same_line(kernel, profile->branches.items[found].loc, loc))
+    while (found < profile->branches.count && !kernel_same_line(kernel, profile->branches.items[found].loc, loc))
         found++;
     if (found == profile->branches.count)
         VEC_PUSH(counter->arena, profile->branches, (BranchCount){.loc = loc});
@@ -240,11 +233,11 @@ Profile profile_launch(Arena *arena, const Workload *workload)
     Input input = *workload->input;
     const Launch *launch = &input.launch;
     Counter counter = {arena, workload, dependence_on_data(arena, workload),
-                       .lanes = (uint32_t)(launch->local_size[0] * launch->local_size[1] * launch->local_size[2])};
+                       .lanes = (uint32_t)launch_product(launch->local_size)};
     Profile *profile = &counter.profile;
     RunOptions options = {.budget = MOST_WORK, .buffers = workload->buffers, .memory_limit = (size_t)1 << 30};
     profile->wavefronts = ARENA_ARRAY(arena, uint64_t, workload->kernel->objects.count);
-    profile->groups = launch->num_groups[0] * launch->num_groups[1] * launch->num_groups[2];
+    profile->groups = launch_product(launch->num_groups);
     profile->groups_run =
         workload->most_groups ? workload->most_groups : affordable_groups(arena, workload, profile->groups, &options);
     if (profile->groups_run > profile->groups)

@@ -4,6 +4,7 @@
 
 #include "advise/advise.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "frontend/child.h"
 #include "frontend/clang.h"
 
@@ -31,7 +32,7 @@ static Strings make_command(Arena *arena, const char *toolkit, const Source *sou
     for (size_t i = 0; i < COUNT_OF(start); i++)
         VEC_PUSH(arena, words, start[i]);
     VEC_EACH (flag, source->compiler_flags)
-        if (strncmp(*flag, "-arch", strlen("-arch")) != 0)
+        if (!starts_with(*flag, "-arch"))
             VEC_PUSH(arena, words, *flag);
     VEC_PUSH(arena, words, arena_printf(arena, "%s%s", source->path[0] == '-' ? "./" : "", source->path));
     return words;
@@ -41,7 +42,7 @@ static bool names_kernel(const char *symbol, const char *instance)
 {
     char *full = __cxa_demangle(symbol, NULL, NULL, NULL);
     const char *name = full ? full : symbol;
-    name += strncmp(name, "void ", strlen("void ")) == 0 ? strlen("void ") : 0;
+    name += starts_with(name, "void ") ? strlen("void ") : 0;
     size_t length = strlen(instance);
     bool matches = strncmp(name, instance, length) == 0 && (!name[length] || name[length] == '(');
     free(full);

@@ -28,6 +28,10 @@ bool text_is_control(uint32_t code);
 /* Prints each control character, line ends too, as U+FFFD. */
 void text_print(FILE *out, const char *text);
 
+bool starts_with(const char *text, const char *prefix);
+/* Whether an identifier may hold this byte. */
+bool text_in_name(char byte);
+
 /* `list` and `item` with `separator` between them. A NULL list is empty. */
 const char *text_join(Arena *arena, const char *list, const char *separator, const char *item);
 /* "1 barrier", "2 barriers", "3 accesses". */

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/job.h"
 #include "cli/setters.h"
+#include "ir/bits.h"
 
 typedef struct {
     Arena *arena;
@@ -36,23 +37,14 @@ static uint64_t hex_bytes(const char *digits, size_t offset, size_t count)
 static bool parse_real(Type type, const char *text, uint64_t *bits)
 {
     char *end;
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } value = {0};
-    if (type == TYPE_F32)
-        value.single = strtof(text, &end);
-    else
-        value.twice = strtod(text, &end);
-    *bits = value.bits;
+    *bits = type == TYPE_F32 ? f32_bits(strtof(text, &end)) : f64_bits(strtod(text, &end));
     return (type == TYPE_F32 || type == TYPE_F64) && end != text && (!*end || strcmp(end, "f") == 0);
 }
 
 /* Hexadecimal gives the bits, of a float too; anything else is the value. */
 static bool parse_scalar(const Param *param, const char *text, uint64_t *bits)
 {
-    uint64_t mask = UINT64_MAX >> (64 - type_bits(param->type));
+    uint64_t mask = low_bits(type_bits(param->type));
     if (hex_digits(text)) {
         errno = 0;
         *bits = strtoull(text, NULL, 16);

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/table.h"
 #include "cli/setters.h"
 #include "emulate/scalar.h"
-#include "emulate/table.h"
 
 #define LARGEST_BUFFER (UINT64_C(1) << 32)
 enum { CHANNELS = 4, LARGEST_IMAGE_SIDE = IMAGE_SLICE_BYTES / IMAGE_ROW_BYTES, RANDOM_INTEGERS = 100 };

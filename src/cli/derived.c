@@ -58,7 +58,7 @@ static bool evaluate(const Kernel *kernel, const Input *input, ValueId value, ui
     if (inst->op == OP_SELECT)
         *bits = operands[operands[0] ? 1 : 2];
     else if (inst->arg_count == 1)
-        *bits = inst->op == OP_SEXT ? (uint64_t)as_signed(operands[0], width) : operands[0];
+        *bits = inst->op == OP_SEXT ? (uint64_t)sign_extended(operands[0], width) : operands[0];
     else if (!compute_binary(inst->op, width, operands[0], operands[1], bits))
         return false;
     *bits &= low_bits(type_bits(inst->type));

@@ -45,8 +45,7 @@ static Type channel_type(const Kernel *kernel, ObjectId image)
         const Inst *base = &kernel->insts.items[base_of(kernel, inst->args[0])];
         if ((base->op == OP_OBJECT && base->imm == image) ||
             (base->op == OP_PARAM && base->type == TYPE_PTR && kernel->params.items[base->imm].object == image))
-            return type_is_float(inst->type ? inst->type : kernel->insts.items[inst->args[1]].type) ? TYPE_F32
-                                                                                                    : TYPE_I32;
+            return type_is_float(inst_access_type(kernel, inst)) ? TYPE_F32 : TYPE_I32;
     }
     return TYPE_F32;
 }

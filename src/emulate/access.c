@@ -336,7 +336,7 @@ static void store_lane(Group *group, ValueId value, uint32_t lane, unsigned coun
 void access_store(Group *group, ValueId value, const Lanes *lanes)
 {
     const Machine *machine = group->machine;
-    Type type = machine_inst(machine, machine_inst(machine, value)->args[1])->type;
+    Type type = inst_access_type(machine->kernel, machine_inst(machine, value));
     unsigned count = kernel_type_bytes(machine->kernel, type);
     separate_executions(group);
     Packing packing = packing_of(group, value, type);
@@ -394,7 +394,7 @@ void access_atomic(Group *group, ValueId value, const Lanes *lanes)
 {
     const Machine *machine = group->machine;
     const Inst *inst = machine_inst(machine, value);
-    Type type = inst->type ? inst->type : machine_inst(machine, inst->args[1])->type;
+    Type type = inst_access_type(machine->kernel, inst);
     separate_executions(group);
     Packing packing = packing_of(group, value, type);
     EACH_PACK (pack, lanes)

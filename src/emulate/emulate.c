@@ -4,15 +4,6 @@
 
 enum { DEFAULT_MEMORY_LIMIT = 256 << 20 };
 
-uint64_t launch_product(const uint64_t sizes[3])
-{
-    uint64_t total = 1;
-    for (unsigned axis = 0; axis < 3; axis++)
-        if (__builtin_mul_overflow(total, sizes[axis], &total))
-            return UINT64_MAX;
-    return total;
-}
-
 static uint64_t groups_to_run(const Task *task)
 {
     if (task->slice != SLICE_ALL && !task->plan->groups_differ)

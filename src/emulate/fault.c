@@ -64,16 +64,11 @@ bool machine_has_reported(const Machine *machine, Rule rule, ValueId first, Valu
 
 void machine_report(Machine *machine, const Fault *fault)
 {
-    static const char *const rule_names[] = {
-#define X(id, name) name,
-        RULES(X)
-#undef X
-    };
     if (!machine_checks(machine, fault->rule) || table_get(&machine->causes, fault_key(fault)).number == CAUSE_FAULT)
         return;
     if (machine->proving) {
         machine_give_up(machine, machine_inst(machine, fault->parties[0].inst)->loc, "the `%s` rule may be broken",
-                        rule_names[fault->rule]);
+                        rule_name(fault->rule));
         return;
     }
     table_put(machine->arena, &machine->causes, fault_key(fault), (Word){.number = CAUSE_FAULT});

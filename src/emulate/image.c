@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "emulate/machine.h"
 #include "emulate/scalar.h"
 
@@ -128,7 +129,7 @@ bool image_answers(const Machine *machine, const Inst *inst, const uint64_t *ope
         }
     /* It hides what is read back from a writable image, in case the format rounds it. Ours do not. */
     *result = operands[1];
-    return image && inst->arg_count == 2 && strncmp(inst->name, "read_image", strlen("read_image")) == 0;
+    return image && inst->arg_count == 2 && starts_with(inst->name, "read_image");
 }
 
 static void transfer_texels(Machine *machine, Store *store, bool back)

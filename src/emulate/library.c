@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "emulate/scalar.h"
 
 typedef struct {
@@ -12,11 +13,6 @@ typedef struct {
     const uint64_t *bits;
     double x[3];
 } Call;
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* Directed rounding */
 

@@ -5,10 +5,10 @@
  * the low half of its address points, so that an address cut to 32 bits still names it. */
 #pragma once
 
+#include "base/table.h"
 #include "emulate/order.h"
 #include "emulate/plan.h"
 #include "emulate/scalar.h"
-#include "emulate/table.h"
 
 enum { REGION_SHIFT = 48, MAX_REGIONS = 1 << 15, PAGE_SHIFT = 8, PAGE_BYTES = 1 << PAGE_SHIFT };
 

@@ -11,28 +11,9 @@ typedef struct {
     Targets escaped, written, needed;
 } Planner;
 
-static bool is_comparison(Op op)
-{
-    return op >= OP_EQ && op <= OP_SLE;
-}
-
 static bool is_copy(Op op)
 {
     return op == OP_COPY || op == OP_ASYNC_COPY || op == OP_GROUP_COPY;
-}
-
-/* The pointer through which an instruction reads or writes, or 0. */
-static ValueId pointer_read(const Inst *inst)
-{
-    if (!(op_flags(inst->op) & OPF_READS))
-        return 0;
-    return inst->args[is_copy(inst->op)];
-}
-
-static ValueId pointer_written(const Inst *inst)
-{
-    bool only_loads = inst->op == OP_ATOMIC && inst->sub == ATOMIC_LOAD;
-    return (op_flags(inst->op) & OPF_WRITES) && !only_loads ? inst->args[0] : 0;
 }
 
 /* Targets */
@@ -65,8 +46,8 @@ static bool inherit_choice(const Planner *planner, ValueId value, bool settled)
     const Inst *insts = planner->kernel->insts.items, *inst = &insts[value];
     Step *steps = planner->plan->steps;
     bool changed = false;
-    for (uint32_t i = inst->op == OP_SELECT; i < operand_count(planner->kernel, inst); i++) {
-        ValueId from = operands(inst)[i];
+    for (uint32_t i = inst->op == OP_SELECT; i < inst_operand_count(planner->kernel, inst); i++) {
+        ValueId from = inst_operands(inst)[i];
         changed |= inherit(steps, value, from);
         if (settled && steps[value].targets && !steps[from].targets && insts[from].op != OP_UNDEF)
             changed |= add_targets(&steps[value], TARGET_FOREIGN, MANY_OBJECTS);
@@ -92,7 +73,7 @@ static bool propagate_targets(const Planner *planner, ValueId value, bool settle
         return is_null ? add_targets(step, TARGET_NULL, MANY_OBJECTS) : add_targets(step, target_of(object), object);
     }
     bool changed = false;
-    if (op_flags(inst->op) == OPF_PURE && inst->op < OP_FADD && !is_comparison(inst->op) &&
+    if (op_flags(inst->op) == OPF_PURE && inst->op < OP_FADD && !op_is_comparison(inst->op) &&
         !is_address_difference(steps, inst))
         for (uint32_t i = 0; i < inst->arg_count; i++)
             changed |= inherit(steps, value, inst->args[i]);
@@ -114,7 +95,7 @@ static void find_targets(Planner *planner)
                 changed |= propagate_targets(planner, value, settled);
         }
     VEC_EACH (inst, kernel->insts) {
-        bool stays_pointer = inst->op == OP_PTRADD || inst->op == OP_SELECT || is_comparison(inst->op) ||
+        bool stays_pointer = inst->op == OP_PTRADD || inst->op == OP_SELECT || op_is_comparison(inst->op) ||
                              is_copy(inst->op) || inst->op == OP_IMAGE_READ;
         for (uint32_t i = (op_flags(inst->op) & (OPF_READS | OPF_WRITES)) != 0; !stays_pointer && i < inst->arg_count;
              i++)
@@ -184,14 +165,14 @@ static void find_object_uses(Planner *planner)
     Plan *plan = planner->plan;
     Targets read = 0;
     VEC_EACH (inst, kernel->insts) {
-        planner->written |= plan->steps[pointer_written(inst)].targets;
+        planner->written |= plan->steps[inst_written_address(inst)].targets;
         if (inst->op != OP_ATOMIC)
-            read |= plan->steps[pointer_read(inst)].targets;
+            read |= plan->steps[inst_read_address(inst)].targets;
         if (inst->op != OP_LOAD && inst->op != OP_STORE && inst->op != OP_ATOMIC)
             continue;
         ObjectId object = plan->steps[inst->args[0]].object;
         if (object < NO_OBJECT && !plan->objects[object].element)
-            plan->objects[object].element = inst->type ? inst->type : kernel->insts.items[inst->args[1]].type;
+            plan->objects[object].element = inst_access_type(kernel, inst);
     }
     for (ObjectId object = 0; object <= kernel->objects.count; object++) {
         Targets target = object < kernel->objects.count ? target_of(object) : TARGET_FOREIGN;
@@ -215,10 +196,10 @@ static uint8_t *find_polled_values(const Planner *planner)
             const Inst *inst = &kernel->insts.items[value];
             unsigned polls = polled[value];
             if (kernel->blocks.items[inst->block].loop &&
-                (planner->plan->steps[pointer_read(inst)].targets & planner->written))
+                (planner->plan->steps[inst_read_address(inst)].targets & planner->written))
                 polls |= inst->op == OP_ATOMIC || (inst->flags & INST_VOLATILE) ? POLL_ATOMIC : POLL_PLAIN;
-            for (uint32_t i = 0; i < operand_count(kernel, inst); i++)
-                polls |= polled[operands(inst)[i]];
+            for (uint32_t i = 0; i < inst_operand_count(kernel, inst); i++)
+                polls |= polled[inst_operands(inst)[i]];
             changed |= polls != polled[value];
             polled[value] = (uint8_t)polls;
         }
@@ -271,7 +252,7 @@ static bool compares_layout(const Planner *planner, const Inst *inst)
 static bool exposes_layout(const Planner *planner, const Inst *inst)
 {
     const Step *steps = planner->plan->steps;
-    if (is_comparison(inst->op))
+    if (op_is_comparison(inst->op))
         return compares_layout(planner, inst);
     switch (inst->op) {
     case OP_PHI:
@@ -297,7 +278,7 @@ static bool exposes_layout(const Planner *planner, const Inst *inst)
 
 static bool tests_unknown_pointer(const Planner *planner, const Inst *inst)
 {
-    if (!is_comparison(inst->op) || !planner->known)
+    if (!op_is_comparison(inst->op) || !planner->known)
         return false;
     Targets compared = planner->plan->steps[inst->args[0]].targets | planner->plan->steps[inst->args[1]].targets;
     for (uint32_t i = 0; (compared & TARGET_NULL) && i < planner->kernel->params.count; i++) {
@@ -352,14 +333,14 @@ static bool widen_slice(Planner *planner, ValueId value)
     const Inst *inst = &planner->kernel->insts.items[value];
     Step *steps = planner->plan->steps;
     bool changed = false;
-    for (uint32_t i = 0; i < operand_count(planner->kernel, inst); i++) {
-        Step *operand = &steps[operands(inst)[i]];
+    for (uint32_t i = 0; i < inst_operand_count(planner->kernel, inst); i++) {
+        Step *operand = &steps[inst_operands(inst)[i]];
         if (!operand->needed && needs_operand(planner, value, i))
             changed = operand->needed = true;
     }
     bool passes_on =
         is_copy(inst->op) ? steps[inst->args[0]].targets & planner->needed : inst->op == OP_LOAD && steps[value].needed;
-    Targets more = passes_on ? steps[pointer_read(inst)].targets & ~planner->needed : 0;
+    Targets more = passes_on ? steps[inst_read_address(inst)].targets & ~planner->needed : 0;
     planner->needed |= more;
     return changed || more;
 }
@@ -479,7 +460,7 @@ bool plan_is_dead_end(const Kernel *kernel, BlockId id)
 static void add_effects(const Kernel *kernel, const Plan *plan, const Block *block, Region *region)
 {
     for (const Inst *inst = &kernel->insts.items[block->first]; inst < &kernel->insts.items[block->last]; inst++) {
-        region->stores |= plan->steps[pointer_written(inst)].targets;
+        region->stores |= plan->steps[inst_written_address(inst)].targets;
         region->inert &= op_flags(inst->op) == OPF_PURE || inst->op == OP_ANY || inst->op == OP_PRINT;
         region->synchronises |= (op_flags(inst->op) & OPF_COLLECTIVE) || inst->op == OP_ASYNC_COMMIT ||
                                 inst->op == OP_ASYNC_WAIT || inst->op == OP_ASYNC_COPY ||

@@ -89,13 +89,3 @@ Region plan_region(Arena *arena, const Kernel *kernel, const Plan *plan, BlockId
 bool plan_is_dead_end(const Kernel *kernel, BlockId block);
 /* Whether control can pass from one block to the other with no step back but round a loop that holds the first. */
 bool plan_leads_to(Arena *arena, const Kernel *kernel, BlockId from, BlockId to);
-
-static inline uint32_t operand_count(const Kernel *kernel, const Inst *inst)
-{
-    return inst->op == OP_PHI ? kernel->blocks.items[inst->block].preds.count : inst->arg_count;
-}
-
-static inline const ValueId *operands(const Inst *inst)
-{
-    return inst->op == OP_PHI ? inst->incoming : inst->args;
-}

@@ -9,7 +9,6 @@ typedef struct {
 } Lifetime;
 
 typedef struct {
-    Arena *arena;
     const Kernel *kernel;
     Plan *plan;
     Lifetime *lifetimes;
@@ -95,7 +94,7 @@ static uint32_t take_slot(Allocator *allocator)
 
 static bool takes_sibling(const Kernel *kernel, const Inst *inst)
 {
-    if (inst->op != OP_PHI || operand_count(kernel, inst) != 2)
+    if (inst->op != OP_PHI || inst_operand_count(kernel, inst) != 2)
         return false;
     const Inst *incoming = &kernel->insts.items[inst->incoming[1]];
     return incoming->op == OP_PHI && incoming->block == inst->block;
@@ -118,7 +117,7 @@ static bool assign_fixed(Plan *plan, const Inst *inst, Step *step)
 void plan_registers(Arena *arena, const Kernel *kernel, Plan *plan)
 {
     uint32_t positions = kernel->insts.count + kernel->blocks.count + 1;
-    Allocator allocator = {arena, kernel, plan, .lifetimes = ARENA_ARRAY(arena, Lifetime, kernel->insts.count)};
+    Allocator allocator = {kernel, plan, .lifetimes = ARENA_ARRAY(arena, Lifetime, kernel->insts.count)};
     ValueId *starting = ARENA_ARRAY(arena, ValueId, positions), *ending = ARENA_ARRAY(arena, ValueId, positions);
     plan->is_uniform = ARENA_ARRAY(arena, bool, REGISTER_FIRST_FREE + 2 * kernel->insts.count);
     plan->is_uniform[REGISTER_UNKNOWN] = true;

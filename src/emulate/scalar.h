@@ -3,53 +3,7 @@
 
 #include <string.h>
 
-#include "ir/ir.h"
-
-static inline uint64_t low_bits(unsigned count)
-{
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
-static inline int64_t sign_extended(uint64_t bits, unsigned width)
-{
-    return (int64_t)(bits << (64 - width)) >> (64 - width);
-}
-
-static inline float f32_from_bits(uint64_t bits)
-{
-    return (union {
-               uint32_t bits;
-               float value;
-           }){.bits = (uint32_t)bits}
-        .value;
-}
-
-static inline uint64_t f32_bits(float value)
-{
-    return (union {
-               float value;
-               uint32_t bits;
-           }){.value = value}
-        .bits;
-}
-
-static inline double f64_from_bits(uint64_t bits)
-{
-    return (union {
-               uint64_t bits;
-               double value;
-           }){.bits = bits}
-        .value;
-}
-
-static inline uint64_t f64_bits(double value)
-{
-    return (union {
-               double value;
-               uint64_t bits;
-           }){.value = value}
-        .bits;
-}
+#include "ir/bits.h"
 
 /* The host is little-endian, as devices are. The common widths are single moves. */
 static inline uint64_t load_bytes(const uint8_t *from, unsigned count)
@@ -75,10 +29,6 @@ static inline void store_bytes(uint8_t *to, unsigned count, uint64_t bits)
         for (unsigned i = 0; i < count; i++)
             to[i] = (uint8_t)(bits >> (8 * i));
 }
-
-double float_value(Type type, uint64_t bits);
-/* Rounds to nearest even. */
-uint64_t float_bits(Type type, double value);
 
 typedef enum {
     RESULT_EXACT,

@@ -24,8 +24,6 @@ typedef struct {
     bool some_finished;
 } Scheduler;
 
-/* UINT64_MAX if it does not fit. */
-uint64_t launch_product(const uint64_t sizes[3]);
 /* `arena` holds the machine's state, and `results` its Run. */
 void machine_init(Machine *machine, Arena *arena, Arena *results, const Task *task);
 /* Runs these groups, counted in the order of the launch or of Input.groups, until all finish or the machine stops. */

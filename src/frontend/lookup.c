@@ -67,8 +67,3 @@ bool words_match(const char *patterns, const char *word)
             return false;
     }
 }
-
-bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}

@@ -1,7 +1,7 @@
 /* A hash table in an arena, keyed either by addresses or by words. Zeroed, it is empty. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/text.h"
 
 typedef struct {
     const void *key; /* NULL in a free entry */
@@ -22,4 +22,3 @@ void *lookup_find_word(const Lookup *lookup, const char *word, size_t length);
 
 /* Whether `word` is among `patterns`, which spaces separate. One that ends in `*` matches as a prefix. */
 bool words_match(const char *patterns, const char *word);
-bool starts_with(const char *text, const char *prefix);

@@ -1,5 +1,6 @@
 #include <assert.h>
 
+#include "ir/bits.h"
 #include "ir/draft.h"
 
 Type integer_type(unsigned bits)
@@ -120,8 +121,7 @@ static ValueId intern_leaf(Builder *builder, Inst leaf)
 
 ValueId build_const(Builder *builder, Type type, uint64_t bits)
 {
-    return intern_leaf(builder,
-                       (Inst){.op = OP_CONST, .type = type, .imm = bits & UINT64_MAX >> (64 - type_bits(type))});
+    return intern_leaf(builder, (Inst){.op = OP_CONST, .type = type, .imm = bits & low_bits(type_bits(type))});
 }
 
 ValueId build_undef(Builder *builder, Type type)
@@ -185,7 +185,7 @@ ValueId build_unary(Builder *builder, Op op, Type type, ValueId a)
 
 ValueId build_binary(Builder *builder, Op op, ValueId a, ValueId b)
 {
-    Type type = op >= OP_EQ && op <= OP_SLE ? TYPE_I1 : build_type(builder, a);
+    Type type = op_is_comparison(op) ? TYPE_I1 : build_type(builder, a);
     return build_inst(builder, (Inst){.op = op, .type = type, .args = {a, b}});
 }
 

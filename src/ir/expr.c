@@ -43,7 +43,7 @@ static const Expr *intern(Exprs *exprs, Expr key)
 
 const Expr *expr_const(Exprs *exprs, Type type, uint64_t bits)
 {
-    return intern(exprs, (Expr){.op = OP_CONST, .type = type, .imm = bits & UINT64_MAX >> (64 - type_bits(type))});
+    return intern(exprs, (Expr){.op = OP_CONST, .type = type, .imm = bits & low_bits(type_bits(type))});
 }
 
 const Expr *expr_param(Exprs *exprs, Type type, uint32_t index)
@@ -73,7 +73,7 @@ const Expr *expr_resize(Exprs *exprs, const Expr *value, Type type, bool is_sign
     if (value->type == type)
         return value;
     if (value->op == OP_CONST)
-        return expr_const(exprs, type, is_signed ? (uint64_t)as_signed(value->imm, from) : value->imm);
+        return expr_const(exprs, type, is_signed ? (uint64_t)sign_extended(value->imm, from) : value->imm);
     if (chooses_between_constants(value))
         return expr_select(exprs, value->args[0], expr_resize(exprs, value->args[1], type, is_signed),
                            expr_resize(exprs, value->args[2], type, is_signed));
@@ -86,7 +86,7 @@ const Expr *expr_resize(Exprs *exprs, const Expr *value, Type type, bool is_sign
 const Expr *expr_not(Exprs *exprs, const Expr *a)
 {
     static const uint8_t OPPOSITES[] = {OP_NE, OP_EQ, OP_ULE, OP_ULT, OP_SLE, OP_SLT};
-    if (a->op >= OP_EQ && a->op <= OP_SLE) {
+    if (op_is_comparison(a->op)) {
         bool swaps = a->op >= OP_ULT;
         return expr_binary(exprs, OPPOSITES[a->op - OP_EQ], a->args[swaps], a->args[!swaps]);
     }
@@ -100,7 +100,7 @@ const Expr *expr_not(Exprs *exprs, const Expr *a)
 /* `a op b` for a constant b, or NULL. */
 static const Expr *with_constant(Exprs *exprs, Op op, const Expr *a, const Expr *b)
 {
-    bool all_ones = as_signed(b->imm, type_bits(b->type)) == -1;
+    bool all_ones = sign_extended(b->imm, type_bits(b->type)) == -1;
     if (chooses_between_constants(a))
         return expr_select(exprs, a->args[0], expr_binary(exprs, op, a->args[1], b),
                            expr_binary(exprs, op, a->args[2], b));
@@ -140,7 +140,7 @@ static const Expr *add_to_pointer(Exprs *exprs, const Expr *pointer, const Expr 
 
 const Expr *expr_binary(Exprs *exprs, Op op, const Expr *a, const Expr *b)
 {
-    bool compares = op >= OP_EQ && op <= OP_SLE, is_logic = op == OP_AND || op == OP_OR;
+    bool compares = op_is_comparison(op), is_logic = op == OP_AND || op == OP_OR;
     bool commutes = is_logic || op == OP_ADD || op == OP_MUL || op == OP_XOR || op == OP_EQ || op == OP_NE;
     Type type = compares ? TYPE_I1 : a->type;
     uint64_t bits;

@@ -2,7 +2,7 @@
  * states. They are interned, so equal ones have one address. */
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/bits.h"
 
 /* The leaves are CONST, PARAM and SPECIAL as in the IR; ANY, a value that is not known but is the same for every
  * thread; and OBJECT. A pointer is a leaf, a leaf plus an offset (PTRADD), or a SELECT of pointers. */
@@ -50,6 +50,5 @@ static inline bool expr_is(const Expr *expr, uint64_t bits)
 }
 
 /* fold.c */
-int64_t as_signed(uint64_t bits, unsigned width);
 /* False where ops.h leaves the result unspecified. The result is not yet cut to its width. */
 bool compute_binary(Op op, unsigned width, uint64_t a, uint64_t b, uint64_t *result);

@@ -4,14 +4,9 @@
 #include "ir/draft.h"
 #include "ir/expr.h"
 
-int64_t as_signed(uint64_t bits, unsigned width)
-{
-    return (int64_t)(bits << (64 - width)) >> (64 - width);
-}
-
 bool compute_binary(Op op, unsigned width, uint64_t a, uint64_t b, uint64_t *result)
 {
-    int64_t signed_a = as_signed(a, width), signed_b = as_signed(b, width);
+    int64_t signed_a = sign_extended(a, width), signed_b = sign_extended(b, width);
     bool divides = op >= OP_UDIV && op <= OP_SREM, shifts = op >= OP_SHL && op <= OP_ASHR;
     if ((divides && b == 0) || (shifts && b >= width))
         return false;
@@ -88,7 +83,7 @@ static ValueId fold_with_constant(Builder *builder, Inst *inst, uint64_t b)
 {
     ValueId a = inst->args[0];
     Inst left = *draft_inst(builder, a);
-    bool all_ones = as_signed(b, type_bits(left.type)) == -1;
+    bool all_ones = sign_extended(b, type_bits(left.type)) == -1;
     uint64_t inner;
     switch ((Op)inst->op) {
     case OP_PTRADD:
@@ -134,7 +129,7 @@ static ValueId fold_binary(Builder *builder, Inst *inst)
         unsigned width = type_bits(build_type(builder, inst->args[0]));
         return compute_binary(inst->op, width, a, b, &result) ? build_const(builder, inst->type, result) : 0;
     }
-    if (inst->args[0] == inst->args[1] && inst->op >= OP_EQ && inst->op <= OP_SLE)
+    if (inst->args[0] == inst->args[1] && op_is_comparison(inst->op))
         return build_const(builder, TYPE_I1, inst->op == OP_EQ || inst->op == OP_ULE || inst->op == OP_SLE);
     if (a_known && commutes(inst->op)) {
         ValueId constant = inst->args[0];
@@ -186,7 +181,7 @@ static ValueId fold_cast(Builder *builder, Inst *inst)
         return inst->args[0];
     if (a.op == OP_CONST)
         return build_const(builder, inst->type,
-                           inst->op == OP_SEXT ? (uint64_t)as_signed(a.imm, type_bits(a.type)) : a.imm);
+                           inst->op == OP_SEXT ? (uint64_t)sign_extended(a.imm, type_bits(a.type)) : a.imm);
     bool extended = a.op == OP_ZEXT || a.op == OP_SEXT;
     if (inst->op == OP_TRUNC && extended) {
         if (type_bits(build_type(builder, a.args[0])) < type_bits(inst->type))
@@ -230,7 +225,7 @@ static ValueId fold_count(Builder *builder, const Inst *inst)
 ValueId draft_fold(Builder *builder, Inst *inst)
 {
     Op op = inst->op;
-    if ((op >= OP_ADD && op <= OP_SMULHI) || (op >= OP_EQ && op <= OP_SLE) || op == OP_PTRADD)
+    if ((op >= OP_ADD && op <= OP_SMULHI) || op_is_comparison(op) || op == OP_PTRADD)
         return fold_binary(builder, inst);
     if (op >= OP_ZEXT && op <= OP_BITCAST)
         return fold_cast(builder, inst);

@@ -10,8 +10,7 @@ Graft graft_start(Arena *arena, const Kernel *kernel)
     Graft graft = {.arena = arena,
                    .kernel = *kernel,
                    .old_count = kernel->insts.count,
-                   .replacements = ARENA_ARRAY(arena, ValueId, kernel->params.count),
-                   .old_params = kernel->params.count};
+                   .replacements = ARENA_ARRAY(arena, ValueId, kernel->params.count)};
     COPY_ITEMS(arena, graft.kernel.insts);
     COPY_ITEMS(arena, graft.kernel.blocks);
     COPY_ITEMS(arena, graft.kernel.params);

@@ -15,7 +15,6 @@ typedef struct {
     uint32_t old_count;
     VEC(Grafted) values;
     ValueId *replacements; /* by param */
-    uint32_t old_params;
 } Graft;
 
 Graft graft_start(Arena *arena, const Kernel *kernel);

@@ -1,5 +1,7 @@
 #include "ir/ir.h"
 
+#include <string.h>
+
 static const struct {
     const char *name;
     unsigned flags;
@@ -48,4 +50,28 @@ unsigned block_successor_count(const Block *block)
 bool loop_contains(const Loop *loop, BlockId block)
 {
     return loop->header <= block && block <= loop->latch;
+}
+
+bool kernel_same_line(const Kernel *kernel, LocId a, LocId b)
+{
+    const Loc *one = &kernel->locs.items[a], *other = &kernel->locs.items[b];
+    return one->line == other->line && strcmp(one->file ? one->file : "", other->file ? other->file : "") == 0;
+}
+
+ValueId inst_read_address(const Inst *inst)
+{
+    if (!(op_flags(inst->op) & OPF_READS))
+        return 0;
+    return inst->args[inst->op != OP_LOAD && inst->op != OP_ATOMIC];
+}
+
+ValueId inst_written_address(const Inst *inst)
+{
+    bool writes = (op_flags(inst->op) & OPF_WRITES) && !(inst->op == OP_ATOMIC && inst->sub == ATOMIC_LOAD);
+    return writes ? inst->args[0] : 0;
+}
+
+Type inst_access_type(const Kernel *kernel, const Inst *inst)
+{
+    return inst->type ? inst->type : kernel->insts.items[inst->args[1]].type;
 }

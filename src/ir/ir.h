@@ -199,6 +199,29 @@ const char *op_name(Op op);
 unsigned op_flags(Op op);
 unsigned block_successor_count(const Block *block);
 bool loop_contains(const Loop *loop, BlockId block);
+bool kernel_same_line(const Kernel *kernel, LocId a, LocId b);
+
+static inline bool op_is_comparison(Op op)
+{
+    return op >= OP_EQ && op <= OP_SLE;
+}
+
+/* These two take a phi's incoming values for its operands. */
+static inline uint32_t inst_operand_count(const Kernel *kernel, const Inst *inst)
+{
+    return inst->op == OP_PHI ? kernel->blocks.items[inst->block].preds.count : inst->arg_count;
+}
+
+static inline const ValueId *inst_operands(const Inst *inst)
+{
+    return inst->op == OP_PHI ? inst->incoming : inst->args;
+}
+
+/* The operand that is the address read or written, or 0. */
+ValueId inst_read_address(const Inst *inst);
+ValueId inst_written_address(const Inst *inst);
+/* The type in memory of a LOAD, STORE or ATOMIC. */
+Type inst_access_type(const Kernel *kernel, const Inst *inst);
 
 void ir_print(FILE *out, const Kernel *kernel);
 /* NULL if the kernel is well formed, else what is wrong with it. */

@@ -21,6 +21,10 @@ typedef enum {
 
 #define RULE_BIT(rule) (1U << (rule))
 
+const char *rule_name(Rule rule);
+/* RULE_COUNT if there is no such rule. */
+Rule rule_named(const char *name);
+
 /* What counts as a fault. */
 typedef struct {
     unsigned rules;    /* RULE_BITs */
@@ -38,6 +42,11 @@ typedef struct {
 typedef struct {
     uint64_t group[3], local[3];
 } Thread;
+
+/* UINT64_MAX if it does not fit. */
+uint64_t launch_product(const uint64_t sizes[3]);
+/* With x fastest. */
+uint64_t launch_linear_id(const Launch *launch, const Thread *thread);
 
 #define SIZE_UNKNOWN UINT64_MAX
 

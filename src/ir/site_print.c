@@ -8,7 +8,7 @@ static void print_expr(FILE *out, const Expr *expr)
     const char *name = expr->op == OP_ANY ? ((const Unknown *)expr->detail)->name : NULL;
     if (expr->op == OP_CONST)
         fprintf(out, "%" PRId64,
-                expr->type == TYPE_I1 ? (int64_t)expr->imm : as_signed(expr->imm, type_bits(expr->type)));
+                expr->type == TYPE_I1 ? (int64_t)expr->imm : sign_extended(expr->imm, type_bits(expr->type)));
     else if (!expr->count)
         fprintf(out, "%s#%u", name ? name : "", expr->id);
     for (unsigned i = 0; i < expr->count; i++) {

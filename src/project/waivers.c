@@ -53,7 +53,7 @@ static const char *reason_on_line(Places *places, const char *file, int64_t numb
     char *after = *name == '(' ? strstr(name, "):") : NULL;
     const char *reason = after ? after + 2 + strspn(after + 2, " \t") : "";
     name = after ? arena_strndup(arena, name + 1, after - name - 1) : "";
-    if (*reason && (words_find_rule(name) != RULE_COUNT || strcmp(name, "unknown") == 0))
+    if (*reason && (rule_named(name) != RULE_COUNT || strcmp(name, "unknown") == 0))
         return strcmp(name, rule) == 0 ? reason : NULL;
     const char *message = arena_printf(arena, "%s:%lld: expected `%s(RULE): REASON`, with a rule such as `%s`", file,
                                        (long long)number, MARK, rule);

@@ -105,13 +105,8 @@ void doubt_require_of_twin(Obligations *obligations, Doubt *doubt, TwinKind kind
 
 static void print_question(const Obligations *obligations, const Doubt *doubt, Answer answer, Effort effort)
 {
-    static const char *const RULE_NAMES[] = {
-#define X(id, name) name,
-        RULES(X)
-#undef X
-    };
     const Kernel *kernel = obligations->summary->kernel;
-    fprintf(stderr, "%s%s at lines %u and %u: %s\n", doubt->gap ? "no model" : RULE_NAMES[doubt->rule],
+    fprintf(stderr, "%s%s at lines %u and %u: %s\n", doubt->gap ? "no model" : rule_name(doubt->rule),
             effort == EFFORT_GLANCE ? " (at a glance)" : "",
             kernel->locs.items[kernel->insts.items[doubt->insts[0]].loc].line,
             kernel->locs.items[kernel->insts.items[doubt->insts[1]].loc].line,

@@ -11,19 +11,6 @@ typedef struct {
     bool changed;
 } Slicer;
 
-ValueId inst_read_address(const Inst *inst)
-{
-    if (!(op_flags(inst->op) & OPF_READS))
-        return 0;
-    return inst->args[inst->op != OP_LOAD && inst->op != OP_ATOMIC];
-}
-
-ValueId inst_written_address(const Inst *inst)
-{
-    bool writes = (op_flags(inst->op) & OPF_WRITES) && !(inst->op == OP_ATOMIC && inst->sub == ATOMIC_LOAD);
-    return writes ? inst->args[0] : 0;
-}
-
 bool inst_synchronises(const Inst *inst)
 {
     switch (inst->op) {
@@ -36,16 +23,6 @@ bool inst_synchronises(const Inst *inst)
     case OP_GROUP_WAIT: return true;
     default: return false;
     }
-}
-
-static uint32_t operand_count(const Kernel *kernel, const Inst *inst)
-{
-    return inst->op == OP_PHI ? kernel->blocks.items[inst->block].preds.count : inst->arg_count;
-}
-
-static ValueId operand_of(const Inst *inst, uint32_t i)
-{
-    return inst->op == OP_PHI ? inst->incoming[i] : inst->args[i];
 }
 
 static ObjectSet targets_of(const Slicer *slicer, const Inst *inst)
@@ -63,7 +40,7 @@ static ObjectSet targets_of(const Slicer *slicer, const Inst *inst)
     case OP_SELECT: return targets[inst->args[1]] | targets[inst->args[2]];
     case OP_PHI: {
         ObjectSet all = 0;
-        for (uint32_t i = 0; i < operand_count(kernel, inst); i++)
+        for (uint32_t i = 0; i < inst_operand_count(kernel, inst); i++)
             all |= targets[inst->incoming[i]];
         return all;
     }
@@ -145,8 +122,8 @@ static void find_signedness(Arena *arena, Slicer *slicer)
         case OP_SMAX: vote = -2; break;
         default: break;
         }
-        for (uint32_t i = 0; i < operand_count(kernel, inst); i++)
-            votes[operand_of(inst, i)] += vote;
+        for (uint32_t i = 0; i < inst_operand_count(kernel, inst); i++)
+            votes[inst_operands(inst)[i]] += vote;
     }
 }
 
@@ -239,8 +216,8 @@ static void need_operands(Slicer *slicer, ValueId v)
     /* Integers that come from floats are unknown anyway, so no size limit would help them. */
     if (type_is_float(inst->type) && !(op_flags(inst->op) & OPF_READS))
         level = NEED_EXACT;
-    for (uint32_t i = 0; i < operand_count(slicer->kernel, inst); i++)
-        use(slicer, operand_of(inst, i), is_data_operand(inst, i) ? data_need(slicer, v) : level);
+    for (uint32_t i = 0; i < inst_operand_count(slicer->kernel, inst); i++)
+        use(slicer, inst_operands(inst)[i], is_data_operand(inst, i) ? data_need(slicer, v) : level);
     ObjectSet read = inst->op == OP_LOAD ? slicer->slice.targets[inst->args[0]] : 0;
     ObjectSet recalled = slicer->recalled | (slicer->slice.used[v] ? read : 0);
     ObjectSet indexing =

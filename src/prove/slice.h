@@ -44,9 +44,6 @@ typedef struct {
 
 Slice slice_kernel(Arena *arena, const Kernel *kernel, unsigned rules, SliceGoal goal);
 
-/* The operand that is the address read or written, or 0. */
-ValueId inst_read_address(const Inst *inst);
-ValueId inst_written_address(const Inst *inst);
 bool inst_synchronises(const Inst *inst);
 /* These give Slice.nullable and Slice.follows alone. */
 bool *find_nullable_params(Arena *arena, const Kernel *kernel);

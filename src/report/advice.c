@@ -202,7 +202,7 @@ static void advise_on_barriers(const Writer *writer)
 /* The first floating-point literal of a line that has no suffix, or NULL. */
 static const char *double_literal(Arena *arena, const char *line)
 {
-    for (const char *at = line; *at && strncmp(at, "//", 2) != 0;) {
+    for (const char *at = line; *at && !starts_with(at, "//");) {
         char *end = (char *)at + 1;
         if (isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1]))) {
             (void)strtod(at, &end);
@@ -210,7 +210,7 @@ static const char *double_literal(Arena *arena, const char *line)
             if (strcspn(at, is_hex ? "pP" : ".eE") < (size_t)(end - at) && !isalnum((unsigned char)*end))
                 return arena_strndup(arena, at, (size_t)(end - at));
         }
-        while ((isalnum((unsigned char)*at) || *at == '_') && (isalnum((unsigned char)*end) || *end == '_'))
+        while (text_in_name(*at) && text_in_name(*end))
             end++;
         at = end;
     }

@@ -7,7 +7,7 @@
 
 static void print_item(Printer *printer, Arena *arena, const json_t *item)
 {
-    json_t *places = json_pack("[O]", json_object_get(item, "location")), *details = json_object_get(item, "details");
+    json_t *places = json_pack("[O]", json_object_get(item, "location"));
     int margin = snippet_margin(places);
     Ink ink = json_has_text(item, "level", "note") ? INK_BLUE : INK_YELLOW;
     if (json_has_text(item, "level", "error"))
@@ -16,9 +16,7 @@ static void print_item(Printer *printer, Arena *arena, const json_t *item)
                      arena_printf(arena, "%s[%s]", json_get_text(item, "level"), json_get_text(item, "topic")),
                      json_get_text(item, "message"));
     snippet_locations(printer, margin, ink, places);
-    for (void *detail = json_object_iter(details); detail; detail = json_object_iter_next(details, detail))
-        snippet_remark(printer, margin, json_object_iter_key(detail),
-                       json_string_value(json_object_iter_value(detail)));
+    snippet_details(printer, margin, json_object_get(item, "details"));
     fputc('\n', printer->out);
     json_decref(places);
 }
@@ -79,13 +77,10 @@ void report_print_advice(Printer *printer, const json_t *entry)
     Arena arena = {0};
     JSON_EACH (item, json_object_get(entry, "advice"))
         print_item(printer, &arena, item);
-    snippet_headline(printer, INK_GREEN, "profile",
-                     arena_printf(&arena, "`%s` (%s:%" PRId64 ")", json_get_text(entry, "instance"),
-                                  json_get_text(entry, "file"), json_get_integer(entry, "line")));
+    snippet_headline(printer, INK_GREEN, "profile", snippet_kernel(&arena, entry));
     print_tables(printer, &arena, entry);
     print_occupancy(printer, &arena, words_by_name(json_get_text(entry, "language")),
                     json_object_get(entry, "occupancy"));
-    JSON_EACH (note, json_object_get(entry, "notes"))
-        snippet_remark(printer, 1, "note", json_string_value(note));
+    snippet_remarks(printer, 1, "note", json_object_get(entry, "notes"));
     arena_free(&arena);
 }

@@ -32,18 +32,18 @@ static char *blanked(Arena *arena, const char *text, bool *in_comment)
     bool rest = !*in_comment && text[strspn(text, " \t")] == '#';
     for (size_t i = 0; text[i]; i++) {
         bool hidden = true;
-        if (*in_comment && strncmp(text + i, "*/", 2) == 0) {
+        if (*in_comment && starts_with(text + i, "*/")) {
             *in_comment = false;
             code[i++] = ' ';
         } else if (quote && text[i] == '\\' && text[i + 1]) {
             code[i++] = ' ';
         } else if (quote || *in_comment || rest) {
             quote = text[i] == quote ? 0 : quote;
-        } else if (strncmp(text + i, "/*", 2) == 0) {
+        } else if (starts_with(text + i, "/*")) {
             *in_comment = true;
             code[i++] = ' ';
         } else {
-            rest = strncmp(text + i, "//", 2) == 0;
+            rest = starts_with(text + i, "//");
             quote = text[i] == '"' || text[i] == '\'' ? text[i] : 0;
             hidden = rest || quote;
         }
@@ -83,8 +83,7 @@ static const char *first_token(const Line *line)
 
 static bool starts_with_word(const char *code, const char *word)
 {
-    size_t length = strlen(word);
-    return strncmp(code, word, length) == 0 && !isalnum((unsigned char)code[length]) && code[length] != '_';
+    return starts_with(code, word) && !text_in_name(code[strlen(word)]);
 }
 
 /* The line of the statement that the brace on `opener` belongs to. */
@@ -128,7 +127,7 @@ static uint32_t above_preface(const Guesser *guesser, uint32_t number)
     for (; number > 1; number--) {
         const Line *above = &guesser->lines[number - 1];
         const char *text = above->text + strspn(above->text, " \t");
-        if (!above->between_statements || (strncmp(text, "//", 2) != 0 && strncmp(text, "#pragma", 7) != 0))
+        if (!above->between_statements || (!starts_with(text, "//") && !starts_with(text, "#pragma")))
             break;
     }
     return number;
@@ -285,7 +284,7 @@ static void guess_comparisons(Guesser *guesser, uint32_t number)
                       (number < guesser->count && starts_with_word(first_token(line + 1), "return"));
         for (const char *c = line->code + 1; c[-1] && *c; c++) {
             bool inclusive = c[0] == '<' && c[1] == '=' && c[-1] != '<';
-            if (!inclusive && !(leaves && strncmp(c - 1, " > ", 3) == 0))
+            if (!inclusive && !(leaves && starts_with(c - 1, " > ")))
                 continue;
             add_guess(
                 guesser,

@@ -153,8 +153,7 @@ void report_print_execution(Printer *printer, const json_t *entry)
         report_print_finding(printer, finding, true);
     Ink ink = strcmp(result, "fault") == 0 ? INK_RED : INK_YELLOW;
     snippet_headline(printer, strcmp(result, "clean") == 0 ? INK_GREEN : ink, result,
-                     arena_printf(&arena, "`%s` (%s:%" PRId64 "), %s of %s%s%s", json_get_text(entry, "instance"),
-                                  json_get_text(entry, "file"), json_get_integer(entry, "line"),
+                     arena_printf(&arena, "%s, %s of %s%s%s", snippet_kernel(&arena, entry),
                                   text_plural(&arena, product_of(json_object_get(entry, "num_groups")), words->group),
                                   text_plural(&arena, product_of(json_object_get(entry, "local_size")), words->thread),
                                   *reason ? ": " : "", reason));
@@ -162,8 +161,7 @@ void report_print_execution(Printer *printer, const json_t *entry)
     int margin = snippet_margin(places);
     if (json_array_size(places))
         snippet_locations(printer, margin, INK_YELLOW, places);
-    JSON_EACH (note, json_object_get(entry, "notes"))
-        snippet_remark(printer, margin, "note", json_string_value(note));
+    snippet_remarks(printer, margin, "note", json_object_get(entry, "notes"));
     if (printer->findings_hidden)
         snippet_remark(
             printer, margin, "note",

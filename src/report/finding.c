@@ -354,7 +354,7 @@ json_t *report_finding(Places *places, const Kernel *kernel, const Semantics *se
         subject.object = &kernel->objects.items[fault->object];
         subject.element = arena_printf(arena, "`%s`", element_name(&subject));
     }
-    json_t *entry = json_pack("{ss sb}", "rule", words_rule(fault->rule), "confirmed", finding->confirmed);
+    json_t *entry = json_pack("{ss sb}", "rule", rule_name(fault->rule), "confirmed", finding->confirmed);
     json_put(entry, "message", json_text(headline(&subject)));
     json_put(entry, "object", json_text(subject.object ? subject.object->name : NULL));
     json_put(entry, "locations", locations_json(places, &subject));

@@ -56,7 +56,7 @@ static json_t *proof_json(Arena *arena, const Kernel *kernel, const Problem *pro
     json_t *rules = json_array();
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
         if (rule != RULE_UNINIT && problem->semantics.rules & RULE_BIT(rule))
-            json_array_append_new(rules, json_string(words_rule(rule)));
+            json_array_append_new(rules, json_string(rule_name(rule)));
     return json_pack("{so ss sI sI sb sb}", "rules", rules, "launch", launch_text(arena, kernel, problem), "accesses",
                      (json_int_t)outcome->accesses, "barriers", (json_int_t)outcome->barriers, "only_intra_group",
                      problem->semantics.only_intra_group, "uninit_searched",

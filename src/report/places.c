@@ -49,11 +49,6 @@ typedef struct {
     size_t start, end;
 } Span;
 
-static bool in_word(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
-}
-
 static int bracket_step(char c)
 {
     return (c == '(' || c == '[') - (c == ')' || c == ']');
@@ -63,9 +58,9 @@ static int bracket_step(char c)
 static size_t postfix_end(const char *line, size_t at)
 {
     for (int depth = 0; line[at]; at++) {
-        if (depth == 0 && (strncmp(line + at, "->", 2) == 0 || strncmp(line + at, "::", 2) == 0))
+        if (depth == 0 && (starts_with(line + at, "->") || starts_with(line + at, "::")))
             at++;
-        else if (depth == 0 && !in_word(line[at]) && line[at] != '.' && bracket_step(line[at]) <= 0)
+        else if (depth == 0 && !text_in_name(line[at]) && line[at] != '.' && bracket_step(line[at]) <= 0)
             break;
         depth += bracket_step(line[at]);
     }
@@ -79,7 +74,8 @@ static size_t postfix_start(const char *line, size_t at)
         char c = line[at - 1];
         if (depth == 0 && at > 1 && c == '>' && line[at - 2] == '-')
             at--;
-        else if (depth == 0 && ((!in_word(c) && c != '.' && bracket_step(c) >= 0) || (c == ')' && in_word(line[at]))))
+        else if (depth == 0 &&
+                 ((!text_in_name(c) && c != '.' && bracket_step(c) >= 0) || (c == ')' && text_in_name(line[at]))))
             break;
         depth -= bracket_step(c);
     }
@@ -90,8 +86,8 @@ static size_t postfix_start(const char *line, size_t at)
 static Span expression_at(const char *line, size_t at)
 {
     size_t length = strspn(line + at, "+-*/%&|^<>");
-    bool steps = strncmp(line + at, "++", 2) == 0 || strncmp(line + at, "--", 2) == 0;
-    if (steps && (in_word(line[at + 2]) || line[at + 2] == '*' || line[at + 2] == '('))
+    bool steps = starts_with(line + at, "++") || starts_with(line + at, "--");
+    if (steps && (text_in_name(line[at + 2]) || line[at + 2] == '*' || line[at + 2] == '('))
         return (Span){at, postfix_end(line, at + 2 + (line[at + 2] == '*'))};
     if (steps || (length <= 2 && line[at + length] == '=')) {
         size_t end = at;

@@ -119,7 +119,7 @@ static const char *access_text(Arena *arena, const Kernel *kernel, const Step *s
     const char *verb = access->touch == TOUCH_READ ? "reads" : "writes";
     if (inst->op != OP_LOAD && inst->op != OP_STORE && inst->op != OP_ATOMIC)
         return arena_printf(arena, "%s %s from %s on", verb, text_plural(arena, access->bytes, "byte"), element.name);
-    Type type = inst->type ? inst->type : kernel->insts.items[inst->args[1]].type;
+    Type type = inst_access_type(kernel, inst);
     const char *value = words_value(arena, type, element.shape && element.shape->is_unsigned, access->bits);
     if (access->touch == TOUCH_ATOMIC)
         return arena_printf(arena, "finds %s = %s atomically", element.name, value);
@@ -198,11 +198,9 @@ json_t *report_replay(Places *places, const Kernel *kernel, const Semantics *sem
     Tracker tracker = {places->arena, kernel, find_fault(&run, &finding->fault), .most_steps = most_steps};
     if (!tracker.fault)
         return NULL;
-    const uint64_t *size = input->launch.local_size;
     for (uint32_t i = 0; i < tracker.fault->party_count; i++) {
         const Party *party = &tracker.fault->parties[i];
-        const uint64_t *id = party->thread.local;
-        tracker.trails[i] = (Trail){party, .lane = (uint32_t)(id[0] + size[0] * (id[1] + size[1] * id[2]))};
+        tracker.trails[i] = (Trail){party, .lane = (uint32_t)launch_linear_id(&input->launch, &party->thread)};
     }
     options.observer = &(Observer){&tracker, on_access, on_step, on_restart};
     emulate(places->arena, kernel, input, &options);
@@ -220,8 +218,7 @@ static void print_step(Printer *printer, Arena *arena, const json_t *step, const
 {
     const json_t *location = json_object_get(step, "location"), *before = json_object_get(previous, "location");
     const char *source = json_get_text(location, "source");
-    bool same_line = json_get_integer(location, "line") == json_get_integer(before, "line") &&
-                     json_has_text(location, "file", json_get_text(before, "file"));
+    bool same_line = snippet_same_line(location, before);
     bool is_fault = json_is_true(json_object_get(step, "fault"));
     source = same_line ? "" : source + strspn(source, " \t");
     if (!same_line && !json_has_text(location, "file", file))

@@ -47,6 +47,12 @@ const char *snippet_place(Arena *arena, const json_t *location)
                         json_get_integer(location, "line"), json_get_integer(location, "column"));
 }
 
+const char *snippet_kernel(Arena *arena, const json_t *entry)
+{
+    return arena_printf(arena, "`%s` (%s:%" PRId64 ")", json_get_text(entry, "instance"), json_get_text(entry, "file"),
+                        json_get_integer(entry, "line"));
+}
+
 /* A line of 0 leaves the number out. */
 static void print_margin(Printer *printer, int margin, int64_t line, const char *bar)
 {
@@ -144,6 +150,11 @@ static bool same_file(const json_t *a, const json_t *b)
     return json_has_text(a, "file", json_get_text(b, "file"));
 }
 
+bool snippet_same_line(const json_t *a, const json_t *b)
+{
+    return same_file(a, b) && json_get_integer(a, "line") == json_get_integer(b, "line");
+}
+
 void snippet_locations(Printer *printer, int margin, Ink ink, const json_t *locations)
 {
     const json_t *primary = json_array_get(locations, 0), *other = json_array_get(locations, 1), *previous = NULL;
@@ -182,6 +193,20 @@ void snippet_remark(Printer *printer, int margin, const char *key, const char *t
     fputs(": ", printer->out);
     snippet_ink(printer, INK_PLAIN, text);
     fputc('\n', printer->out);
+}
+
+void snippet_remarks(Printer *printer, int margin, const char *key, const json_t *texts)
+{
+    JSON_EACH (text, texts)
+        snippet_remark(printer, margin, key, json_string_value(text));
+}
+
+void snippet_details(Printer *printer, int margin, json_t *details)
+{
+    const char *key;
+    json_t *text;
+    json_object_foreach (details, key, text)
+        snippet_remark(printer, margin, key, json_string_value(text));
 }
 
 static void print_change(Printer *printer, int margin, int64_t line, Ink ink, const char *sign, const json_t *text)

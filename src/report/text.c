@@ -66,9 +66,7 @@ static void print_finding(Printer *printer, const json_t *finding, bool is_error
                      arena_printf(&scratch, "%s[%s]", is_error ? "error" : "warning", json_get_text(finding, "rule")),
                      json_get_text(finding, "message"));
     snippet_locations(printer, margin, ink, locations);
-    json_t *details = json_object_get(finding, "details");
-    for (void *item = json_object_iter(details); item; item = json_object_iter_next(details, item))
-        snippet_remark(printer, margin, json_object_iter_key(item), json_string_value(json_object_iter_value(item)));
+    snippet_details(printer, margin, json_object_get(finding, "details"));
     print_calls(printer, &scratch, margin, locations);
     if (also)
         snippet_remark(printer, margin, "also at", also);
@@ -81,39 +79,21 @@ void report_print_finding(Printer *printer, const json_t *finding, bool is_error
     print_finding(printer, finding, is_error, NULL);
 }
 
-static bool same_line(const json_t *a, const json_t *b)
-{
-    return json_get_integer(a, "line") == json_get_integer(b, "line") &&
-           json_has_text(a, "file", json_get_text(b, "file"));
-}
-
 static bool names_line(const json_t *finding, const json_t *place)
 {
     JSON_EACH (location, json_object_get(finding, "locations"))
-        if (same_line(location, place))
+        if (snippet_same_line(location, place))
             return true;
     return false;
 }
 
-/* Whether the same threads of the same run commit both. */
-static bool same_culprits(const json_t *a, const json_t *b)
+/* Whether both happen in the same run, to threads that agree in this member. */
+static bool threads_agree(const json_t *a, const json_t *b, const char *key)
 {
     const json_t *threads = json_object_get(json_object_get(a, "witness"), "threads");
     const json_t *others = json_object_get(json_object_get(b, "witness"), "threads");
     JSON_EACH (thread, threads)
-        if (!json_has_text(json_array_get(others, thread_index), "name", json_get_text(thread, "name")))
-            return false;
-    return threads && json_equal(json_object_get(a, "details"), json_object_get(b, "details"));
-}
-
-/* Whether both happen in the same run, between the same barriers. */
-static bool same_stretch(const json_t *a, const json_t *b)
-{
-    const json_t *threads = json_object_get(json_object_get(a, "witness"), "threads");
-    const json_t *others = json_object_get(json_object_get(b, "witness"), "threads");
-    JSON_EACH (thread, threads)
-        if (json_get_integer(thread, "barriers_passed") !=
-            json_get_integer(json_array_get(others, thread_index), "barriers_passed"))
+        if (!json_equal(json_object_get(thread, key), json_object_get(json_array_get(others, thread_index), key)))
             return false;
     return threads && json_equal(json_object_get(a, "details"), json_object_get(b, "details"));
 }
@@ -125,14 +105,14 @@ static bool same_cause(const json_t *a, const json_t *b)
     if (!json_has_text(a, "rule", json_get_text(b, "rule")) ||
         !json_equal(json_object_get(a, "confirmed"), json_object_get(b, "confirmed")))
         return false;
-    if ((json_has_text(a, "rule", "bounds") || json_has_text(a, "rule", "divergence")) && same_culprits(a, b))
+    if ((json_has_text(a, "rule", "bounds") || json_has_text(a, "rule", "divergence")) && threads_agree(a, b, "name"))
         return true;
     if (!json_has_text(a, "object", json_get_text(b, "object")))
         return false;
     JSON_EACH (location, json_object_get(a, "locations"))
         if (names_line(b, location))
             return true;
-    return json_has_text(a, "rule", "race") && same_stretch(a, b);
+    return json_has_text(a, "rule", "race") && threads_agree(a, b, "barriers_passed");
 }
 
 static const char *listed(Arena *arena, const Strings *items)
@@ -166,12 +146,6 @@ static void print_findings(Printer *printer, Arena *arena, const json_t *kernel)
     }
 }
 
-static void print_remarks(Printer *printer, int margin, const char *key, const json_t *texts)
-{
-    JSON_EACH (text, texts)
-        snippet_remark(printer, margin, key, json_string_value(text));
-}
-
 static const char *rules_text(Arena *arena, const json_t *proof)
 {
     static const char *const absent[RULE_COUNT] = {
@@ -185,7 +159,7 @@ static const char *rules_text(Arena *arena, const json_t *proof)
     const json_t *rules = json_object_get(proof, "rules");
     const char *text = NULL;
     JSON_EACH (name, rules) {
-        Rule rule = words_find_rule(json_string_value(name));
+        Rule rule = rule_named(json_string_value(name));
         bool narrowed = rule == RULE_RACE && json_is_true(json_object_get(proof, "only_intra_group"));
         text = text_join(arena, text, name_index + 1 == json_array_size(rules) ? " or " : ", ",
                          narrowed ? "data race within a group" : absent[rule]);
@@ -201,7 +175,7 @@ static void print_proof(Printer *printer, Arena *arena, int margin, const json_t
     snippet_remark(printer, margin, "covered",
                    arena_printf(arena, "%s and %s", text_plural(arena, json_get_integer(proof, "accesses"), "access"),
                                 text_plural(arena, json_get_integer(proof, "barriers"), "barrier")));
-    print_remarks(printer, margin, "assuming", json_object_get(kernel, "assumptions"));
+    snippet_remarks(printer, margin, "assuming", json_object_get(kernel, "assumptions"));
     if (json_is_true(json_object_get(proof, "uninit_searched")))
         snippet_remark(printer, margin, "note",
                        arena_printf(arena, "reads of uninitialised %s memory are searched for, but not ruled out",
@@ -221,8 +195,7 @@ static void print_work(Printer *printer, Arena *arena, int margin, const json_t 
 static void print_verdict_line(Printer *printer, Arena *arena, const json_t *kernel)
 {
     const char *verdict = json_get_text(kernel, "verdict");
-    const char *text = arena_printf(arena, "`%s` (%s:%" PRId64 ")", json_get_text(kernel, "instance"),
-                                    json_get_text(kernel, "file"), json_get_integer(kernel, "line"));
+    const char *text = snippet_kernel(arena, kernel);
     Ink ink = strcmp(verdict, "defect") == 0 ? INK_RED : INK_YELLOW;
     if (strcmp(verdict, "verified") == 0)
         ink = INK_GREEN;
@@ -255,10 +228,10 @@ static void print_kernel(Printer *printer, const json_t *kernel, const char *ali
         snippet_locations(printer, margin, INK_YELLOW, places);
         print_calls(printer, &scratch, margin, places);
     }
-    print_remarks(printer, margin, "safe if", json_object_get(kernel, "safe_if"));
+    snippet_remarks(printer, margin, "safe if", json_object_get(kernel, "safe_if"));
     if (json_object_get(kernel, "proof"))
         print_proof(printer, &scratch, margin, kernel);
-    print_remarks(printer, margin, "note", json_object_get(kernel, "notes"));
+    snippet_remarks(printer, margin, "note", json_object_get(kernel, "notes"));
     if (json_object_get(kernel, "help"))
         snippet_remark(printer, margin, "help", json_get_text(kernel, "help"));
     if (alike)
@@ -307,10 +280,8 @@ static void print_waived(Printer *printer, Arena *arena, const json_t *kernel)
     const json_t *finding = json_array_get(json_object_get(kernel, "findings"), 0);
     const char *reason = json_get_text(json_object_get(finding ? finding : kernel, "waiver"), "reason");
     snippet_headline(printer, INK_BLUE, "waived",
-                     arena_printf(arena, "`%s` (%s:%" PRId64 ") is not verified (%s): %s",
-                                  json_get_text(kernel, "instance"), json_get_text(kernel, "file"),
-                                  json_get_integer(kernel, "line"), json_get_text(kernel, "verdict"),
-                                  *reason ? reason : "it is in the baseline"));
+                     arena_printf(arena, "%s is not verified (%s): %s", snippet_kernel(arena, kernel),
+                                  json_get_text(kernel, "verdict"), *reason ? reason : "it is in the baseline"));
 }
 
 /* How an instantiation's report differs from the one that is printed. */

@@ -26,7 +26,7 @@ static json_t *semantics_json(const Semantics *semantics)
     json_t *checks = json_array();
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
         if (semantics->rules & RULE_BIT(rule))
-            json_array_append_new(checks, json_string(words_rule(rule)));
+            json_array_append_new(checks, json_string(rule_name(rule)));
     return json_pack("{so si sb sb}", "checks", checks, "warp_sync", (int)semantics->lockstep, "only_intra_group",
                      semantics->only_intra_group, "no_benign_tolerance", semantics->no_benign_tolerance);
 }
@@ -144,12 +144,12 @@ static json_t *element_json(Arena *arena, const Kernel *kernel, const Finding *f
 static json_t *arrived_json(Arena *arena, const Kernel *kernel, const Finding *finding)
 {
     const Launch *launch = &finding->input.launch;
-    const uint64_t *size = launch->local_size, *local = finding->fault.parties[0].thread.local;
     const Inst *inst = &kernel->insts.items[finding->fault.parties[0].inst];
     bool of_group = inst->op == OP_NAMED_BARRIER || inst->op == OP_GROUP_COPY || inst->op == OP_GROUP_WAIT ||
                     ((inst->op == OP_BARRIER || inst->op == OP_COLLECT) && inst->scope != SCOPE_WARP);
-    uint64_t count = size[0] * size[1] * size[2], team = of_group || !launch->warp_size ? count : launch->warp_size;
-    uint64_t waiter = local[0] + size[0] * (local[1] + size[1] * local[2]);
+    uint64_t count = launch_product(launch->local_size),
+             team = of_group || !launch->warp_size ? count : launch->warp_size;
+    uint64_t waiter = launch_linear_id(launch, &finding->fault.parties[0].thread);
     char *digits = arena_alloc(arena, count + 1);
     for (uint64_t i = 0; i < count; i++)
         digits[i] = i / team == waiter / team ? "01"[finding->fault.arrived[i] != 0] : '-';
@@ -182,7 +182,7 @@ json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, c
     json_put(witness, "arguments", arguments_json(arena, kernel, input));
     json_put(witness, "sizes", sizes_json(kernel, input));
     json_put(witness, "contents", contents_json(arena, kernel, input));
-    json_put(witness, "rule", json_string(words_rule(fault->rule)));
+    json_put(witness, "rule", json_string(rule_name(fault->rule)));
     json_put(witness, "threads", threads);
     if (fault->has_object)
         json_put(witness, "element", element_json(arena, kernel, finding));
@@ -285,7 +285,7 @@ static void read_semantics(Reader *reader, const json_t *stored, Semantics *sema
                              .only_intra_group = json_is_true(json_object_get(stored, "only_intra_group")),
                              .no_benign_tolerance = json_is_true(json_object_get(stored, "no_benign_tolerance"))};
     JSON_EACH (check, read_member(reader, stored, "checks", JSON_ARRAY)) {
-        Rule rule = json_is_string(check) ? words_find_rule(json_string_value(check)) : RULE_COUNT;
+        Rule rule = json_is_string(check) ? rule_named(json_string_value(check)) : RULE_COUNT;
         if (rule == RULE_COUNT)
             complain(reader, "checks");
         else
@@ -330,7 +330,7 @@ static void read_launch(Reader *reader, const json_t *stored, Launch *launch)
     read_triple(reader, json_object_get(stored, "global_offset"), "global_offset", 0, NULL, launch->global_offset);
     launch->work_dim = (uint32_t)read_integer(reader, stored, "work_dim", 0, 3);
     launch->warp_size = (uint32_t)read_integer(reader, stored, "warp_size", 0, LARGEST_GROUP);
-    if (launch->local_size[0] * launch->local_size[1] * launch->local_size[2] > LARGEST_GROUP)
+    if (launch_product(launch->local_size) > LARGEST_GROUP)
         complain(reader, "local_size");
 }
 
@@ -384,7 +384,7 @@ static void read_contents(Reader *reader, const json_t *contents, Input *input)
 static void read_fault(Reader *reader, const json_t *witness, const Launch *launch, Fault *fault)
 {
     const json_t *threads = json_object_get(witness, "threads"), *element = json_object_get(witness, "element");
-    fault->rule = words_find_rule(json_get_text(witness, "rule"));
+    fault->rule = rule_named(json_get_text(witness, "rule"));
     if (fault->rule == RULE_COUNT)
         complain(reader, "rule");
     if (json_array_size(threads) < 1 || json_array_size(threads) > COUNT_OF(fault->parties)) {

@@ -1,9 +1,10 @@
 #include "report/words.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 #include <strings.h>
+
+#include "ir/bits.h"
 
 const Words language_words[] = {
     {.language = LANGUAGE_OPENCL,
@@ -104,24 +105,6 @@ const Words *words_by_content(const char *source)
     return found;
 }
 
-const char *words_rule(Rule rule)
-{
-    static const char *const names[] = {
-#define X(id, name) name,
-        RULES(X)
-#undef X
-    };
-    return names[rule];
-}
-
-Rule words_find_rule(const char *name)
-{
-    Rule rule = 0;
-    while (rule < RULE_COUNT && strcmp(name, words_rule(rule)) != 0)
-        rule++;
-    return rule;
-}
-
 const char *words_space(const Words *words, Space space)
 {
     switch (space) {
@@ -149,34 +132,19 @@ const char *words_thread(Arena *arena, const Words *words, const Launch *launch,
                         words_coordinates(arena, thread->group, launch->num_groups));
 }
 
-static double half_value(uint64_t bits)
-{
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double size = exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31)
-        size = fraction ? NAN : INFINITY;
-    return bits & 0x8000 ? -size : size;
-}
-
 const char *words_value(Arena *arena, Type type, bool is_unsigned, uint64_t bits)
 {
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } value = {type == TYPE_BF16 ? bits << 16 : bits};
     switch (type) {
     case TYPE_I1: return bits & 1 ? "true" : "false";
-    case TYPE_F16: return arena_printf(arena, "%.5g", half_value(bits));
+    case TYPE_F16: return arena_printf(arena, "%.5g", float_value(type, bits));
     case TYPE_BF16:
-    case TYPE_F32: return arena_printf(arena, "%.9g", value.single);
-    case TYPE_F64: return arena_printf(arena, "%.17g", value.twice);
+    case TYPE_F32: return arena_printf(arena, "%.9g", float_value(type, bits));
+    case TYPE_F64: return arena_printf(arena, "%.17g", float_value(type, bits));
     case TYPE_VOID:
     case TYPE_PTR: return arena_printf(arena, "0x%" PRIx64, bits);
     default: break;
     }
-    unsigned unused = 64 - type_bits(type);
     if (is_unsigned)
-        return arena_printf(arena, "%" PRIu64, bits << unused >> unused);
-    return arena_printf(arena, "%" PRId64, (int64_t)(bits << unused) >> unused);
+        return arena_printf(arena, "%" PRIu64, bits & low_bits(type_bits(type)));
+    return arena_printf(arena, "%" PRId64, sign_extended(bits, type_bits(type)));
 }

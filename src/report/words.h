@@ -1,4 +1,4 @@
-/* The names of things: each language's own words, and the rules. */
+/* The names of things, in each language's own words. */
 #pragma once
 
 #include "ir/launch.h"
@@ -23,9 +23,6 @@ const Words *words_by_name(const char *name);
 const Words *words_by_extension(const char *path);
 const Words *words_by_content(const char *source);
 
-const char *words_rule(Rule rule);
-/* RULE_COUNT if there is no such rule. */
-Rule words_find_rule(const char *name);
 const char *words_space(const Words *words, Space space);
 
 /* "7" or "(7, 2)": as many dimensions as `sizes` uses. */

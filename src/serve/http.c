@@ -157,8 +157,8 @@ static bool is_our_host(const Service *service, const char *host)
 
 static bool is_own_origin(const char *origin, const char *host)
 {
-    return (strncmp(origin, "http://", 7) == 0 && strcasecmp(origin + 7, host) == 0) ||
-           (strncmp(origin, "https://", 8) == 0 && strcasecmp(origin + 8, host) == 0);
+    return (starts_with(origin, "http://") && strcasecmp(origin + 7, host) == 0) ||
+           (starts_with(origin, "https://") && strcasecmp(origin + 8, host) == 0);
 }
 
 static enum MHD_Result serve_page(const Service *service, struct MHD_Connection *connection, const char *url,

@@ -47,8 +47,10 @@ static const char *read_values(Arena *arena, const char *key, json_t *values, co
     if (!json_is_object(values) || json_object_size(values) > MOST_VALUES)
         return arena_printf(arena, "`%s` must be an object of at most %d names and their numbers", key, MOST_VALUES);
     const char *flag = strcmp(key, "arguments") == 0 ? "--kernel-args" : "--kernel-arrays";
-    for (void *item = json_object_iter(values); item; item = json_object_iter_next(values, item)) {
-        const char *name = json_object_iter_key(item), *value = value_text(arena, json_object_iter_value(item));
+    const char *name;
+    json_t *member;
+    json_object_foreach (values, name, member) {
+        const char *value = value_text(arena, member);
         if (!made_of(name, LETTERS DIGITS ".[]") || !made_of(value, LETTERS DIGITS ".+-"))
             return arena_printf(arena, "`%s` must map names to numbers", key);
         VEC_PUSH(arena, request->arguments, arena_printf(arena, "%s=%s,%s=%s", flag, kernel, name, value));
@@ -103,8 +105,10 @@ static const char *read_request(Arena *arena, json_t *body, Request *request)
     request->source = (Text){arena_strdup(arena, json_string_value(source)), json_string_length(source)};
     add_fixed_arguments(arena, words, request);
     const char *kernel = json_object_get(body, "kernel") ? json_get_text(body, "kernel") : "*";
-    for (void *item = json_object_iter(body); item && !error; item = json_object_iter_next(body, item))
-        error = read_member(arena, json_object_iter_key(item), json_object_iter_value(item), kernel, request);
+    const char *key;
+    json_t *member;
+    json_object_foreach (body, key, member)
+        error = error ? error : read_member(arena, key, member, kernel, request);
     return error;
 }
 

@@ -37,11 +37,11 @@ static const char *constants_text(Arena *arena, const Kernel *kernel, const Site
         const Param *param = &kernel->params.items[i];
         if (!value || value->op != OP_CONST || type_is_float(param->type))
             continue;
-        VEC_PUSH(
-            arena, parts,
-            param->is_unsigned || param->type == TYPE_I1
-                ? arena_printf(arena, "%s == %" PRIu64, param->name, value->imm)
-                : arena_printf(arena, "%s == %" PRId64, param->name, as_signed(value->imm, type_bits(param->type))));
+        VEC_PUSH(arena, parts,
+                 param->is_unsigned || param->type == TYPE_I1
+                     ? arena_printf(arena, "%s == %" PRIu64, param->name, value->imm)
+                     : arena_printf(arena, "%s == %" PRId64, param->name,
+                                    sign_extended(value->imm, type_bits(param->type))));
     }
     for (int d = 0; d < 3; d++)
         if (site->sizes[3 + d]->op == OP_CONST && site->sizes[3 + d]->imm > 1)

@@ -23,26 +23,13 @@ const Expr *host_unknown_like(Host *host, LLVMValueRef value)
 
 const Expr *host_real(Host *host, Type type, double value)
 {
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } real = {0};
-    if (type == TYPE_F32)
-        real.single = (float)value;
-    else
-        real.twice = value;
-    return type == TYPE_F32 || type == TYPE_F64 ? expr_const(&host->exprs, type, real.bits) : host_unknown(host, type);
+    bool is_followed = type == TYPE_F32 || type == TYPE_F64;
+    return is_followed ? expr_const(&host->exprs, type, float_bits(type, value)) : host_unknown(host, type);
 }
 
 double real_of(const Expr *constant)
 {
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } real = {constant->imm};
-    return constant->type == TYPE_F32 ? real.single : real.twice;
+    return float_value(constant->type == TYPE_F32 ? TYPE_F32 : TYPE_F64, constant->imm);
 }
 
 /* A kernel has an address of its own in each function that names it, so that a launch can be traced to there. */
@@ -202,7 +189,7 @@ static const Expr *operate_on_reals(Host *host, LLVMValueRef value, LLVMOpcode o
     case LLVMFNeg: return host_real(host, type, -x);
     case LLVMFPExt:
     case LLVMFPTrunc: return host_real(host, type, x);
-    case LLVMSIToFP: return host_real(host, type, (double)as_signed(a->imm, type_bits(a->type)));
+    case LLVMSIToFP: return host_real(host, type, (double)sign_extended(a->imm, type_bits(a->type)));
     case LLVMUIToFP: return host_real(host, type, (double)a->imm);
     case LLVMFPToSI:
     case LLVMFPToUI:

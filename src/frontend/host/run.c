@@ -243,7 +243,7 @@ static void bound_counters(Host *host, const State *entry, const State *start, c
         if (first->value == cell->value || !last || last->value->op != OP_ADD || last->value->args[0] != cell->value)
             continue;
         const Expr *step = last->value->args[1];
-        if (step->op == OP_CONST && as_signed(step->imm, type_bits(step->type)) > 0 &&
+        if (step->op == OP_CONST && sign_extended(step->imm, type_bits(step->type)) > 0 &&
             lookup_find_address(&host->unwrapped, last->value))
             ((Unknown *)cell->value->detail)->at_least = first->value;
     }

@@ -55,7 +55,7 @@ Line function_line(Shader *shader, const Instruction *function)
 }
 
 /* glslang appends the parameters' types to a name, and marks the body of an HLSL entry point with `@`. */
-const char *function_name(Shader *shader, SpirvId function)
+static const char *function_name(Shader *shader, SpirvId function)
 {
     const char *name = module_name(shader->module, function, WHOLE);
     name += *name == '@';

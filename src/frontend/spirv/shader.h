@@ -144,7 +144,6 @@ Datum datum_one(Shader *shader, const SpirvType *type, ValueId value);
 Datum datum_undefined(Shader *shader, const SpirvType *type);
 Operand operand_of(Datum datum, uint32_t lane);
 ValueId scalar_at(Shader *shader, const Instruction *instruction, uint32_t argument);
-bool constant_at(Shader *shader, const Instruction *instruction, uint32_t argument, uint64_t *bits);
 /* Emits UNSUPPORTED, and gives an undefined result. */
 Datum shader_unsupported(Shader *shader, const Instruction *instruction, const char *what);
 /* Evaluates a formula whose variables a, b, ... are the operands. */
@@ -217,4 +216,3 @@ Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments);
 Datum lower_one(Shader *shader, const Instruction *instruction);
 /* Where a function is declared. */
 Line function_line(Shader *shader, const Instruction *function);
-const char *function_name(Shader *shader, SpirvId function);

@@ -61,11 +61,6 @@ ValueId scalar_at(Shader *shader, const Instruction *instruction, uint32_t argum
     return datum_of(shader, instruction->args[argument]).parts.items[0];
 }
 
-bool constant_at(Shader *shader, const Instruction *instruction, uint32_t argument, uint64_t *bits)
-{
-    return build_is_const(shader->builder, scalar_at(shader, instruction, argument), bits);
-}
-
 static Datum zeroes(Shader *shader, const SpirvType *type)
 {
     if (!type->scalars) {

@@ -1,4 +1,4 @@
-#include "emulate/table.h"
+#include "base/table.h"
 
 #include <string.h>
 

@@ -1,0 +1,36 @@
+#include "ir/launch.h"
+
+#include <string.h>
+
+const char *rule_name(Rule rule)
+{
+    static const char *const names[] = {
+#define X(id, name) name,
+        RULES(X)
+#undef X
+    };
+    return names[rule];
+}
+
+Rule rule_named(const char *name)
+{
+    Rule rule = 0;
+    while (rule < RULE_COUNT && strcmp(name, rule_name(rule)) != 0)
+        rule++;
+    return rule;
+}
+
+uint64_t launch_product(const uint64_t sizes[3])
+{
+    uint64_t total = 1;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (__builtin_mul_overflow(total, sizes[axis], &total))
+            return UINT64_MAX;
+    return total;
+}
+
+uint64_t launch_linear_id(const Launch *launch, const Thread *thread)
+{
+    const uint64_t *size = launch->local_size, *id = thread->local;
+    return id[0] + size[0] * (id[1] + size[1] * id[2]);
+}
