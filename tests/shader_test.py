@@ -164,6 +164,20 @@ class Sources(ShaderTest):
         self.write("shaders/k.comp", head + '#include "body.glsl"\n')
         self.assertEqual(self.finding_lines("shaders/k.comp"), {("body.glsl", 4), ("body.glsl", 7)})
 
+    def test_entry_points_are_those_that_the_preprocessor_leaves(self) -> None:
+        attribute, first = "[numthreads(8, 1, 1)]\n", "[numthreads(8, 1, 1)] void First() {}\n"
+        self.write("more.hlsli", attribute + "void Second() {}")
+        for text, names in ((f"{first}{attribute}void Second() {{}}", "First Second"),
+                            (f"{first}/*\n{attribute}*/ void Helper() {{}}", "First"),
+                            (f"{first}#if 0\n{attribute}#endif\nvoid Helper() {{}}", "First"),
+                            (f"{first}#define ENTRY {attribute}ENTRY void Second() {{}}", "First Second"),
+                            (f"{first}#define A(a) [a]\nA(numthreads(8, 1, 1)) void Second() {{}}", "First Second"),
+                            (f'{first}#include "more.hlsli"\n', "First Second"),
+                            (f"#define First Renamed\n{first}", "Renamed")):
+            with self.subTest(text):
+                run = self.gridproof("--format=json", self.write("k.hlsl", text))
+                self.assertEqual(list(run.verdicts), names.split())
+
     def test_an_unknown_environment_is_refused(self) -> None:
         run = self.gridproof("--target-env=metal", self.write("k.comp", FIXED))
         self.assertIn("--target-env is one of", run.err)

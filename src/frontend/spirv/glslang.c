@@ -11,6 +11,7 @@
 #include "frontend/lookup.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define NUMTHREADS "numthreads"
 
 enum { FILE_SOURCE, FILE_MODULE, FILE_COUNT };
 
@@ -192,26 +193,60 @@ static const char *function_after(Arena *arena, const char *at)
     return name;
 }
 
-/* Each function that has a `numthreads` is an entry point, and glslang compiles one at a time. */
-static void translate_hlsl(Run *run)
+/* Each function that has a `numthreads` is an entry point. */
+static Strings entry_points(Arena *arena, const char *text)
 {
-    Child child;
-    if (!run_with(run, "-E", &child))
-        return;
     Strings names = {0};
-    for (const char *at = child.out.bytes; (at = strchr(at, '[')); at++) {
-        const char *name = strncasecmp(skip_comments(at + 1), "numthreads", strlen("numthreads")) == 0
-                               ? function_after(run->arena, at + 1)
-                               : NULL;
+    for (const char *at = text; *(at = skip_comments(at)); at++) {
+        bool is_attribute = *at == '[' && strncasecmp(skip_comments(at + 1), NUMTHREADS, strlen(NUMTHREADS)) == 0;
+        const char *name = is_attribute ? function_after(arena, at + 1) : NULL;
         if (name)
-            strings_add_once(run->arena, &names, name);
+            strings_add_once(arena, &names, name);
     }
+    return names;
+}
+
+/* Whether the preprocessor leaves the entry points as they are, but for their names: each attribute starts a line
+ * that is always compiled, and no other text can make one. */
+static bool is_plain(Run *run, const char *text)
+{
+    int conditionals = 0;
+    if (strpbrk(text, "\"\\") || strstr(text, "##") ||
+        strcasestr(strings_join(run->arena, run->words, " "), NUMTHREADS))
+        return false;
+    for (const char *at = text, *line = skip_comments(text); *(at = skip_comments(at)); at++) {
+        const char *directive = *at == '#' ? skip_comments(at + 1) : "";
+        conditionals += starts_with(directive, "if") - starts_with(directive, "endif");
+        if (starts_with(directive, "include") ||
+            (strncasecmp(at, NUMTHREADS, strlen(NUMTHREADS)) == 0 &&
+             (conditionals || at != line + 1 || *line != '[' || at[strcspn(at, "#{")] == '#')))
+            return false;
+        if (memchr(at + 1, '\n', (size_t)(skip_comments(at + 1) - at - 1)))
+            line = skip_comments(at + 1);
+    }
+    return true;
+}
+
+/* glslang compiles one entry point at a time. False if there is none, too. */
+static bool compile_entry_points(Run *run, const char *text)
+{
+    Strings names = entry_points(run->arena, text);
+    run->translation.modules.count = 0;
     conclude(run, UNIT_READY,
              arena_printf(run->arena, "%s is not a compute shader: no function has `[numthreads(...)]`\n",
                           run->source->path));
     VEC_EACH (name, names)
         if (!compile(run, run->environment ? run->environment : "vulkan1.1", *name))
-            return;
+            return false;
+    return names.count;
+}
+
+/* To preprocess takes glslang as long as to compile, so plain text is read as it stands. */
+static void translate_hlsl(Run *run, const char *text)
+{
+    Child child;
+    if ((!is_plain(run, text) || !compile_entry_points(run, text)) && run_with(run, "-E", &child))
+        compile_entry_points(run, child.out.bytes);
 }
 
 /* A carriage return alone ends a line too. */
@@ -227,14 +262,15 @@ static const char *with_line_feeds(Arena *arena, const char *text)
 Translation glslang_translate(Arena *arena, const Source *source, const char *text)
 {
     Run run = {.arena = arena, .source = source};
-    const char *given = with_preamble(arena, source, with_line_feeds(arena, text));
+    text = with_line_feeds(arena, text);
+    const char *given = with_preamble(arena, source, text);
     run.files[FILE_SOURCE] = memory_file((Text){given, strlen(given)});
     run.files[FILE_MODULE] = memory_file((Text){"", 0});
     run.translation.compiled_path = arena_printf(arena, "/proc/self/fd/%d", run.files[FILE_SOURCE]);
     if (run.files[FILE_SOURCE] < 0 || run.files[FILE_MODULE] < 0)
         conclude(&run, UNIT_INTERNAL_ERROR, arena_printf(arena, "cannot make a memory file: %s\n", strerror(errno)));
     else if (take_flags(&run))
-        source->language == LANGUAGE_GLSL ? translate_glsl(&run, text) : translate_hlsl(&run);
+        source->language == LANGUAGE_GLSL ? translate_glsl(&run, text) : translate_hlsl(&run, text);
     for (int i = 0; i < FILE_COUNT; i++)
         if (run.files[i] >= 0)
             close(run.files[i]);
