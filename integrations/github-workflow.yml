@@ -12,7 +12,7 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     steps:
-      - run: apt-get update && apt-get install -y git make ca-certificates zstd
+      - run: apt-get update && apt-get install -y git make ca-certificates zstd jq
       - uses: actions/checkout@v4
       - uses: actions/checkout@v4
         with:
@@ -28,7 +28,14 @@ jobs:
       - name: Verify
         run: |
           baseline=$(test -f gridproof-baseline.json && echo --baseline=gridproof-baseline.json || true)
-          .gridproof/tool/build/gridproof --cache=.gridproof/cache $baseline --format=sarif . > gridproof.sarif
+          .gridproof/tool/build/gridproof --cache=.gridproof/cache $baseline --format=sarif . > all.sarif
+      # Code scanning would raise an alert for a waived result too.
+      - name: List what is not waived
+        if: ${{ !cancelled() && hashFiles('all.sarif') != '' }}
+        run: |
+          jq 'del(.runs[].results[] | select(.suppressions))' all.sarif > gridproof.sarif
+          jq -r '.runs[].results[] | .locations[0].physicalLocation as $at |
+            "\($at.artifactLocation.uri):\($at.region.startLine): \(.message.text)\n"' gridproof.sarif
       - if: ${{ !cancelled() && hashFiles('gridproof.sarif') != '' }}
         uses: github/codeql-action/upload-sarif@v4
         with:

@@ -1,6 +1,7 @@
 """Programs of several files that were not written for Clang."""
 
 import os
+import time
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -68,6 +69,16 @@ int run(int *out, cudaDeviceProp &device)
 """
         run = self.gridproof("--format=json", "--no-benign-tolerance", self.write("main.cu", COUNT + host))
         self.assertEqual(run.verdicts, {"count": "verified"})
+
+    def test_the_precompiled_headers_that_were_used_longest_ago_go(self) -> None:
+        self.enterContext(mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder)))
+        for name, megabytes, days in (("new", 200, 1), ("old", 100, 2), ("forgotten", 0, 40)):
+            path = self.folder / self.write(f"gridproof/{name}.pch", "")
+            os.truncate(path, megabytes << 20)
+            os.utime(path, (time.time() - days * 86400,) * 2)
+        self.assertEqual(self.gridproof(*LAUNCH, self.write("main.cu", "#include <ctime>\n" + COUNT)).status, 0)
+        made, kept = sorted(path.stem for path in self.folder.glob("gridproof/*.pch"))
+        self.assertEqual((len(made), kept), (16, "new"))
 
     def test_a_folder_checks_an_included_source_once(self) -> None:
         self.write("kernels.cu", COUNT)

@@ -8,6 +8,9 @@ import unittest
 from pathlib import Path
 from typing import Any
 
+import sarif_om
+import yaml
+
 from support import BUILD, LAUNCH, RACY, ROOT, SAFE, FolderTest
 
 ROWS = """__global__ void rows(float *out, int n, int ld)
@@ -283,6 +286,26 @@ class Waivers(ProjectTest):
         self.assertIn('"version": 2', (self.folder / "known.json").read_text())
 
 
+# The class of each member that is not named after it.
+SARIF_CLASSES = {"driver": "ToolComponent", "rules": "ReportingDescriptor", "relatedLocations": "Location",
+                 "toolExecutionNotifications": "Notification", "defaultConfiguration": "ReportingConfiguration",
+                 **dict.fromkeys(("shortDescription", "fullDescription", "help"), "MultiformatMessageString")}
+SARIF_MAPS = ("properties", "partialFingerprints", "originalUriBaseIds")
+
+
+def as_sarif_object(kind: str, value: Any) -> Any:
+    """Builds it from the classes that are generated from SARIF's schema, which refuse unknown and missing members."""
+    if isinstance(value, list):
+        return [as_sarif_object(kind, item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    model = getattr(sarif_om, kind)
+    names = {field.metadata["schema_property_name"]: field.name for field in model.__attrs_attrs__}
+    return model(**{names[key]: member if key in SARIF_MAPS else
+                    as_sarif_object(SARIF_CLASSES.get(key, key[0].upper() + key[1:].removesuffix("s")), member)
+                    for key, member in value.items()})
+
+
 class Sarif(ProjectTest):
     def log(self) -> Any:
         self.write("my src/racy #1.cl", RACY)
@@ -303,6 +326,9 @@ class Sarif(ProjectTest):
         self.assertEqual(run["tool"]["driver"]["rules"][unknown["ruleIndex"]]["id"], "unknown")
         self.assertEqual(waived["suppressions"], [{"kind": "inSource", "justification": "lock-step"}])
         self.assertFalse(run["invocations"][0]["executionSuccessful"])
+
+    def test_members_are_those_of_the_object_model(self) -> None:
+        self.assertEqual(len(as_sarif_object("SarifLog", self.log()).runs[0].results), 3)
 
     @unittest.skipUnless(os.environ.get("SARIF_SCHEMA"), "set SARIF_SCHEMA to OASIS's sarif-schema-2.1.0.json")
     def test_schema(self) -> None:
@@ -358,6 +384,29 @@ class Cache(ProjectTest):
             self.assertEqual(self.check(*ONE_BLOCK), ("defect", False))
         self.assertEqual(self.check(*ONE_BLOCK), ("defect", True))
         self.assert_refused(self.gridproof("--cache=k.cu", "k.cu"), 1, "cannot use k.cu as a cache")
+
+
+class Workflow(ProjectTest):
+    def run_steps(self) -> tuple[list[int], str]:
+        """The named steps, as a runner starts them in a container."""
+        steps = yaml.safe_load((ROOT / "integrations/github-workflow.yml").read_text())["jobs"]["verify"]["steps"]
+        runs = [subprocess.run(["sh", "-ec", step["run"]], cwd=self.folder, capture_output=True, text=True)
+                for step in steps if "name" in step]
+        return [run.returncode for run in runs], runs[-1].stdout
+
+    def test_only_what_is_new_fails_and_is_uploaded(self) -> None:
+        (self.folder / ".gridproof/tool").mkdir(parents=True)
+        (self.folder / ".gridproof/tool/build").symlink_to(BUILD)
+        self.write("gridproof.ini", "[kernel shift]\nlocal_size = 64\nnum_groups = 2\n")
+        self.write("old.cl", RACY)
+        self.assertIn("--write-baseline", self.gridproof(".").err)
+        self.gridproof("--write-baseline=gridproof-baseline.json", ".")
+        self.assertEqual(self.run_steps(), ([0, 0], ""))
+        self.write("new.cl", RACY)
+        statuses, listing = self.run_steps()
+        self.assertEqual(statuses, [6, 0])
+        self.assertRegex(listing, r"^new.cl:\d: data race")
+        self.assertNotIn("old.cl", (self.folder / "gridproof.sarif").read_text())
 
 
 class Hook(FolderTest):

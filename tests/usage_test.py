@@ -155,6 +155,10 @@ class Flags(FolderTest):
             self.assertEqual(run.out, plain.out)
             self.assertTrue(run.err, stage)
 
+    def test_help_is_a_command_too(self) -> None:
+        self.assertEqual(self.gridproof("help"), self.gridproof("--help"))
+        self.assertEqual(self.gridproof("help", "run"), self.gridproof("run", "--help"))
+
     def test_the_manual_has_the_help(self) -> None:
         manual = (ROOT / "docs/options.md").read_text()
         for command in ["verify", *re.findall(r"^  gridproof (\w+)", self.gridproof("--help").out, re.MULTILINE)]:

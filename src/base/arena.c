@@ -92,8 +92,11 @@ void strings_add_once(Arena *arena, Strings *strings, const char *text)
 
 const char *strings_join(Arena *arena, Strings strings, const char *separator)
 {
-    const char *joined = "";
+    size_t size = 1;
+    VEC_EACH (item, strings)
+        size += strlen(separator) + strlen(*item);
+    char *joined = arena_alloc(arena, size), *next = joined;
     for (uint32_t i = 0; i < strings.count; i++)
-        joined = arena_printf(arena, "%s%s%s", joined, i ? separator : "", strings.items[i]);
+        next = stpcpy(stpcpy(next, i ? separator : ""), strings.items[i]);
     return joined;
 }

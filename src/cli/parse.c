@@ -230,8 +230,11 @@ const char *options_parse(Arena *arena, int count, char **words, Options *option
         .listen = "127.0.0.1",
     };
     char **cursor = words + (count > 0);
-    for (size_t i = 0; i < command_count && count > 1; i++)
-        if (strcmp(words[1], command_table[i].name) == 0) {
+    options->help = *cursor && strcmp(*cursor, "help") == 0;
+    cursor += options->help;
+    const char *first = *cursor;
+    for (size_t i = 0; i < command_count && first; i++)
+        if (strcmp(first, command_table[i].name) == 0) {
             options->command = &command_table[i];
             cursor++;
         }

@@ -220,6 +220,20 @@ static void write_project_files(Session *session)
         report_print_message(&session->err, "note", done);
 }
 
+/* The first run on a project seldom passes, and the way on is not evident from its findings. */
+static void print_ways_on(Session *session)
+{
+    const Options *options = session->options;
+    bool is_project = session->jobs.list.count && (options->build || session->jobs.list.items[0].is_in_folder);
+    if (!is_project || options->silent || options->baseline ||
+        (session->status != STATUS_DEFECT && session->status != STATUS_UNDECIDED))
+        return;
+    fflush(stdout);
+    report_print_message(&session->err, "note",
+                         "--accept=KERNEL records the `safe if` lines that your callers meet, and "
+                         "--write-baseline=FILE waives the rest, so that only new findings fail");
+}
+
 static void print_ending(Session *session)
 {
     if (session->options->format == FORMAT_SARIF) {
@@ -234,6 +248,7 @@ static void print_ending(Session *session)
         return;
     }
     report_print_summary(&session->out, session->kernels);
+    print_ways_on(session);
     if (session->options->time)
         printf("time: %.3f s in all\n", clock_now() - session->start);
 }

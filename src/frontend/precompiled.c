@@ -6,12 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "frontend/clang.h"
 
-enum { MAX_CACHED = 48 };
+enum { MAX_CACHED_BYTES = 256 << 20, MAX_UNUSED_S = 30 * 24 * 60 * 60 };
 
 /* A program that includes one of `triggers` gets all of `headers`. */
 static const struct {
@@ -106,23 +107,35 @@ static const char *cache_folder(Arena *arena)
     return folder;
 }
 
-static void evict_oldest(Arena *arena, const char *folder)
+typedef struct {
+    const char *path;
+    struct stat status;
+} Cached;
+
+static int by_latest_use(const void *first, const void *second)
+{
+    time_t a = ((const Cached *)first)->status.st_mtime, b = ((const Cached *)second)->status.st_mtime;
+    return (a < b) - (a > b);
+}
+
+/* Removes the files that were used longest ago, until `bytes` more will fit, and any that are long unused. */
+static void make_room(Arena *arena, const char *folder, size_t bytes)
 {
     glob_t found;
     if (glob(arena_printf(arena, "%s/*.pch", folder), 0, NULL, &found) != 0)
         return;
-    const char *oldest = NULL;
-    time_t oldest_time = 0;
-    for (size_t i = 0; i < found.gl_pathc && found.gl_pathc >= MAX_CACHED; i++) {
-        struct stat status;
-        if (stat(found.gl_pathv[i], &status) == 0 && (!oldest || status.st_mtime < oldest_time)) {
-            oldest = found.gl_pathv[i];
-            oldest_time = status.st_mtime;
-        }
+    Cached *files = ARENA_ARRAY(arena, Cached, found.gl_pathc);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        files[i].path = found.gl_pathv[i];
+        stat(files[i].path, &files[i].status);
     }
-    if (oldest) {
-        unlink(oldest);
-        unlink(arena_printf(arena, "%s.h", oldest));
+    qsort(files, found.gl_pathc, sizeof *files, by_latest_use);
+    for (const Cached *file = files; file < files + found.gl_pathc; file++) {
+        bytes += file->status.st_size;
+        if (bytes > MAX_CACHED_BYTES || time(NULL) - file->status.st_mtime > MAX_UNUSED_S) {
+            unlink(file->path);
+            unlink(arena_printf(arena, "%s.h", file->path));
+        }
     }
     globfree(&found);
 }
@@ -150,7 +163,7 @@ static void precompile(Compilation *compilation, const char *folder, const char 
         return;
     compilation->precompiled = path;
     Compiled compiled = clang_precompile(compilation);
-    evict_oldest(arena, folder);
+    make_room(arena, folder, compiled.size);
     if (compiled.status == UNIT_READY || strstr(compiled.diagnostics, "error: "))
         store(arena, folder, path, (Text){compiled.bitcode, compiled.status == UNIT_READY ? compiled.size : 0});
 }

@@ -174,19 +174,23 @@ const char *baseline_write(Arena *arena, const char *path, json_t *kernels, size
 {
     const char *folder = path_folder(arena, path_absolute(arena, NULL, path));
     Strings lines = {0};
+    json_t *seen = json_object();
     JSON_EACH (kernel, kernels) {
         json_t *complaints = kernel_complaints(kernel);
         JSON_EACH (complaint, complaints) {
             json_t *entry = complaint_identity(arena, kernel, complaint, folder);
             json_object_set(entry, "verdict", json_object_get(kernel, "verdict"));
             char *line = json_dumps(entry, 0);
-            if (!json_has_text(json_object_get(complaint, "waiver"), "by", "comment"))
-                strings_add_once(arena, &lines, arena_printf(arena, "\n  %s", line));
+            if (!json_has_text(json_object_get(complaint, "waiver"), "by", "comment") && !json_object_get(seen, line)) {
+                json_object_set_new(seen, line, json_true());
+                VEC_PUSH(arena, lines, arena_printf(arena, "\n  %s", line));
+            }
             free(line);
             json_decref(entry);
         }
         json_decref(complaints);
     }
+    json_decref(seen);
     if (lines.count)
         qsort((void *)lines.items, lines.count, sizeof *lines.items, by_text);
     *count = lines.count;
