@@ -88,6 +88,13 @@ class Reports(FolderTest):
         self.assertRegex(out, r"= also at: k.cl:5:\d+, k.cl:6:")
         self.assertNotIn("= memory:", out)
 
+    def test_a_place_that_is_listed_is_not_printed_again(self) -> None:
+        self.write("k.cu", "__global__ void k(int *a)\n{\n" + "    a[threadIdx.x] = blockIdx.x + clock();\n"
+                           "    __syncthreads();\n" * 3 + "}\n")
+        out = self.gridproof("--blockDim=4", "--gridDim=2", "k.cu").out
+        self.assertEqual(out.count("error[race]"), 1, out)
+        self.assertRegex(out, r"= also at: .*k.cu:7:")
+
     def test_races_on_either_side_of_a_barrier_are_two_reports(self) -> None:
         self.write("k.cu", "__global__ void k(int *a)\n{\n    a[0] = threadIdx.x;\n    __syncthreads();\n"
                            "    a[1] = threadIdx.x;\n}\n")

@@ -123,6 +123,27 @@ static const char *listed(Arena *arena, const Strings *items)
     return items->count > MOST_LISTED ? arena_printf(arena, "%s and %u more", text, items->count - MOST_LISTED) : text;
 }
 
+/* Marks the later findings that have the cause of number `first`, or of one that does, and lists their other places. */
+static Strings fold_into(Arena *arena, const json_t *findings, size_t first, bool *folded)
+{
+    const json_t *shown = json_array_get(findings, first);
+    VEC(const json_t *) kin = {0};
+    Strings also = {0};
+    VEC_PUSH(arena, kin, shown);
+    for (uint32_t next = 0; next < kin.count; next++)
+        JSON_EACH (other, findings) {
+            if (other_index <= first || folded[other_index] || !same_cause(kin.items[next], other))
+                continue;
+            folded[other_index] = true;
+            VEC_PUSH(arena, kin, other);
+            bool other_object = !json_has_text(other, "object", json_get_text(shown, "object"));
+            JSON_EACH (location, json_object_get(other, "locations"))
+                if (other_object || !names_line(shown, location))
+                    strings_add_once(arena, &also, snippet_place(arena, location));
+        }
+    return also;
+}
+
 static void print_findings(Printer *printer, Arena *arena, const json_t *kernel)
 {
     const json_t *findings = json_object_get(kernel, "findings");
@@ -130,16 +151,7 @@ static void print_findings(Printer *printer, Arena *arena, const json_t *kernel)
     JSON_EACH (finding, findings) {
         if (folded[finding_index] || json_object_get(finding, "waiver"))
             continue;
-        Strings also = {0};
-        for (size_t i = finding_index + 1; i < json_array_size(findings); i++) {
-            if (folded[i] || !same_cause(finding, json_array_get(findings, i)))
-                continue;
-            folded[i] = true;
-            bool other_object = !json_has_text(json_array_get(findings, i), "object", json_get_text(finding, "object"));
-            JSON_EACH (location, json_object_get(json_array_get(findings, i), "locations"))
-                if (other_object || !names_line(finding, location))
-                    strings_add_once(arena, &also, snippet_place(arena, location));
-        }
+        Strings also = fold_into(arena, findings, finding_index, folded);
         bool is_error =
             json_has_text(kernel, "verdict", "defect") && json_is_true(json_object_get(finding, "confirmed"));
         print_finding(printer, finding, is_error, listed(arena, &also));
