@@ -208,13 +208,10 @@ static void on_step(void *context, const ObservedStep *step)
 /* One group from each of `count` equal stretches of the launch, at a place that no stride in the kernel will match. */
 static void choose_groups(Arena *arena, Input *input, uint64_t groups, uint64_t count)
 {
-    const uint64_t *sizes = input->launch.num_groups;
     for (uint64_t i = 0; count < groups && i < count; i++) {
         uint64_t start = (uint64_t)((unsigned __int128)groups * i / count);
         uint64_t end = (uint64_t)((unsigned __int128)groups * (i + 1) / count);
-        uint64_t index = start + mix_pair(i, groups) % (end - start);
-        VEC_PUSH(arena, input->groups,
-                 (Thread){.group = {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]}});
+        VEC_PUSH(arena, input->groups, launch_group(&input->launch, start + mix_pair(i, groups) % (end - start)));
     }
 }
 

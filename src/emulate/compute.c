@@ -14,8 +14,6 @@ typedef struct {
     Mask spare; /* all ones if the other lanes of the result may be overwritten */
 } Operation;
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 ALWAYS_INLINE void blend(uint64_t *restrict to, const uint64_t *restrict from, Mask mask)
 {
     for (uint64_t i = 0; i < PACK; i++) {
@@ -201,12 +199,6 @@ SIMD_CLONES static void map_tags(const Operation *operation, const Lanes *lanes)
     }
 }
 
-static void make_up(Register *reg, uint32_t lane)
-{
-    register_start_tags(reg);
-    reg->tags[lane] |= TAG_MADE_UP;
-}
-
 /* Marks the lanes in which an operation that was mapped has no value. */
 static void mark_unspecified(const Machine *machine, const Step *step, const Operation *operation, const Lanes *lanes)
 {
@@ -216,7 +208,7 @@ static void mark_unspecified(const Machine *machine, const Step *step, const Ope
     if ((shifts || divides) && !is_within(operation->b, lanes, least, most))
         EACH_LANE (lane, lanes)
             if (register_get(operation->b, lane).bits - least > most - least)
-                make_up(operation->result, lane);
+                register_make_up(operation->result, lane);
     /* Only its address says which object such a pointer is in, and this one has strayed. */
     if ((op == OP_PTRADD || op == OP_ADD || op == OP_SUB) && step->object == MANY_OBJECTS &&
         (op == OP_PTRADD || machine->proving))
@@ -224,7 +216,7 @@ static void mark_unspecified(const Machine *machine, const Step *step, const Ope
             uint32_t region = address_region(operation->result->bits[lane]);
             if (region != address_region(register_get(operation->a, lane).bits) &&
                 (op != OP_ADD || region != address_region(register_get(operation->b, lane).bits)))
-                make_up(operation->result, lane);
+                register_make_up(operation->result, lane);
         }
 }
 

@@ -201,10 +201,8 @@ static void mark_unsure(const Group *group, Register *reg, const Lanes *lanes)
     if (!group->unsure.count || group->machine->proving)
         return;
     EACH_PACK (pack, lanes)
-        EACH_BIT (bit, lanes->packs[pack] & group->unsure.packs[pack]) {
-            register_start_tags(reg);
-            reg->tags[pack * PACK + bit] |= TAG_MADE_UP;
-        }
+        EACH_BIT (bit, lanes->packs[pack] & group->unsure.packs[pack])
+            register_make_up(reg, pack * PACK + bit);
 }
 
 static void execute(Group *group, ValueId value, const Lanes *lanes)

@@ -10,6 +10,7 @@
 #else
 #define SIMD_CLONES
 #endif
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Work is done a pack of lanes at a time. */
 enum { PACK = 32, MAX_LANES = 1 << 22, NOBODY = MAX_LANES };
@@ -136,4 +137,10 @@ static inline void register_set(Register *reg, uint32_t lane, Value value)
         register_start_tags(reg);
     if (reg->tagged)
         reg->tags[lane] = value.tag;
+}
+
+static inline void register_make_up(Register *reg, uint32_t lane)
+{
+    register_start_tags(reg);
+    reg->tags[lane] |= TAG_MADE_UP;
 }

@@ -13,8 +13,6 @@ typedef struct Group Group;
 typedef struct Store Store;
 typedef uint32_t FactId; /* 0 is nothing */
 
-enum { ALL_SPACES = SPACE_BIT(SPACE_SHARED) | SPACE_BIT(SPACE_GLOBAL) | SPACE_BIT(SPACE_IMAGE) };
-
 /* An access made by an asynchronous copy has this, plus its batch, in place of an epoch. */
 #define EPOCH_OF_BATCH UINT32_C(0x80000000)
 

@@ -1,7 +1,5 @@
 #include "emulate/packed.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 Packing packing_of(Group *group, ValueId value, Type type)
 {
     const Machine *machine = group->machine;

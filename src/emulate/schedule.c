@@ -14,11 +14,11 @@ static size_t register_bytes(const Machine *machine)
 static void start_next_group(Scheduler *scheduler, Group *group)
 {
     const Input *input = scheduler->machine->input;
-    const uint64_t *counts = input->launch.num_groups;
     uint64_t index = scheduler->next++;
-    uint64_t id[3] = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]};
+    bool is_listed = input->groups.count && !scheduler->machine->proving;
+    Thread first = is_listed ? input->groups.items[index] : launch_group(&input->launch, index);
     scheduler->machine->live_groups++;
-    group_start(group, input->groups.count && !scheduler->machine->proving ? input->groups.items[index].group : id);
+    group_start(group, first.group);
 }
 
 static Group *fresh_group(Scheduler *scheduler)

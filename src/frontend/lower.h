@@ -16,8 +16,6 @@ enum {
     MAX_INITIAL_BYTES = 64 << 20,
 };
 
-enum { ALL_SPACES = SPACE_BIT(SPACE_SHARED) | SPACE_BIT(SPACE_GLOBAL) | SPACE_BIT(SPACE_IMAGE) };
-
 /* The scalars of one LLVM value. */
 typedef struct {
     ValueId *items;

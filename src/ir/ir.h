@@ -37,6 +37,8 @@ typedef enum { SCOPE_THREAD, SCOPE_WARP, SCOPE_GROUP, SCOPE_DEVICE } Scope;
 typedef enum { ORDER_RELAXED, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL } Order;
 
 #define SPACE_BIT(space) (1U << (space))
+/* Those in which threads can race. */
+enum { ALL_SPACES = SPACE_BIT(SPACE_SHARED) | SPACE_BIT(SPACE_GLOBAL) | SPACE_BIT(SPACE_IMAGE) };
 
 /* A texel of an image that a kernel may write is addressed as 16 bytes at x * 16 + y * ROW + z * SLICE. */
 #define IMAGE_TEXEL_BYTES 16

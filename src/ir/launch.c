@@ -34,3 +34,9 @@ uint64_t launch_linear_id(const Launch *launch, const Thread *thread)
     const uint64_t *size = launch->local_size, *id = thread->local;
     return id[0] + size[0] * (id[1] + size[1] * id[2]);
 }
+
+Thread launch_group(const Launch *launch, uint64_t index)
+{
+    const uint64_t *counts = launch->num_groups;
+    return (Thread){.group = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]}};
+}

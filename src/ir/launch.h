@@ -45,8 +45,9 @@ typedef struct {
 
 /* UINT64_MAX if it does not fit. */
 uint64_t launch_product(const uint64_t sizes[3]);
-/* With x fastest. */
+/* These count with x fastest: a thread in its group, and the first thread of a group. */
 uint64_t launch_linear_id(const Launch *launch, const Thread *thread);
+Thread launch_group(const Launch *launch, uint64_t index);
 
 #define SIZE_UNKNOWN UINT64_MAX
 

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "ir/ir.h"
+#include "ir/bits.h"
 
 #define NAME(name, ...) #name,
 static const char *const ATOMIC_OPS[] = {IR_ATOMIC_OPS(NAME)};
@@ -43,13 +43,12 @@ static void print_quoted(FILE *out, const char *text)
 static void print_operand(FILE *out, const Kernel *kernel, ValueId value)
 {
     const Inst *inst = &kernel->insts.items[value];
-    unsigned spare = 64 - type_bits(inst->type);
     if (inst->op != OP_CONST)
         fprintf(out, " %%%u", value);
     else if (type_is_float(inst->type) || inst->type == TYPE_I1)
         fprintf(out, " %#" PRIx64, inst->imm);
     else
-        fprintf(out, " %" PRId64, (int64_t)(inst->imm << spare) >> spare);
+        fprintf(out, " %" PRId64, sign_extended(inst->imm, type_bits(inst->type)));
 }
 
 static void print_details(FILE *out, const Kernel *kernel, const Inst *inst)

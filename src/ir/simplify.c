@@ -221,7 +221,7 @@ static bool straighten(Builder *builder)
 static ValueId first_test(Builder *builder, BlockId id, uint32_t entry)
 {
     Inst test = *draft_inst(builder, draft_node(builder, id)->block.condition);
-    if (test.op < OP_EQ || test.op > OP_SLE)
+    if (!op_is_comparison(test.op))
         return 0;
     for (unsigned i = 0; i < test.arg_count; i++) {
         const Inst *operand = draft_inst(builder, test.args[i]);

@@ -53,8 +53,6 @@ void walker_record_meeting(Walker *walker, Meeting meeting)
     VEC_PUSH(walker->arena, walker->summary->meetings, meeting);
 }
 
-enum { ALL_SPACES = SPACE_BIT(SPACE_SHARED) | SPACE_BIT(SPACE_GLOBAL) | SPACE_BIT(SPACE_IMAGE) };
-
 static unsigned clocks_of(Scope scope, unsigned spaces)
 {
     unsigned ordered = (spaces & ALL_SPACES) >> SPACE_SHARED, clocks = ordered << CLOCK_WARP;
