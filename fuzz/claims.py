@@ -8,8 +8,8 @@ from random import Random
 from types import CodeType
 from typing import Any, Callable, Iterator, Mapping
 
-import hosts
 from generate import FREE, Kernel
+from hosts import MOST_GROUPS, MOST_THREADS, Program
 from model import SCALARS, scalars_in, wrap
 from reference import Input, Result, Size
 
@@ -26,7 +26,7 @@ TO_PYTHON = (
 SMALL = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16)
 ODD = (0, 0, -1, -1, -2, -4, 32, 33, 64, 255, 256, 257, 2**16, 2**30, 2**31 - 1, -2**31, 2**31, 2**32, 2**62, 2**63)
 SIDES, COUNTS = (1, 2, 3, 4, 4, 5, 6, 8, 8, 16), (1, 2, 2, 3, 3, 4)
-MOST_THREADS, MOST_GROUPS, GROUPS_RUN = 1024, 65535, 6
+GROUPS_RUN = 6
 TRIES, REPAIRS, THREAD_BUDGET, WORK = 120, 12, 2500, 4000  # WORK is the iterations of a run, in all of its threads
 
 
@@ -118,7 +118,7 @@ def numbers_in(text: str) -> list[int]:
 def is_possible(name: str, value: int) -> bool:
     if name in SCALARS:
         return value == wrap(value, SCALARS[name])
-    return 0 < value <= (MOST_THREADS if name in LOCAL else MOST_GROUPS)
+    return 0 < value <= (MOST_THREADS if name in LOCAL else MOST_GROUPS[GROUPS.index(name)])
 
 
 def repair(random: Random, formula: Formula, values: Values, free: list[str]) -> None:
@@ -130,9 +130,16 @@ def repair(random: Random, formula: Formula, values: Values, free: list[str]) ->
     known = content_values(dict.fromkeys("ghod", [])) | values
     marks = [values[name], *(side.value(known) for side in formula.sides), *numbers_in(formula.text)]
     near: set[int] = {*range(-1, 34), *(mark + distance for mark in marks for distance in (-1, 0, 1))}
-    fitting = (value for value in sorted(near, key=lambda value: abs(value - values[name]))
-               if is_possible(name, value) and formula.value(known | {name: value}))
-    values[name] = next(fitting, values[name])
+
+    def fits(value: int) -> bool:
+        return is_possible(name, value) and bool(formula.value(known | {name: value}))
+
+    bad = values[name]
+    good = next(filter(fits, sorted(near, key=lambda value: abs(value - bad))), bad)
+    while abs(good - bad) > 1:
+        middle = (good + bad) // 2
+        good, bad = (middle, bad) if fits(middle) else (good, middle)
+    values[name] = good
 
 
 def some_scalars(random: Random, names: list[str], numbers: list[int]) -> Values:
@@ -169,6 +176,8 @@ class Search:
             values |= {name: size or random.choice(SIDES if name in LOCAL else COUNTS) for name, size in stated.items()}
             if "local_0" in free and random.random() < 0.1:
                 values["local_0"] = random.choice((32, 33, 64, 65, 256, 257, MOST_THREADS))
+            for name, most in zip(GROUPS, MOST_GROUPS):
+                values[name] = most if name in free and random.random() < 0.15 else values[name]
             for _ in range(REPAIRS):
                 if broken := self.claim.broken(values):
                     repair(random, random.choice(broken), values, free)
@@ -176,7 +185,7 @@ class Search:
             if math.prod(local_size) <= MOST_THREADS:
                 yield {}, Input(local_size, num_groups, {name: values[name] for name in scalars}, lambda _, i: 0)
 
-    def host_launches(self, program: hosts.Program) -> Iterator[tuple[Values, Input]]:
+    def host_launches(self, program: Program) -> Iterator[tuple[Values, Input]]:
         samples = (some_scalars(self.random, ["n", "m", "na"], self.numbers) for _ in range(TRIES))
         for scalars in (*self.hints, *self.kernel.hints, *samples):
             for given in program.run(scalars).launches:
@@ -186,7 +195,7 @@ class Search:
 
     def counterexample(self) -> tuple[Input, Result] | None:
         host, budget, seen = self.kernel.host, THREAD_BUDGET, set()
-        for values, given in self.host_launches(hosts.Program(host)) if host else self.free_launches():
+        for values, given in self.host_launches(Program(host)) if host else self.free_launches():
             values = values | input_values(given)
             key = (*input_values(given).values(), *given.lengths.values(), *given.pointers.values())
             if budget <= 0 or self.claim.broken(values) or (host and key in seen):

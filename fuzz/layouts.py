@@ -15,6 +15,14 @@ IDS = {"tx": "local_id(0)", "ty": "local_id(1)", "bx": "group_id(0)", "by": "gro
        "X": "local_size(0)", "Y": "local_size(1)", "GX": "num_groups(0)", "GY": "num_groups(1)",
        "gx": "bx * X + tx", "gy": "by * Y + ty"}
 PLACEHOLDERS = "NMPQRSUV"
+# In the letters of unconstrained.py.
+ARITHMETIC = ("(E + E)", "(E + E)", "(E * V + E)", "(E * V + E)", "(E * U)", "(E * K)", "(E - E)", "(E - K)", "(-E)",
+              "(E / K)", "(E / U)", "(E % U)", "(E % K)", "(E >> (K & 7))", "(E << (K & 7))", "(E & ~K)", "(E | K)",
+              "min(E, E)", "max(E, E)", "(E if V < V else E)", "Y(E)", "i64(E)", "A", "((E + U - 1) / U)")
+HEADS = ("if E < E:", "if V < U:", "if E >= 0:", "if E == V:", "if V * U <= E:", "if u32(E) < U:",
+         "for I in loop(0, I < U, I + 1):", "for I in loop(V, I < E, I + U):", "for I in loop(E, I <= E, I + K):",
+         "for I in loop(U, I > V, I - U):", "for I in loop(1, I < U, I * 2):", "for I in loop(U, I > 0, I / 2):",
+         "for I in loop(V, I != U, I + 1):", "for I in loop(0, I * U < U, I + 1):")
 PRECONDITIONS = ("{0} > 0", "{0} >= 0", "{0} >= {1}", "{0} % 4 == 0", "{0} <= 64", "{0} < {1}", "{0} == 2 * {1}")
 
 
@@ -107,6 +115,26 @@ class Chain:
         return "\n".join(self.lines)
 
 
+class IndexWriter(Writer):
+    """Accesses that cannot race, at random sums and products of free scalars. They try size limits and extents."""
+
+    def part(self, letter: str, scope: Scope, is_uniform: bool, depth: int) -> str:
+        if letter == "E" and depth < 3 and self.chance(0.7):
+            return self.fill(self.random.choice(ARITHMETIC), scope, is_uniform, depth + 1)
+        return super().part("V" if letter == "E" else letter, scope, is_uniform, depth)
+
+    def accesses(self) -> str:
+        scope, lines = Scope(("N", "M", "P", "X"), ("tx", "bx", "gx")), []
+        for depth in range(self.random.randint(0, 2)):
+            name = self.fresh("i")
+            head = self.fill(self.random.choice(HEADS), scope, depth=1).replace("I", name)
+            lines.append("    " * depth + head)
+            scope = replace(scope, counters=scope.counters + (name,) * (name in head))
+        scope = replace(scope, varying=scope.varying + scope.counters)
+        access = self.random.choice(("g[gx] = h[E]",) * 3 + ("atomic_add(h + E, 1)", "g[gx] = s[E]", "g[E + gx] = me"))
+        return "\n".join([*lines, "    " * len(lines) + self.fill(access, scope)])
+
+
 def idiom_from(random: Random, file: str) -> tuple[str, str]:
     idiom = random.choice(idioms_in(file))
     return idiom.name, ast.unparse(ast.Module(idiom.body, []))
@@ -116,6 +144,8 @@ def free_kernel(random: Random, local_dimensions: int, group_dimensions: int) ->
     """Its origin, and its text."""
     if (local_dimensions, group_dimensions) == (1, 1) and random.random() < 0.8 or random.random() < 0.1:
         origin, body = idiom_from(random, "conditions.txt")
+    elif random.random() < 0.35:
+        origin, body = "random index", IndexWriter(random, "", False, 0).accesses()
     else:
         origin, body = "chain", Chain(random).kernel(local_dimensions, group_dimensions)
     used = [name for name in PLACEHOLDERS if re.search(rf"\b{name}\b", body)]
@@ -144,7 +174,7 @@ class HostWriter(Writer):
 
 def probing_host(random: Random, scalars: dict[str, int]) -> str:
     """The host passes two of its variables, and the kernel fails on just the values that one run gave them."""
-    writer = HostWriter(random, "cuda", False, 0)
+    writer = HostWriter(random, "", False, 0)
     lines = writer.block(Scope(("n", "m"), ("t", "na")), random.randint(1, 4))
     fixed = list(scalars)[:random.choice((0, 0, 1, 2, 3))]
     text = "\n".join([*(f"if {name} != {scalars[name]}:\n    return" for name in fixed), "t: i32 = 5",

@@ -42,6 +42,11 @@ class Fuzzer(FolderTest):
         run = self.campaign(build, "--kernels=20", "--kinds=conditions", "--timeout=2", "--no-shrink")
         self.assertIn("false proof: ", run.stdout, run.stderr)
 
+    def test_a_size_limit_that_is_too_wide_is_caught(self) -> None:
+        build = self.lie('assumptions=[text.replace("2^31", "2^32") for text in kernel["assumptions"]]', [])
+        run = self.campaign(build, "--kernels=50", "--kinds=conditions", "--timeout=2", "--no-shrink")
+        self.assertIn("false proof: ", run.stdout, run.stderr)
+
     def test_a_misread_launch_is_caught(self) -> None:
         build = self.lie("", ["-Ddim3(x,y)=dim3(1)"])
         run = self.campaign(build, "--kernels=25", "--kinds=sites", "--timeout=2", "--no-shrink")
