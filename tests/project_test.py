@@ -386,6 +386,15 @@ class Cache(ProjectTest):
         self.assert_refused(self.gridproof("--cache=k.cu", "k.cu"), 1, "cannot use k.cu as a cache")
 
 
+class Advice(ProjectTest):
+    def test_a_folder_may_hold_files_without_kernels(self) -> None:
+        self.write("host.cu", "int calls;\n")
+        self.assert_refused(self.gridproof("advise", *LAUNCH, "."), 1, "no kernel found")
+        self.write("safe.cl", SAFE)
+        run = self.gridproof("advise", "--format=json", *LAUNCH, ".")
+        self.assertEqual((run.status, [kernel["name"] for kernel in run.report["kernels"]]), (0, ["fill"]))
+
+
 class Workflow(ProjectTest):
     def run_steps(self) -> tuple[list[int], str]:
         """The named steps, as a runner starts them in a container."""

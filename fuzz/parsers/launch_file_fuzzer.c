@@ -1,5 +1,5 @@
 /* A launch file, and its arguments as they are bound to a kernel. */
-#include "cli/job.h"
+#include "cli/jobs/job.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

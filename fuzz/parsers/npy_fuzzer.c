@@ -1,5 +1,5 @@
 /* A NumPy array. */
-#include "cli/npy.h"
+#include "cli/run/npy.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

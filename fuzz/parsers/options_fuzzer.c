@@ -1,5 +1,5 @@
 /* A command line, one word to a line: its sizes, flags and stated arguments. */
-#include "cli/job.h"
+#include "cli/jobs/job.h"
 #include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

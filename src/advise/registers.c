@@ -5,8 +5,8 @@
 #include "advise/advise.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "frontend/child.h"
-#include "frontend/clang.h"
+#include "frontend/compile/child.h"
+#include "frontend/compile/clang.h"
 
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status); // NOLINT: the C++ ABI's name
 

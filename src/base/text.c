@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -152,4 +153,39 @@ Strings split_words(Arena *arena, const char *text)
         next++;
     }
     return words;
+}
+
+bool words_match(const char *patterns, const char *word)
+{
+    for (const char *pattern = patterns;; pattern++) {
+        const char *rest = word;
+        for (; *rest && *pattern == *rest; rest++)
+            pattern++;
+        if (*pattern == '*' || (!*rest && (*pattern == ' ' || !*pattern)))
+            return true;
+        pattern = strchr(pattern, ' ');
+        if (!pattern)
+            return false;
+    }
+}
+
+bool parse_decimal(const char *text, uint64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+Strings split_list(Arena *arena, const char *text, const char *separators)
+{
+    Strings pieces = {0};
+    char *rest = arena_strdup(arena, text);
+    for (char *piece; (piece = strsep(&rest, separators));) {
+        piece += strspn(piece, " \t");
+        for (char *end = piece + strlen(piece); end > piece && isspace((unsigned char)end[-1]);)
+            *--end = 0;
+        VEC_PUSH(arena, pieces, piece);
+    }
+    return pieces;
 }

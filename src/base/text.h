@@ -38,3 +38,11 @@ const char *text_join(Arena *arena, const char *list, const char *separator, con
 const char *text_plural(Arena *arena, uint64_t count, const char *noun);
 /* The words of a string of compiler flags, in which quotes and backslashes protect blanks. */
 Strings split_words(Arena *arena, const char *text);
+
+/* Whether `word` is among `patterns`, which spaces separate. One that ends in `*` matches as a prefix. */
+bool words_match(const char *patterns, const char *word);
+
+/* Whether all of `text` is a decimal number that fits. */
+bool parse_decimal(const char *text, uint64_t *value);
+/* The pieces of `text` between any of `separators`, without the blanks around them. Empty pieces stay. */
+Strings split_list(Arena *arena, const char *text, const char *separators);

@@ -13,6 +13,7 @@
 #include "cli/failure.h"
 #include "project/files.h"
 #include "project/recording.h"
+#include "report/report.h"
 
 static const char *find_layer(Arena *arena)
 {
@@ -41,9 +42,8 @@ static int run_program(Arena *arena, Strings words, int *status)
 
 static void tell(const char *level, const char *message)
 {
-    fprintf(stderr, "%s: ", level);
-    text_print(stderr, message);
-    fputc('\n', stderr);
+    Printer printer = report_printer(stderr);
+    report_print_message(&printer, level, message);
 }
 
 static Failure capture(const Options *options)

@@ -2,7 +2,6 @@
 #include "cli/options.h"
 
 #include "advise/device.h"
-#include "cli/project.h"
 #include "cli/setters.h"
 
 #define AT(member) .field = offsetof(Options, member)

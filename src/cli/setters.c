@@ -1,7 +1,5 @@
 #include "cli/setters.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,27 +8,6 @@
 #define FIELD(T) (*(T *)((char *)options + option->field))
 
 enum { LONGEST_TIMEOUT_S = 1000000 };
-
-bool parse_decimal(const char *text, uint64_t *value)
-{
-    char *end;
-    errno = 0;
-    *value = strtoull(text, &end, 10);
-    return isdigit((unsigned char)*text) && !*end && !errno;
-}
-
-Strings split_list(Arena *arena, const char *text, const char *separators)
-{
-    Strings pieces = {0};
-    char *rest = arena_strdup(arena, text);
-    for (char *piece; (piece = strsep(&rest, separators));) {
-        piece += strspn(piece, " \t");
-        for (char *end = piece + strlen(piece); end > piece && isspace((unsigned char)end[-1]);)
-            *--end = 0;
-        VEC_PUSH(arena, pieces, piece);
-    }
-    return pieces;
-}
 
 const char *set_true(Options *options, const Option *option, const char *value)
 {
@@ -213,4 +190,17 @@ const char *set_pointer_bits(Options *options, const Option *option, const char 
     const char *error = choose(options->arena, option->choices, value, &index);
     options->source.pointer_bits = index ? 64 : 32;
     return error;
+}
+
+const char *set_shard(Options *options, const Option *option, const char *value)
+{
+    (void)option;
+    Strings parts = split_list(options->arena, value, "/");
+    uint64_t number, count;
+    if (parts.count != 2 || !parse_decimal(parts.items[0], &number) || !parse_decimal(parts.items[1], &count) ||
+        number < 1 || number > count || count > UINT32_MAX)
+        return "expected I/N, with I from 1 to N";
+    options->shard = (uint32_t)number - 1;
+    options->shard_count = (uint32_t)count;
+    return NULL;
 }

@@ -17,9 +17,4 @@ Setter set_sizes;     /* Extent */
 Setter set_offsets;   /* Extent */
 Setter set_statement; /* Statements */
 
-Setter set_compiler_flag, set_clang_options, set_language, set_checks, set_pointer_bits;
-
-/* Whether all of `text` is a decimal number that fits. */
-bool parse_decimal(const char *text, uint64_t *value);
-/* The pieces of `text` between any of `separators`, without the blanks around them. Empty pieces stay. */
-Strings split_list(Arena *arena, const char *text, const char *separators);
+Setter set_compiler_flag, set_clang_options, set_language, set_checks, set_pointer_bits, set_shard;

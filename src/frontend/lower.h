@@ -5,8 +5,8 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
+#include "base/lookup.h"
 #include "frontend/frontend.h"
-#include "frontend/lookup.h"
 #include "ir/build.h"
 
 enum {

@@ -196,15 +196,14 @@ const char *commands_read_database(Arena *arena, const char *path, BuildEntries 
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         path = arena_printf(arena, "%s/compile_commands.json", path);
-    Text text;
-    const char *error = files_read_text(arena, path, &text);
-    if (error)
-        return arena_printf(arena, "%s; CMake writes that file with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", error);
-    json_error_t problem;
-    json_t *database = json_loadb(text.bytes, text.length, 0, &problem), *seen = json_object();
-    if (!database)
-        error = arena_printf(arena, "%s:%d:%d: not valid JSON: %s", path, problem.line, problem.column, problem.text);
-    else if (!json_is_array(database))
+    json_t *database;
+    JsonFailure failure = files_read_json(arena, path, 0, &database);
+    if (!failure.was_read)
+        return arena_printf(arena, "%s; CMake writes that file with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                            failure.message);
+    json_t *seen = json_object();
+    const char *error = failure.message;
+    if (!error && !json_is_array(database))
         error = arena_printf(arena, "%s: expected an array of commands", path);
     const char *home = path_folder(arena, path_absolute(arena, NULL, path));
     JSON_EACH (entry, database) {

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "frontend/lookup.h"
 #include "project/commands.h"
 #include "project/files.h"
 

@@ -93,7 +93,7 @@ const char *files_find(Arena *arena, const char *folder, Strings *paths)
     return error;
 }
 
-const char *files_as_text(Arena *arena, const char *path, Text *text)
+static const char *as_text(Arena *arena, const char *path, Text *text)
 {
     if (memchr(text->bytes, 0, text->length))
         return arena_printf(arena, "%s is not UTF-8 text; save it as UTF-8", path);
@@ -106,7 +106,20 @@ const char *files_read_text(Arena *arena, const char *path, Text *text)
 {
     if (!text_read_file(arena, path, TEXT_LIMIT, text))
         return arena_printf(arena, "cannot read %s: %s", path, strerror(errno));
-    return files_as_text(arena, path, text);
+    return as_text(arena, path, text);
+}
+
+JsonFailure files_read_json(Arena *arena, const char *path, size_t flags, json_t **value)
+{
+    *value = NULL;
+    Text text;
+    if (!text_read_operand(arena, path, TEXT_LIMIT, &text))
+        return (JsonFailure){arena_printf(arena, "cannot read %s: %s", path, strerror(errno)), false};
+    const char *message = as_text(arena, path, &text);
+    json_error_t error;
+    if (!message && !(*value = json_loadb(text.bytes, text.length, flags, &error)))
+        message = arena_printf(arena, "%s:%d:%d: not valid JSON: %s", path, error.line, error.column, error.text);
+    return (JsonFailure){message, true};
 }
 
 const char *files_write(Arena *arena, const char *path, const char *text)

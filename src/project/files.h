@@ -1,7 +1,14 @@
 /* Paths in a project, and the sources in its folders. */
 #pragma once
 
+#include <jansson.h>
+
 #include "base/text.h"
+
+typedef struct {
+    const char *message; /* NULL if nothing failed */
+    bool was_read;       /* so the fault is in its contents */
+} JsonFailure;
 
 /* With links and dots resolved, as far as the path exists. A relative one starts at `folder`, or here if that is NULL.
  */
@@ -16,9 +23,9 @@ bool path_matches(Arena *arena, const char *pattern, const char *relative);
 
 /* Appends the kernel sources below a folder, in a fixed order. NULL, or what went wrong. */
 const char *files_find(Arena *arena, const char *folder, Strings *paths);
-/* Takes the byte-order mark off what was read from `path`. NULL, or why it is not text. */
-const char *files_as_text(Arena *arena, const char *path, Text *text);
 /* A text file without its byte-order mark. NULL, or what went wrong. */
 const char *files_read_text(Arena *arena, const char *path, Text *text);
+/* Such a file, or standard input for `-`, as JSON; `flags` are Jansson's. *value is NULL if anything went wrong. */
+JsonFailure files_read_json(Arena *arena, const char *path, size_t flags, json_t **value);
 /* Replaces a file in one step, so that a failure leaves the old one. NULL, or what went wrong. */
 const char *files_write(Arena *arena, const char *path, const char *text);

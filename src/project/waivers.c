@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "frontend/lookup.h"
 #include "project/files.h"
 #include "report/places.h"
 #include "report/words.h"
@@ -144,14 +143,12 @@ static void remember(json_t *verdicts, json_t *identity, const char *verdict)
 
 const char *baseline_read(Arena *arena, const char *path, Baseline *baseline)
 {
-    Text text;
-    const char *error = files_read_text(arena, path, &text);
-    if (error)
-        return arena_printf(arena, "%s; --write-baseline makes one", error);
-    json_error_t problem;
-    json_t *saved = json_loadb(text.bytes, text.length, 0, &problem);
-    if (!saved)
-        return arena_printf(arena, "%s:%d:%d: not valid JSON: %s", path, problem.line, problem.column, problem.text);
+    json_t *saved;
+    JsonFailure failure = files_read_json(arena, path, 0, &saved);
+    if (failure.message)
+        return failure.was_read ? failure.message
+                                : arena_printf(arena, "%s; --write-baseline makes one", failure.message);
+    const char *error = NULL;
     *baseline = (Baseline){path_folder(arena, path_absolute(arena, NULL, path)), json_object()};
     if (json_get_integer(saved, "version") != BASELINE_VERSION || !json_is_array(json_object_get(saved, "baseline")))
         error = arena_printf(arena, "%s is not a baseline of version %d; --write-baseline makes one", path,

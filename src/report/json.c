@@ -55,3 +55,9 @@ bool json_has_text(const json_t *object, const char *key, const char *text)
 {
     return strcmp(json_get_text(object, key), text) == 0;
 }
+
+void json_print(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    putchar('\n');
+}

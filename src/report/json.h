@@ -13,6 +13,8 @@ json_t *json_triple(const uint64_t values[3]);
 json_t *json_bits(uint64_t bits);
 /* Takes over `value`, and does nothing if it is NULL. */
 void json_put(json_t *object, const char *key, json_t *value);
+/* To standard output, indented and in ASCII, with a line end. */
+void json_print(const json_t *value);
 
 /* A member that is missing, or of another type, reads as "" or 0. */
 const char *json_get_text(const json_t *object, const char *key);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/pool.h"
+#include "cli/verify/pool.h"
 
 typedef enum { FINISH, CRASH, HANG, HANG_AFTER_CHECKPOINT, HOARD } Behaviour;
 

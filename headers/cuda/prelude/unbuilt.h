@@ -1,6 +1,6 @@
-/* A shared variable whose constructor does not run, as a reference into a union. src/frontend/respell.c has turned its
- * declaration into a typedef, and globals.c gives the union the variable's name. The reference is a constant, so a
- * lambda does not copy what it refers to. */
+/* A shared variable whose constructor does not run, as a reference into a union. src/frontend/compile/respell.c has
+ * turned its declaration into a typedef, and globals.c gives the union the variable's name. The reference is a
+ * constant, so a lambda does not copy what it refers to. */
 #pragma once
 
 #define __GP_UNBUILT(name)                     \

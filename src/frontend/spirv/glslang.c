@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "frontend/child.h"
-#include "frontend/clang.h"
-#include "frontend/lookup.h"
+#include "base/lookup.h"
+#include "frontend/compile/child.h"
+#include "frontend/compile/clang.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define NUMTHREADS "numthreads"

@@ -1,0 +1,145 @@
+/* `gridproof replay`: runs a saved finding again, and shows what its threads did. */
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/jobs/job.h"
+#include "ir/site.h"
+#include "project/files.h"
+#include "project/precondition.h"
+#include "report/execution.h"
+#include "report/witness.h"
+
+enum { REPLAY_VERSION = 1 };
+
+/* From a report, one of its kernels, a finding, or a bare witness. */
+static void collect_witnesses(json_t *part, json_t *witnesses)
+{
+    JSON_EACH (kernel, json_object_get(part, "kernels"))
+        collect_witnesses(kernel, witnesses);
+    JSON_EACH (finding, json_object_get(part, "findings"))
+        collect_witnesses(finding, witnesses);
+    if (json_object_get(part, "witness"))
+        json_array_append(witnesses, json_object_get(part, "witness"));
+    else if (json_object_get(part, "semantics"))
+        json_array_append(witnesses, part);
+}
+
+/* A report may come from anywhere, and other flags can make the compiler load or write files. */
+static const char *foreign_flag(const Strings *saved, const Strings *given)
+{
+    static const char *const prefixes[] = {
+        "-I", "-D", "-U", "-std=", "-cl-", "-arch=", "-rdc=", "--target-env=", "--instantiate=", "--library-kernels"};
+    for (uint32_t i = 0; i < saved->count; i++) {
+        const char *flag = saved->items[i];
+        bool takes_next = strcmp(flag, "-include") == 0 || strcmp(flag, "-isystem") == 0, is_known = takes_next;
+        for (size_t k = 0; k < COUNT_OF(prefixes); k++)
+            is_known |= strncmp(flag, prefixes[k], strlen(prefixes[k])) == 0 && flag[strlen(prefixes[k])];
+        VEC_EACH (own, *given)
+            is_known |= strcmp(*own, flag) == 0;
+        i += takes_next;
+        if (!is_known || (takes_next && (i == saved->count || strchr("-@", saved->items[i][0]))))
+            return flag;
+    }
+    return NULL;
+}
+
+/* The kernel as it was when the fault was found, or NULL. */
+static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *kernel)
+{
+    Problem problem = {0};
+    Strings preconditions = {0};
+    JSON_EACH (text, json_object_get(witness, "preconditions"))
+        VEC_PUSH(arena, preconditions, json_is_string(text) ? json_string_value(text) : "");
+    if (preconditions_apply(arena, preconditions, &kernel, &problem).message)
+        return NULL;
+    const json_t *saved = json_object_get(witness, "site");
+    const Site *site = site_numbered(kernel, (uint32_t)json_get_integer(saved, "number"));
+    if (!site)
+        return saved ? NULL : kernel;
+    return site_apply(arena, kernel, &problem, site, (unsigned)json_get_integer(saved, "parts")).kernel;
+}
+
+static Failure replay_witness(const Options *options, const json_t *witness, json_t **replay)
+{
+    Arena *arena = options->arena;
+    Job job = {0};
+    Kernels kernels;
+    Semantics semantics;
+    Finding finding;
+    const char *instance, *error = witness_read_source(arena, witness, &job.source, &instance, &semantics);
+    if (error)
+        return failure_of(arena, STATUS_USAGE, "%s", error);
+    const char *flag = foreign_flag(&job.source.compiler_flags, &options->source.compiler_flags);
+    if (flag)
+        return failure_of(arena, STATUS_USAGE,
+                          "the finding was compiled with `%s`; if you trust that flag, repeat it with --clang-opt",
+                          flag);
+    if (options->files.count > 1)
+        job.source.path = options->files.items[1];
+    job.source.verbose = options->source.verbose;
+    job.source.read_launches = json_object_get(witness, "site") != NULL;
+    job.language = words_for(job.source.language);
+    Failure failure = job_compile(arena, &job, &kernels);
+    VEC_EACH (kernel, kernels) {
+        if (failure.status || strcmp((*kernel)->instance, instance) != 0)
+            continue;
+        const Kernel *derived = derive(arena, witness, *kernel);
+        error = derived ? witness_read_finding(arena, witness, derived, &finding)
+                        : "its launch site or its preconditions do not fit the kernel";
+        if (error)
+            return failure_of(arena, STATUS_USAGE, "%s; has %s changed?", error, job.source.path);
+        *replay = report_replay(&(Places){.arena = arena, .source = &job.source}, derived, &semantics, &finding,
+                                options->steps);
+        return *replay
+                   ? failure
+                   : failure_of(arena, STATUS_UNDECIDED,
+                                "the saved fault does not happen in %s as it is now; verify it again", job.source.path);
+    }
+    return failure.status ? failure
+                          : failure_of(arena, STATUS_USAGE, "%s has no kernel `%s`", job.source.path, instance);
+}
+
+static Failure replay_report(const Options *options, json_t *witnesses, json_t **replay)
+{
+    Arena *arena = options->arena;
+    json_t *report = NULL;
+    if (options->files.count < 1 || options->files.count > 2)
+        return failure_of(arena, STATUS_USAGE,
+                          "replay takes a report saved with --format=json, then its source if that has moved");
+    const char *path = options->files.items[0];
+    JsonFailure failure = files_read_json(arena, path, 0, &report);
+    collect_witnesses(report, witnesses);
+    json_decref(report);
+    size_t count = json_array_size(witnesses), chosen = options->finding ? options->finding : 1;
+    if (failure.message)
+        return failure_of(arena, STATUS_USAGE, "%s%s", failure.message,
+                          failure.was_read ? ", so it is not a report saved with --format=json" : "");
+    if (!count)
+        return failure_of(arena, STATUS_USAGE, "%s holds no finding with a witness", path);
+    if (chosen > count)
+        return failure_of(arena, STATUS_USAGE, "%s holds only %s", path, text_plural(arena, count, "finding"));
+    return replay_witness(options, json_array_get(witnesses, chosen - 1), replay);
+}
+
+Status command_replay(const Options *options)
+{
+    json_t *witnesses = json_array(), *replay = NULL;
+    Failure failure = replay_report(options, witnesses, &replay);
+    size_t count = json_array_size(witnesses);
+    Printer printer = report_printer(stdout);
+    json_decref(witnesses);
+    if (failure.status)
+        return failure_print(&failure);
+    if (options->format == FORMAT_JSON) {
+        json_put(replay, "version", json_integer(REPLAY_VERSION));
+        json_print(replay);
+    } else {
+        report_print_replay(&printer, replay);
+        if (count > 1 && !options->finding)
+            report_print_message(
+                &printer, "note",
+                arena_printf(options->arena, "this is the first of %zu findings; --finding=N shows another", count));
+    }
+    json_decref(replay);
+    return STATUS_DEFECT;
+}

@@ -1,0 +1,9 @@
+/* Searches for a few edits to the source under which a faulty kernel is verified. */
+#pragma once
+
+#include "cli/jobs/job.h"
+#include "report/places.h"
+#include "verify/verify.h"
+
+/* The "fix" of a kernel's report, or NULL if none was found in about `seconds` of processor time. */
+json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome, double seconds);

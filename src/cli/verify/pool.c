@@ -1,0 +1,266 @@
+#include "cli/verify/pool.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+enum { TICK_MS = 50 };
+
+/* Goes before each JSON text that a worker sends. */
+typedef struct {
+    uint64_t length;
+    double seconds;
+    uint64_t is_final;
+} Header;
+
+typedef struct {
+    pid_t pid;
+    int socket;
+    uint32_t task;
+    double deadline; /* or 0 */
+} Worker;
+
+typedef struct {
+    const Pool *pool;
+    Arena arena;
+    VEC(Worker) workers; /* each is busy */
+    TaskResult *results;
+    bool *ended;
+    uint32_t started, delivered;
+} Foreman;
+
+static bool send_all(int socket, const void *data, size_t length)
+{
+    for (const char *bytes = data; length;) {
+        ssize_t sent = send(socket, bytes, length, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        bytes += sent > 0 ? sent : 0;
+        length -= sent > 0 ? (size_t)sent : 0;
+    }
+    return true;
+}
+
+static bool receive_all(int socket, void *data, size_t length)
+{
+    for (char *bytes = data; length;) {
+        ssize_t got = recv(socket, bytes, length, MSG_WAITALL);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
+        bytes += got > 0 ? got : 0;
+        length -= got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+static void send_result(const Link *link, const json_t *result, double seconds, bool is_final)
+{
+    char *text = json_dumps(result, JSON_COMPACT);
+    if (!text)
+        abort();
+    Header header = {strlen(text), seconds, is_final};
+    if (!send_all(link->socket, &header, sizeof header) || !send_all(link->socket, text, header.length))
+        _exit(EXIT_FAILURE);
+    free(text);
+}
+
+void pool_checkpoint(Link *link, const json_t *result, double seconds)
+{
+    send_result(link, result, seconds, false);
+}
+
+static void end_own_group(int number)
+{
+    (void)number;
+    kill(0, SIGKILL);
+}
+
+/* A worker leads a process group, which holds the compilers that it starts, and takes that group down when its
+ * parent dies. So Ctrl-C, or any other end of the main process, needs no handler there. */
+static _Noreturn void run_worker(const Pool *pool, pid_t parent, int socket, uint32_t task)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    if (setpgid(0, 0) != 0)
+        _exit(EXIT_FAILURE);
+    signal(SIGTERM, end_own_group);
+    signal(SIGTTOU, SIG_IGN);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)
+        _exit(EXIT_FAILURE);
+    Link link = {socket};
+    do {
+        json_t *result = pool->work(pool->context, task, &link);
+        fflush(stderr);
+        send_result(&link, result, 0, true);
+        json_decref(result);
+    } while (task + 1 < pool->count && receive_all(socket, &task, sizeof task));
+    _exit(EXIT_SUCCESS);
+}
+
+static void begin_task(Foreman *foreman, Worker *worker)
+{
+    worker->task = foreman->started++;
+    worker->deadline = foreman->pool->seconds ? clock_now() + foreman->pool->seconds : 0;
+}
+
+static bool start_worker(Foreman *foreman)
+{
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return false;
+    fflush(NULL);
+    pid_t parent = getpid(), pid = fork();
+    if (pid == 0) {
+        close(sockets[0]);
+        VEC_EACH (other, foreman->workers)
+            close(other->socket);
+        run_worker(foreman->pool, parent, sockets[1], foreman->started);
+    }
+    close(sockets[1]);
+    if (pid < 0) {
+        close(sockets[0]);
+        return false;
+    }
+    Worker worker = {.pid = pid, .socket = sockets[0]};
+    begin_task(foreman, &worker);
+    VEC_PUSH(&foreman->arena, foreman->workers, worker);
+    return true;
+}
+
+static bool take_spare(atomic_int *spare)
+{
+    if (atomic_fetch_sub(spare, 1) > 0)
+        return true;
+    atomic_fetch_add(spare, 1);
+    return false;
+}
+
+static void hire(Foreman *foreman)
+{
+    const Pool *pool = foreman->pool;
+    if (foreman->workers.count == 0 && foreman->started < pool->count && !start_worker(foreman)) {
+        foreman->results[foreman->started] = (TaskResult){TASK_CRASHED, strerror(errno), NULL};
+        foreman->ended[foreman->started++] = true;
+        return;
+    }
+    while (foreman->started < pool->count && take_spare(pool->spare_workers))
+        if (!start_worker(foreman)) {
+            atomic_fetch_add(pool->spare_workers, 1);
+            return;
+        }
+}
+
+/* Ends the worker, and with it its task. */
+static void dismiss(Foreman *foreman, Worker *worker, TaskEnd end)
+{
+    close(worker->socket);
+    if (end != TASK_FINISHED) {
+        kill(-worker->pid, SIGKILL);
+        kill(worker->pid, SIGKILL);
+    }
+    int status = 0;
+    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    TaskResult *result = &foreman->results[worker->task];
+    result->end = end;
+    result->cause = WIFSIGNALED(status) ? arena_strdup(&foreman->arena, strsignal(WTERMSIG(status)))
+                                        : arena_printf(&foreman->arena, "exit status %d", WEXITSTATUS(status));
+    foreman->ended[worker->task] = true;
+    *worker = foreman->workers.items[--foreman->workers.count];
+    if (foreman->workers.count)
+        atomic_fetch_add(foreman->pool->spare_workers, 1);
+}
+
+static json_t *receive_result(int socket, Header *header)
+{
+    if (!receive_all(socket, header, sizeof *header))
+        return NULL;
+    char *text = malloc(header->length);
+    json_t *result =
+        text && receive_all(socket, text, header->length) ? json_loadb(text, header->length, 0, NULL) : NULL;
+    free(text);
+    return result;
+}
+
+static void hear(Foreman *foreman, Worker *worker)
+{
+    Header header;
+    json_t *result = receive_result(worker->socket, &header);
+    if (!result) {
+        dismiss(foreman, worker, TASK_CRASHED);
+        return;
+    }
+    json_decref(foreman->results[worker->task].result);
+    foreman->results[worker->task].result = result;
+    if (!header.is_final) {
+        worker->deadline = header.seconds ? clock_now() + header.seconds : 0;
+    } else if (foreman->started == foreman->pool->count) {
+        dismiss(foreman, worker, TASK_FINISHED);
+    } else {
+        foreman->ended[worker->task] = true;
+        begin_task(foreman, worker);
+        send_all(worker->socket, &worker->task, sizeof worker->task);
+    }
+}
+
+static uint64_t resident_bytes(pid_t pid)
+{
+    Arena scratch = {0};
+    Text text;
+    const char *pages = text_read_file(&scratch, arena_printf(&scratch, "/proc/%d/statm", pid), 1024, &text)
+                            ? strchr(text.bytes, ' ')
+                            : NULL;
+    uint64_t bytes = pages ? strtoull(pages, NULL, 10) * (uint64_t)getpagesize() : 0;
+    arena_free(&scratch);
+    return bytes;
+}
+
+static void attend(Foreman *foreman, struct pollfd *watched, bool is_tick)
+{
+    uint32_t count = foreman->workers.count;
+    for (uint32_t i = 0; i < count; i++)
+        watched[i] = (struct pollfd){.fd = foreman->workers.items[i].socket, .events = POLLIN};
+    if (poll(watched, count, count ? TICK_MS : 0) < 0)
+        return;
+    for (uint32_t i = count; i-- > 0;) { /* backwards, since dismissing one moves the last into its place */
+        Worker *worker = &foreman->workers.items[i];
+        if (watched[i].revents)
+            hear(foreman, worker);
+        else if (worker->deadline && clock_now() > worker->deadline)
+            dismiss(foreman, worker, TASK_OUT_OF_TIME);
+        else if (is_tick && foreman->pool->memory && resident_bytes(worker->pid) > foreman->pool->memory)
+            dismiss(foreman, worker, TASK_OUT_OF_MEMORY);
+    }
+}
+
+void pool_run(const Pool *pool)
+{
+    Foreman foreman = {.pool = pool};
+    foreman.results = ARENA_ARRAY(&foreman.arena, TaskResult, pool->count);
+    foreman.ended = ARENA_ARRAY(&foreman.arena, bool, pool->count);
+    struct pollfd *watched = ARENA_ARRAY(&foreman.arena, struct pollfd, pool->count);
+    signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would hide how each child ended */
+    for (double last_tick = clock_now(); foreman.delivered < pool->count;) {
+        bool is_tick = clock_now() - last_tick >= TICK_MS / 1000.0;
+        last_tick = is_tick ? clock_now() : last_tick;
+        hire(&foreman);
+        attend(&foreman, watched, is_tick);
+        for (; foreman.delivered < pool->count && foreman.ended[foreman.delivered]; foreman.delivered++) {
+            pool->done(pool->context, foreman.delivered, &foreman.results[foreman.delivered]);
+            json_decref(foreman.results[foreman.delivered].result);
+        }
+        if (is_tick && pool->tick)
+            pool->tick(pool->context);
+    }
+    arena_free(&foreman.arena);
+}
