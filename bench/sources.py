@@ -71,6 +71,11 @@ def repeated(line: Callable[[int], str], before: str = "", after: str = "") -> C
     return lambda count: kernel([before, *map(line, range(count)), after])
 
 
+def templates(count: int) -> str:
+    return "".join(f"template <int N> {kernel(['dst[id] = N;'], 'cu', f'k{i}')}"
+                   f"template __global__ void k{i}<1>(float *, const float *, int);\n" for i in range(count))
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     "accesses": lambda count: kernel([f"dst[id * {count} + {i}] = t;" for i in range(count)]),
     "guarded accesses": repeated(lambda i: f"if (src[{i}] > t) dst[id + {i} * 256] = t;"),

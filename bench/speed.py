@@ -190,6 +190,7 @@ ROWS: list[tuple[str, str, tuple[int, ...], Row]] = [
     ("`-p`", "files", FEW, project("-p build")),
     ("A folder with a warm `--cache`", "files", FEW, project("--cache=cache src")),
     *(("OpenCL", shape, SIZES, one_file("", source=source)) for shape, source in sources.SHAPES.items()),
+    ("CUDA", "templates", SIZES, one_file("", "cu", source=sources.templates)),
 ]
 
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ir/bits.h"
+
 typedef struct {
     Formula *formula;
     Builder *builder;
@@ -40,13 +42,9 @@ static const Infix INFIXES[] = {
 
 static ValueId real_constant(Builder *builder, double number, Type type)
 {
-    uint64_t wide;
-    uint32_t narrow;
-    memcpy(&wide, &number, sizeof wide);
-    memcpy(&narrow, &(float){(float)number}, sizeof narrow);
     if (type == TYPE_F64)
-        return build_const(builder, type, wide);
-    ValueId single = build_const(builder, TYPE_F32, narrow);
+        return build_const(builder, type, f64_bits(number));
+    ValueId single = build_const(builder, TYPE_F32, f32_bits((float)number));
     return type == TYPE_F32 ? single : build_unary(builder, OP_FCONVERT, type, single);
 }
 
@@ -129,7 +127,7 @@ static Operand apply_infix(Formula *formula, const Infix *infix, Operand a, Oper
     return (Operand){build_inst(builder, inst), a.is_unsigned, a.is_literal && !compares};
 }
 
-static Operand literal(Builder *builder, uint64_t number)
+Operand formula_literal(Builder *builder, uint64_t number)
 {
     return (Operand){.id = build_const(builder, TYPE_I64, number), .is_literal = true};
 }
@@ -169,7 +167,7 @@ static Operand parse_number(Parser *parser)
         return (Operand){.id = real_constant(parser->builder, real, TYPE_F64), .is_literal = true};
     }
     parser->at = end;
-    return literal(parser->builder, number);
+    return formula_literal(parser->builder, number);
 }
 
 /* `if(condition, effect)`: the one construct that branches. */

@@ -28,6 +28,7 @@ Operand formula_evaluate(Formula *formula, const char *text);
 Operand formula_convert(Formula *formula, Operand operand, Type type, bool is_unsigned);
 /* Gives two operands one type, as C would, but without promoting to int. */
 void formula_unify(Formula *formula, Operand *a, Operand *b);
+Operand formula_literal(Builder *builder, uint64_t number);
 Operand formula_truth(Formula *formula, Operand operand);
 
 /* primitives.c: the functions and names that formulas use. */

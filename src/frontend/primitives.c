@@ -125,11 +125,6 @@ static Type type_at(const Use *use, uint32_t index)
     return build_type(use->builder, use->arguments[index].id);
 }
 
-static Operand number(Builder *builder, int64_t value)
-{
-    return (Operand){.id = build_const(builder, TYPE_I64, (uint64_t)value), .is_literal = true};
-}
-
 static Operand cast(const Use *use)
 {
     return formula_convert(use->formula, use->arguments[0], use->primitive->first, use->primitive->second);
@@ -155,7 +150,7 @@ static Operand reinterpret(const Use *use)
 
 static Operand width(const Use *use)
 {
-    return number(use->builder, type_bits(type_at(use, 0)));
+    return formula_literal(use->builder, type_bits(type_at(use, 0)));
 }
 
 static Operand signedness(const Use *use)
@@ -170,7 +165,7 @@ static Operand given(const Use *use)
 
 static Operand component(const Use *use)
 {
-    return number(use->builder, use->formula->component);
+    return formula_literal(use->builder, use->formula->component);
 }
 
 static Operand math(Formula *formula, MathFunction function, Operand *arguments, uint32_t count)
@@ -458,7 +453,7 @@ Operand formula_apply(Formula *formula, const char *name, Operand *arguments, ui
             return primitive->apply(&(Use){formula, builder, primitive, arguments, count});
     for (size_t i = 0; i < COUNT_OF(CONSTANTS); i++)
         if (same(CONSTANTS[i].name, name))
-            return number(builder, CONSTANTS[i].value);
+            return formula_literal(builder, CONSTANTS[i].value);
     for (size_t i = 0; i < COUNT_OF(MATH_FUNCTIONS); i++)
         if (same(MATH_FUNCTIONS[i].name, name))
             return math(formula, i, arguments, MATH_FUNCTIONS[i].operands);

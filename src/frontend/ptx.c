@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ir/bits.h"
+
 /* With floats, these only compute, so what has no row is some function of its operands. */
 static const char FLOAT_ARITHMETIC[] =
     "add sub mul mad fma div abs neg min max rcp sqrt rsqrt ex2 lg2 sin cos tanh copysign cvt set setp testp slct";
@@ -62,8 +64,7 @@ static ValueId read_number(Assembly *assembly, const char *word, Type type)
     char *end;
     uint64_t bits = is_bits ? strtoull(word + 2, &end, 16) : strtoull(word, &end, 0);
     if (*end == '.') {
-        double real = strtod(word, &end);
-        memcpy(&bits, &real, sizeof bits);
+        bits = f64_bits(strtod(word, &end));
         assembly->failed |= !type_is_float(type);
         return formula_convert(&formula, (Operand){.id = build_const(assembly->builder, TYPE_F64, bits)}, type, false)
             .id;

@@ -70,16 +70,14 @@ static bool is_new(Arena *arena, Search *search, const Guess *guess)
 }
 
 /* Greedy: a guess stays if it leaves fewer findings, and the result counts only if it leaves none. */
-json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome, double seconds)
+static json_t *search_for_fix(Arena *arena, Search search, const Outcome *outcome)
 {
-    Arena *arena = places->arena;
-    Search search = {job, kernel, places_file(places, job->source.path), 0, clock_spent() + seconds, {0}};
     Guess kept = {0};
     uint32_t remaining = outcome->findings.count;
-    for (uint32_t i = 0; i < outcome->findings.count && i < MOST_FINDINGS && !job->problem.only_find_bugs; i++) {
+    for (uint32_t i = 0; i < outcome->findings.count && i < MOST_FINDINGS && !search.job->problem.only_find_bugs; i++) {
         if (!outcome->findings.items[i].confirmed)
             continue;
-        Guesses guesses = edits_guess(arena, search.file, kernel, &outcome->findings.items[i]);
+        Guesses guesses = edits_guess(arena, search.file, search.kernel, &outcome->findings.items[i]);
         VEC_EACH (guess, guesses) {
             if (search.trials == MOST_TRIALS || clock_spent() > search.deadline)
                 return NULL;
@@ -98,4 +96,13 @@ json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const O
                              edits_json(arena, search.file, &kept.edits));
     }
     return NULL;
+}
+
+json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome, double seconds)
+{
+    Arena scratch = {0};
+    Search search = {job, kernel, places_file(places, job->source.path), 0, clock_spent() + seconds, {0}};
+    json_t *fix = search_for_fix(&scratch, search, outcome);
+    arena_free(&scratch);
+    return fix;
 }

@@ -12,7 +12,7 @@ static const char ATTRIBUTES[] = "__attribute__ __align__ alignas __declspec __l
 typedef struct {
     Arena *arena;
     Outline outline;
-    uint32_t open, line;
+    uint32_t open;
     VEC(uint32_t) conditionals; /* what was open at each #if */
 } Lexer;
 
@@ -93,7 +93,7 @@ static void add_token(Lexer *lexer, const char *start, const char *end)
     static const char closers[] = ")]}", openers[] = "([{";
     Outline *outline = &lexer->outline;
     uint32_t index = outline->tokens.count;
-    Token token = {start - outline->text, end - outline->text, lexer->line, .parent = lexer->open};
+    Token token = {start - outline->text, end - outline->text, outline->line_starts.count, .parent = lexer->open};
     const char *closer = end > start ? strchr(closers, *start) : NULL;
     if (closer && lexer->open && outline->text[outline->tokens.items[lexer->open].start] == openers[closer - closers]) {
         token.partner = lexer->open;
@@ -105,9 +105,12 @@ static void add_token(Lexer *lexer, const char *start, const char *end)
     VEC_PUSH(lexer->arena, outline->tokens, token);
 }
 
+static void find_declarations(Arena *arena, Outline *outline);
+
 static Outline lex(Arena *arena, const char *text, const char *at, const char *end, bool has_directives)
 {
-    Lexer lexer = {.arena = arena, .outline.text = text, .line = 1};
+    Lexer lexer = {.arena = arena, .outline.text = text};
+    VEC_PUSH(arena, lexer.outline.line_starts, at - text);
     add_token(&lexer, at, at);
     for (const char *next; at < end; at = next) {
         next = past_blank(at, end);
@@ -119,9 +122,11 @@ static Outline lex(Arena *arena, const char *text, const char *at, const char *e
             add_token(&lexer, at, next);
         }
         for (; at < next; at++)
-            lexer.line += *at == '\n';
+            if (*at == '\n')
+                VEC_PUSH(arena, lexer.outline.line_starts, at + 1 - text);
     }
     add_token(&lexer, end, end);
+    find_declarations(arena, &lexer.outline);
     return lexer.outline;
 }
 
@@ -143,12 +148,9 @@ Outline outline_of_macro(Arena *arena, Text text, uint32_t offset)
     return lex(arena, text.bytes, start < end && *start == '(' ? past(start, end, ")", 1) : start, end, false);
 }
 
-uint32_t offset_of(Text text, uint32_t line, uint32_t column)
+uint32_t offset_of(const Outline *outline, uint32_t line, uint32_t column)
 {
-    const char *at = text.bytes, *end = at + text.length;
-    for (; line > 1 && at < end; line--)
-        at = past(at, end, "\n", 1);
-    return at - text.bytes + column - 1;
+    return line && line <= outline->line_starts.count ? outline->line_starts.items[line - 1] + column - 1 : UINT32_MAX;
 }
 
 uint32_t token_at(const Outline *outline, uint32_t offset)
@@ -267,23 +269,37 @@ static Declaration read_declaration(const Outline *outline, uint32_t first, uint
     return declaration;
 }
 
-Declaration outline_declaration(const Outline *outline, uint32_t token)
+/* The file, or the inside of a namespace or a class. */
+typedef struct {
+    uint32_t first, end;
+    Within within;
+} Region;
+
+static void find_declarations(Arena *arena, Outline *outline)
 {
-    Within within = WITHIN_NAMESPACE;
-    for (uint32_t at = 1, end = outline->tokens.count - 1, scope; at < end && at <= token;) {
-        Declaration declaration = read_declaration(outline, at, end, &scope);
-        declaration.within = within;
-        if (token > declaration.span.last) {
-            at = declaration.span.last + 1;
-        } else if (scope && token > scope && token < outline->tokens.items[scope].partner) {
-            within = span_find(outline, (Span){at, scope}, "struct class union") ? WITHIN_CLASS : WITHIN_NAMESPACE;
-            at = scope + 1;
-            end = outline->tokens.items[scope].partner;
-        } else {
-            return declaration;
+    Token *tokens = outline->tokens.items;
+    VEC(Region) waiting = {0};
+    VEC_PUSH(arena, outline->declarations, (Declaration){0});
+    VEC_PUSH(arena, waiting, (Region){1, outline->tokens.count - 1, WITHIN_NAMESPACE});
+    while (waiting.count) {
+        Region region = waiting.items[--waiting.count];
+        for (uint32_t at = region.first, scope; at < region.end;) {
+            Declaration declaration = read_declaration(outline, at, region.end, &scope);
+            declaration.within = region.within;
+            bool is_class = span_find(outline, (Span){at, scope}, "struct class union");
+            if (scope)
+                VEC_PUSH(arena, waiting,
+                         (Region){scope + 1, tokens[scope].partner, is_class ? WITHIN_CLASS : WITHIN_NAMESPACE});
+            for (; at <= declaration.span.last && at < region.end; at = at == scope ? tokens[at].partner : at + 1)
+                tokens[at].declaration = outline->declarations.count;
+            VEC_PUSH(arena, outline->declarations, declaration);
         }
     }
-    return (Declaration){0};
+}
+
+Declaration outline_declaration(const Outline *outline, uint32_t token)
+{
+    return outline->declarations.items[outline->tokens.items[token].declaration];
 }
 
 /* Whether a `{` holds statements, and not values. */

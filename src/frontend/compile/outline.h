@@ -7,15 +7,10 @@
 typedef struct {
     uint32_t start, end; /* in bytes */
     uint32_t line;
-    uint32_t parent;  /* the bracket that is open around it, or 0 */
-    uint32_t partner; /* of a bracket; or 0 */
+    uint32_t parent;      /* the bracket that is open around it, or 0 */
+    uint32_t partner;     /* of a bracket; or 0 */
+    uint32_t declaration; /* the innermost around it, by its place in the outline */
 } Token;
-
-/* The first and the last token are empty, and are no part of the source. */
-typedef struct {
-    const char *text;
-    VEC(Token) tokens;
-} Outline;
 
 /* Tokens, both included. `first` is 0 if there are none. */
 typedef struct {
@@ -31,13 +26,21 @@ typedef struct {
     uint32_t body;       /* the `{` of a function; or 0 */
 } Declaration;
 
+/* The first and the last token are empty, and are no part of the source. */
+typedef struct {
+    const char *text;
+    VEC(Token) tokens;
+    VEC(uint32_t) line_starts;
+    VEC(Declaration) declarations; /* the first is empty */
+} Outline;
+
 /* Directives are left out. */
 Outline outline_of(Arena *arena, Text text);
 /* The body of the macro whose definition goes through `offset`. */
 Outline outline_of_macro(Arena *arena, Text text, uint32_t offset);
 
-/* Past the end if the text has no such place. */
-uint32_t offset_of(Text text, uint32_t line, uint32_t column);
+/* In the outline of a whole text. Past the end if that has no such place. */
+uint32_t offset_of(const Outline *outline, uint32_t line, uint32_t column);
 /* The token that holds `offset`, or else the one before it. */
 uint32_t token_at(const Outline *outline, uint32_t offset);
 /* Spaces separate the `words`. */

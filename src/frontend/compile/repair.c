@@ -50,7 +50,7 @@ Draft *draft_of(Compilation *compilation, const char *path)
 Spot spot_of(Round *round, const Mention *mention)
 {
     Draft *draft = draft_of(round->compilation, mention->file);
-    uint32_t offset = draft ? offset_of(draft->text, mention->line, mention->column) : 0;
+    uint32_t offset = draft ? offset_of(&draft->outline, mention->line, mention->column) : 0;
     if (!draft || offset >= draft->text.length)
         return (Spot){0};
     Outline *outline = &draft->outline;
@@ -69,7 +69,7 @@ static bool holds_kernel(Spot spot, Span span)
         const Mention *place = mark->mentions.items;
         if (place->line < tokens[span.first].line || place->line > tokens[span.last].line)
             continue;
-        uint32_t offset = offset_of(spot.draft->text, place->line, place->column);
+        uint32_t offset = offset_of(&spot.draft->outline, place->line, place->column);
         if (offset >= tokens[span.first].start && offset < tokens[span.last].end)
             return true;
     }
@@ -312,7 +312,7 @@ static bool leave_out_header(Compilation *compilation, const Diagnostic *error)
     const char *name = arena_strndup(compilation->arena, error->message + 1, end - error->message - 1);
     const Mention *place = error->mentions.items;
     Draft *draft = place ? draft_of(compilation, place->file) : NULL;
-    uint32_t offset = draft ? offset_of(draft->text, place->line, place->column) : 0;
+    uint32_t offset = draft ? offset_of(&draft->outline, place->line, place->column) : 0;
     bool is_angled = draft && offset < draft->text.length && draft->text.bytes[offset] == '<';
     uint32_t count = compilation->repairs.headers.count;
     if (!strchr(name, ';') && (is_angled || words_match(HOST_LIBRARIES, name)))

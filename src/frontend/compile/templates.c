@@ -95,7 +95,7 @@ static void report_if_template(Arena *arena, Compilation *compilation, const Dia
 {
     VEC_EACH (mention, mark->mentions) {
         Draft *draft = draft_of(compilation, mention->file);
-        uint32_t offset = draft ? offset_of(draft->text, mention->line, mention->column) : 0;
+        uint32_t offset = draft ? offset_of(&draft->outline, mention->line, mention->column) : 0;
         if (!draft || offset >= draft->text.length)
             continue;
         Outline outline =
@@ -124,7 +124,7 @@ void templates_report(Arena *arena, Compilation *compilation, const Diagnostics 
             continue;
         const Outline *outline = &draft->outline;
         Span span =
-            outline_declaration(outline, token_at(outline, offset_of(draft->text, mention->line, mention->column)))
+            outline_declaration(outline, token_at(outline, offset_of(&draft->outline, mention->line, mention->column)))
                 .span;
         Loc place = {.file = arena_strdup(arena, shown_path(compilation, draft)), .line = mention->line, .column = 1};
         if (span.first && !has_kernel_between(unit, place.file, outline->tokens.items[span.first].line,
