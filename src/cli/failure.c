@@ -1,7 +1,6 @@
 #include "cli/failure.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 
 #include "report/report.h"
 
@@ -9,12 +8,8 @@ Failure failure_of(Arena *arena, Status status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *message;
-    if (vasprintf(&message, format, arguments) < 0)
-        abort();
+    Failure failure = {.status = status, .message = arena_vprintf(arena, format, arguments)};
     va_end(arguments);
-    Failure failure = {.status = status, .message = arena_strdup(arena, message)};
-    free(message);
     return failure;
 }
 

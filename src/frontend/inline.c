@@ -1,10 +1,7 @@
 /* The control flow of one inlined call. A block is lowered once an edge leads to it, and a branch on a constant has
  * one edge, so code that the arguments rule out is never looked at. */
-#include <stdlib.h>
-
 #include "frontend/lower.h"
-
-enum { MOST_CASES_IN_TURN = 64 };
+#include "frontend/switch.h"
 
 Values variables_new(Lowering *lowering, LLVMTypeRef type)
 {
@@ -65,73 +62,23 @@ static void lower_branch(Lowering *lowering, LLVMValueRef inst)
     build_branch(builder, condition, if_true, edge_to(lowering, LLVMGetSuccessor(inst, 1)));
 }
 
-typedef struct {
-    ValueId value;
-    uint64_t bits;
-    LLVMBasicBlockRef target;
-} Case;
-
-typedef struct {
-    ValueId selector;
-    LLVMBasicBlockRef otherwise;
-} Switch;
-
-static int by_bits(const void *first, const void *second)
+static BlockId edge_to_successor(void *context, uint32_t successor)
 {
-    const Case *a = first, *b = second;
-    return (a->bits > b->bits) - (a->bits < b->bits);
+    Lowering *lowering = context;
+    return edge_to(lowering, LLVMGetSuccessor(LLVMGetBasicBlockTerminator(lowering->frame->block), successor));
 }
 
-static void lower_cases_in_turn(Lowering *lowering, Switch choice, const Case *cases, uint32_t count)
-{
-    Builder *builder = lowering->builder;
-    for (const Case *next = cases; next < cases + count; next++) {
-        ValueId equal = build_binary(builder, OP_EQ, choice.selector, next->value);
-        uint64_t taken;
-        if (!build_is_const(builder, equal, &taken)) {
-            BlockId rest = build_block(builder);
-            build_branch(builder, equal, edge_to(lowering, next->target), rest);
-            build_enter(builder, rest);
-        } else if (taken) {
-            build_jump(builder, edge_to(lowering, next->target));
-            return;
-        }
-    }
-    build_jump(builder, edge_to(lowering, choice.otherwise));
-}
-
-/* In one chain of tests, the guard of each case would name all those before it. The cases are sorted. */
-static void lower_cases_by_halves(Lowering *lowering, Switch choice, const Case *cases, uint32_t count)
-{
-    if (count <= MOST_CASES_IN_TURN) {
-        lower_cases_in_turn(lowering, choice, cases, count);
-        return;
-    }
-    Builder *builder = lowering->builder;
-    uint32_t half = count / 2;
-    BlockId lower = build_block(builder), upper = build_block(builder);
-    build_branch(builder, build_binary(builder, OP_ULT, choice.selector, cases[half].value), lower, upper);
-    build_enter(builder, lower);
-    lower_cases_by_halves(lowering, choice, cases, half);
-    build_enter(builder, upper);
-    lower_cases_by_halves(lowering, choice, cases + half, count - half);
-}
-
+/* Successor 0 is the default. A value that is too wide to be a constant has made the kernel unsupported. */
 static void lower_switch(Lowering *lowering, LLVMValueRef inst)
 {
-    Switch choice = {scalar_of(lowering, LLVMGetOperand(inst, 0)), LLVMGetSwitchDefaultDest(inst)};
+    ValueId selector = scalar_of(lowering, LLVMGetOperand(inst, 0));
     uint32_t count = LLVMGetNumSuccessors(inst) - 1;
     Case *cases = ARENA_ARRAY(&lowering->scratch, Case, count);
-    uint64_t selected;
-    bool is_split = count > MOST_CASES_IN_TURN && !build_is_const(lowering->builder, choice.selector, &selected);
     for (uint32_t i = 0; i < count; i++) {
-        cases[i].value = scalar_of(lowering, LLVMGetSwitchCaseValue(inst, i + 1));
-        cases[i].target = LLVMGetSuccessor(inst, i + 1);
-        is_split &= build_is_const(lowering->builder, cases[i].value, &cases[i].bits);
+        cases[i].target = i + 1;
+        build_is_const(lowering->builder, scalar_of(lowering, LLVMGetSwitchCaseValue(inst, i + 1)), &cases[i].bits);
     }
-    if (is_split)
-        qsort(cases, count, sizeof(Case), by_bits);
-    (is_split ? lower_cases_by_halves : lower_cases_in_turn)(lowering, choice, cases, count);
+    switch_lower(&(Switch){lowering->builder, selector, 0, edge_to_successor, lowering}, cases, count);
 }
 
 static void lower_return(Lowering *lowering, LLVMValueRef inst)

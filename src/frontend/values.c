@@ -138,12 +138,11 @@ Values values_undefined(Lowering *lowering, LLVMTypeRef type)
 
 Values lower_unsupported(Lowering *lowering, LLVMTypeRef type, const char *format, ...)
 {
-    char what[300];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(what, sizeof what, format, arguments);
+    const char *what = arena_vprintf(lowering->module->arena, format, arguments);
     va_end(arguments);
-    build_inst(lowering->builder, (Inst){.op = OP_UNSUPPORTED, .name = arena_strdup(lowering->module->arena, what)});
+    build_inst(lowering->builder, (Inst){.op = OP_UNSUPPORTED, .name = what});
     return type ? values_undefined(lowering, type) : (Values){0};
 }
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "ir/graft.h"
 #include "prove/divide.h"
 
@@ -42,18 +43,13 @@ static const struct {
 };
 enum { LOOSEST_BITWISE = 3 };
 
-static bool is_name_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 /* The length of `word` if the text goes on with it, and not with a longer name; else 0. */
 static size_t sees(Parser *parser, const char *word)
 {
     size_t length = strlen(word);
     parser->at += strspn(parser->at, " \t");
     bool matches = length && strncmp(parser->at, word, length) == 0;
-    return matches && !(is_name_character(word[length - 1]) && is_name_character(parser->at[length])) ? length : 0;
+    return matches && !(text_in_name(word[length - 1]) && text_in_name(parser->at[length])) ? length : 0;
 }
 
 static bool take(Parser *parser, const char *word)
@@ -143,7 +139,7 @@ static Operand parse_name(Parser *parser)
                                      !param->is_unsigned && param->type != TYPE_I1),
                          param->is_unsigned && param->type == TYPE_I64};
     size_t length = 0;
-    while (is_name_character(parser->at[length]) || (length && parser->at[length] == '.'))
+    while (text_in_name(parser->at[length]) || (length && parser->at[length] == '.'))
         length++;
     return length ? fail(parser, arena_printf(parser->arena,
                                               "`%.*s` is neither a parameter that the kernel uses nor a launch size",
@@ -306,7 +302,7 @@ static void parse_fast_divisions(Parser *parser, const char *text)
         const char *found = strstr(parser->at, entry);
         if (!fast.has_divisor)
             fail(parser, arena_printf(parser->arena, "the kernel is not given the divisor of %s", pair));
-        else if (!found || is_name_character(found[strlen(entry)]))
+        else if (!found || text_in_name(found[strlen(entry)]))
             fail(parser, arena_printf(parser->arena, "the list lacks `%s`", entry));
         else
             positive =

@@ -18,7 +18,7 @@ typedef struct {
 
 static bool is_word_character(char c)
 {
-    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+    return text_in_name(c) || c == '$';
 }
 
 static const char *past(const char *at, const char *end, const char *closer, size_t length)

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "frontend/spirv/shader.h"
+#include "frontend/switch.h"
+#include "ir/bits.h"
 
 /* One inlined call. */
 typedef struct {
@@ -131,19 +133,32 @@ static BlockId edge_to(Activation *activation, SpirvId from, SpirvId target)
     return shader->slots[target].block;
 }
 
+typedef struct {
+    Activation *activation;
+    SpirvId from;
+} Departure;
+
+static BlockId edge_from(void *context, uint32_t target)
+{
+    const Departure *departure = context;
+    return edge_to(departure->activation, departure->from, target);
+}
+
 static void lower_switch(Activation *activation, SpirvId from, const Instruction *instruction)
 {
     Builder *builder = activation->shader->builder;
     ValueId selector = scalar_at(activation->shader, instruction, 0);
     Type type = build_type(builder, selector);
     uint32_t words = type == TYPE_I64 ? 2 : 1;
+    Arena scratch = {0};
+    VEC(Case) cases = {0};
     for (uint32_t i = 2; i + words < instruction->count; i += words + 1) {
         uint64_t value = instruction->args[i] | (words == 2 ? (uint64_t)instruction->args[i + 1] << 32 : 0);
-        BlockId taken = edge_to(activation, from, instruction->args[i + words]), rest = build_block(builder);
-        build_branch(builder, build_binary(builder, OP_EQ, selector, build_const(builder, type, value)), taken, rest);
-        build_enter(builder, rest);
+        VEC_PUSH(&scratch, cases, (Case){value & low_bits(type_bits(type)), instruction->args[i + words]});
     }
-    build_jump(builder, edge_to(activation, from, instruction->args[1]));
+    switch_lower(&(Switch){builder, selector, instruction->args[1], edge_from, &(Departure){activation, from}},
+                 cases.items, cases.count);
+    arena_free(&scratch);
 }
 
 /* False if the instruction does not end its block. */
