@@ -1,18 +1,15 @@
 #!/usr/bin/python3
-"""Time the playground's first example, then load the server with many clients. It starts its own, on loopback."""
+"""Load the playground with many clients that check its first example. It starts its own server, on loopback."""
 
 import argparse
 import importlib
 import re
-import statistics
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
-
-from timing import clang_floor_s
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 support = importlib.import_module("support")
@@ -62,16 +59,11 @@ def load(server: Any, request: dict[str, Any], clients: int, seconds: float) -> 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clients", type=int, default=50)
-    parser.add_argument("--seconds", type=float, default=60, help="of load; 0 for none")
+    parser.add_argument("--seconds", type=float, default=60)
     options = parser.parse_args()
     with support.Server() as server:
         request = server.ask("GET", "/api/setup").report["examples"][0]["request"]
-        floor_s = clang_floor_s()
-        for title, fixes in (("with its checked fix", True), ("without the fix", False)):
-            median = statistics.median(ask(server, {**request, "fixes": fixes})[1] for _ in range(21))
-            print(f"the first example, {title}: {median * 1000:.0f} ms,"
-                  f" or {median / floor_s:.1f} Clang floors of {floor_s * 1000:.0f} ms")
-        return int(options.seconds > 0 and not load(server, request, options.clients, options.seconds))
+        return int(not load(server, request, options.clients, options.seconds))
 
 
 if __name__ == "__main__":

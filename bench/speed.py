@@ -183,6 +183,7 @@ ROWS: list[tuple[str, str, tuple[int, ...], Row]] = [
     ("`run`", "stages", SIZES, one_file("run")),
     ("`replay`", "stages", SIZES, replay),
     ("`advise`", "stages", SIZES, one_file("advise")),
+    ("`advise` on CUDA, with `--registers`", "stages", SIZES[:2], one_file("advise --registers=32", "cu")),
     ("`serve`", "stages", SIZES, serve),
     ("`capture`", "launches", SIZES, capture),
     ("`--json`, on that capture", "launches", SIZES, captured),
