@@ -386,6 +386,18 @@ class Cache(ProjectTest):
         self.assert_refused(self.gridproof("--cache=k.cu", "k.cu"), 1, "cannot use k.cu as a cache")
 
 
+class Members(ProjectTest):
+    def test_a_baseline_that_has_only_a_members_offset_holds(self) -> None:
+        self.write("k.cu", "#include <vector>\nstruct View { float *data; View(float *d) : data(d) {} };\n"
+                           "__global__ void k(View v) { v.data[0] = threadIdx.x; }\n")
+        self.gridproof("--write-baseline=known.json", *ONE_BLOCK, "k.cu")
+        named = (self.folder / "known.json").read_text()
+        self.assertIn('"object": "v.data"', named)
+        for name, status in (("v+0", 0), ("w+0", 6), ("v.other", 6)):
+            self.write("known.json", named.replace('"v.data"', f'"{name}"'))
+            self.assertEqual(self.gridproof("--baseline=known.json", *ONE_BLOCK, "k.cu").status, status, name)
+
+
 class Advice(ProjectTest):
     def test_a_folder_may_hold_files_without_kernels(self) -> None:
         self.write("host.cu", "int calls;\n")

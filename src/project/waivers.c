@@ -141,6 +141,26 @@ static void remember(json_t *verdicts, json_t *identity, const char *verdict)
     json_decref(identity);
 }
 
+/* A member whose name is not known is called by its offset, as `view+8`. Such an entry stands for any member of its
+ * argument, so that it still holds once the name is known. */
+static json_t *for_any_member(Arena *arena, json_t *identity)
+{
+    const char *object = json_get_text(identity, "object");
+    json_t *copy = json_copy(identity);
+    json_put(copy, "object", json_text(arena_printf(arena, "%.*s+", (int)strcspn(object, ".[+"), object)));
+    return copy;
+}
+
+/* The verdict that the baseline has for an identity, which it takes over; or "". */
+static const char *recall(const Baseline *baseline, json_t *identity)
+{
+    char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
+    const char *verdict = json_get_text(baseline->verdicts, key);
+    free(key);
+    json_decref(identity);
+    return verdict;
+}
+
 const char *baseline_read(Arena *arena, const char *path, Baseline *baseline)
 {
     json_t *saved;
@@ -156,6 +176,8 @@ const char *baseline_read(Arena *arena, const char *path, Baseline *baseline)
     JSON_EACH (entry, json_object_get(saved, "baseline")) {
         json_t *identity = json_copy(entry);
         json_object_del(identity, "verdict");
+        if (strchr(json_get_text(entry, "object"), '+'))
+            remember(baseline->verdicts, for_any_member(arena, identity), json_get_text(entry, "verdict"));
         remember(baseline->verdicts, identity, json_get_text(entry, "verdict"));
     }
     json_decref(saved);
@@ -203,13 +225,13 @@ void waivers_from_baseline(const Baseline *baseline, json_t *kernels)
         json_t *complaints = kernel_complaints(kernel);
         JSON_EACH (complaint, complaints) {
             json_t *identity = complaint_identity(&scratch, kernel, complaint, baseline->folder);
-            char *key = json_dumps(identity, JSON_COMPACT | JSON_SORT_KEYS);
+            const char *loosely = recall(baseline, for_any_member(&scratch, identity));
+            const char *verdict = recall(baseline, identity);
+            verdict = *verdict ? verdict : loosely;
             /* What was only possible and is now a defect is news. */
-            if (json_object_get(baseline->verdicts, key) && !json_object_get(complaint, "waiver") &&
-                (json_has_text(baseline->verdicts, key, "defect") || !json_has_text(kernel, "verdict", "defect")))
+            if (*verdict && !json_object_get(complaint, "waiver") &&
+                (strcmp(verdict, "defect") == 0 || !json_has_text(kernel, "verdict", "defect")))
                 waive(complaint, "baseline", NULL);
-            free(key);
-            json_decref(identity);
         }
         json_decref(complaints);
     }
