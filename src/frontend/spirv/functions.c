@@ -78,31 +78,7 @@ static void move_to(Activation *activation, Line line)
     build_at(shader->builder, shader->loc);
 }
 
-/* Values that several edges may bring */
-
-static Values new_homes(Shader *shader, const SpirvType *type)
-{
-    Values homes = datum_new(shader, type).parts;
-    for (uint32_t i = 0; i < homes.count; i++)
-        homes.items[i] = build_variable(shader->builder, type->scalars ? type_of_scalar(type, i)->scalar : TYPE_PTR);
-    return homes;
-}
-
-static void set_homes(Shader *shader, Values homes, Datum value)
-{
-    if (value.origin.is_uniform || value.origin.exists)
-        lower_unsupported(&shader->lowering, NULL, "a choice between pointers to uniforms or texels");
-    variables_set(&shader->lowering, homes, value.parts);
-}
-
-static Datum get_homes(Shader *shader, Values homes, const SpirvType *type)
-{
-    Datum value = datum_new(shader, type);
-    for (uint32_t i = 0; i < homes.count; i++)
-        value.parts.items[i] =
-            build_load(shader->builder, type->scalars ? type_of_scalar(type, i)->scalar : TYPE_PTR, homes.items[i]);
-    return value;
-}
+/* Edges */
 
 static bool may_precede_phi(SpvOp op)
 {
@@ -123,12 +99,12 @@ static BlockId edge_to(Activation *activation, SpirvId from, SpirvId target)
         if (phi->op != SpvOpPhi)
             continue;
         if (is_new)
-            shader->slots[phi->result].homes = new_homes(shader, type_of(shader, phi->type));
+            shader->slots[phi->result].homes = homes_new(shader, type_of(shader, phi->type));
         if (!type_of(shader, phi->type)->scalars)
             lower_unsupported(&shader->lowering, NULL, "a choice between large arrays");
         for (uint32_t i = 0; i + 1 < phi->count; i += 2)
             if (phi->args[i + 1] == from)
-                set_homes(shader, shader->slots[phi->result].homes, datum_of(shader, phi->args[i]));
+                homes_set(shader, shader->slots[phi->result].homes, datum_of(shader, phi->args[i]));
     }
     return shader->slots[target].block;
 }
@@ -174,7 +150,7 @@ static bool lower_terminator(Activation *activation, SpirvId from, const Instruc
         break;
     }
     case SpvOpSwitch: lower_switch(activation, from, instruction); break;
-    case SpvOpReturnValue: set_homes(shader, activation->result.parts, datum_of(shader, args[0])); /* fall through */
+    case SpvOpReturnValue: homes_set(shader, activation->result.parts, datum_of(shader, args[0])); /* fall through */
     case SpvOpReturn: build_jump(shader->builder, activation->exit); break;
     case SpvOpUnreachable:
     case SpvOpLabel: /* these two follow a terminator that has no model */
@@ -210,9 +186,9 @@ Datum lower_one(Shader *shader, const Instruction *instruction)
     case SpvOpSelectionMerge: return result;
     case SpvOpUndef: return datum_undefined(shader, type_of(shader, instruction->type));
     case SpvOpPhi:
-        return get_homes(shader, shader->slots[instruction->result].homes, type_of(shader, instruction->type));
+        return homes_get(shader, shader->slots[instruction->result].homes, type_of(shader, instruction->type));
     case SpvOpVariable: return private_variable(shader, instruction);
-    case SpvOpLoad:
+    case SpvOpLoad: return lower_lazy_load(shader, instruction);
     case SpvOpStore:
     case SpvOpCopyMemory: return lower_transfer(shader, instruction);
     case SpvOpAccessChain:
@@ -283,7 +259,7 @@ Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments)
                              .call = is_entry ? 0 : call,
                              .declaration = function_line(shader, definition),
                              .exit = build_block(shader->builder),
-                             .result.parts = is_void ? (Values){0} : new_homes(shader, type)};
+                             .result.parts = is_void ? (Values){0} : homes_new(shader, type)};
     const Instruction *entry = prepare(&activation, definition, arguments);
     if (!entry)
         return shader_unsupported(shader, definition, "a function without a body");
@@ -301,5 +277,5 @@ Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments)
     shader->line = line;
     build_enter(shader->builder, activation.exit);
     build_at(shader->builder, shader->loc = call);
-    return is_void ? (Datum){0} : get_homes(shader, activation.result.parts, type);
+    return is_void ? (Datum){0} : homes_get(shader, activation.result.parts, type);
 }

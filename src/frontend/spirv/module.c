@@ -8,6 +8,7 @@ enum { HEADER_BYTES = 20, MOST_IDS = 1 << 22 };
 typedef struct {
     Arena *arena;
     SpirvModule *module;
+    bool in_functions;
 } Reader;
 
 bool module_has_magic(Text bytes)
@@ -47,9 +48,23 @@ const char *module_name(const SpirvModule *module, SpirvId id, uint32_t member)
     return "";
 }
 
+static void note_uses(SpirvModule *module, const spv_parsed_instruction_t *parsed)
+{
+    for (uint16_t i = 0; i < parsed->num_operands; i++) {
+        SpirvId id = parsed->words[parsed->operands[i].offset];
+        if (parsed->operands[i].type != SPV_OPERAND_TYPE_ID || id >= module->bound)
+            continue;
+        SpirvId *user = &module->ids[id].user;
+        *user = parsed->result_id && (!*user || *user == parsed->result_id) ? parsed->result_id : MANY;
+    }
+}
+
 static spv_result_t keep_instruction(void *context, const spv_parsed_instruction_t *parsed)
 {
     Reader *reader = context;
+    reader->in_functions |= parsed->opcode == SpvOpFunction;
+    if (reader->in_functions)
+        note_uses(reader->module, parsed);
     uint32_t skipped = 1U + (parsed->type_id != 0) + (parsed->result_id != 0);
     VEC_PUSH(reader->arena, reader->module->instructions,
              (Instruction){parsed->opcode, parsed->type_id, parsed->result_id, parsed->words + skipped,
@@ -154,7 +169,8 @@ const char *module_read(Arena *arena, Text bytes, bool validate, SpirvModule *mo
     *module = (SpirvModule){.bound = words[3]};
     if (module->bound > MOST_IDS)
         return "it has more ids than SPIR-V allows";
-    Reader reader = {arena, module};
+    module->ids = ARENA_ARRAY(arena, Identity, module->bound);
+    Reader reader = {.arena = arena, .module = module};
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
     spv_diagnostic diagnostic = NULL;
     bool is_valid =
@@ -167,7 +183,6 @@ const char *module_read(Arena *arena, Text bytes, bool validate, SpirvModule *mo
         return strstr(fault, "End of input") || strstr(fault, "at end of module")
                    ? arena_printf(arena, "it is truncated (%s)", fault)
                    : fault;
-    module->ids = ARENA_ARRAY(arena, Identity, module->bound);
     VEC_EACH (instruction, module->instructions)
         index_instruction(&reader, instruction);
     return NULL;

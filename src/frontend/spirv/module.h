@@ -14,7 +14,7 @@ typedef struct {
     uint32_t count;
 } Instruction;
 
-enum { WHOLE = UINT32_MAX };
+enum { WHOLE = UINT32_MAX, MANY = UINT32_MAX };
 
 /* A decoration or a name, of an id as a WHOLE or of one member of a struct. */
 typedef struct Remark {
@@ -28,6 +28,7 @@ typedef struct Remark {
 typedef struct {
     const Instruction *definition;
     const Remark *remarks;
+    SpirvId user;     /* the one result computed from it; or MANY, also for a use with no result */
     SpirvId variable; /* that a pointer is known to point into */
     uint32_t writes;  /* of a variable: the instructions that may write it, or let another function do so */
     bool is_read;

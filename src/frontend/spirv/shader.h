@@ -153,6 +153,10 @@ Operand shader_formula(Shader *shader, const char *text, Type result, uint32_t c
                    (const Operand[]){__VA_ARGS__})
 #define SIGNED(value) ((Operand){.id = (value)})
 #define UNSIGNED(value) ((Operand){.id = (value), .is_unsigned = true})
+/* The variables of a value that several edges may bring. */
+Values homes_new(Shader *shader, const SpirvType *type);
+void homes_set(Shader *shader, Values homes, Datum value);
+Datum homes_get(Shader *shader, Values homes, const SpirvType *type);
 /* What is emitted between these two runs only if the condition holds. */
 BlockId enter_if(Shader *shader, ValueId condition);
 void leave_if(Shader *shader, BlockId after);
@@ -178,6 +182,9 @@ void pointer_store(Shader *shader, Datum pointer, Datum value, const uint32_t *o
 /* A LOAD or STORE, but for its operands, as coherent as `origin` makes it. Under the Vulkan memory model, the
  * access itself says whether it is `non_private`, and the `scope` of its availability or visibility (or 0). */
 Inst memory_model_access(Shader *shader, Op op, Origin origin, bool non_private, SpirvId scope);
+
+/* lazy.c */
+Datum lower_lazy_load(Shader *shader, const Instruction *load);
 
 /* operations.c: each of these gives false if the instruction is not of its kind. */
 bool lower_arithmetic(Shader *shader, const Instruction *instruction, Datum *result);

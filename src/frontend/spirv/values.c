@@ -134,6 +134,30 @@ Datum datum_of(Shader *shader, SpirvId id)
     return shader->slots[id].datum;
 }
 
+Values homes_new(Shader *shader, const SpirvType *type)
+{
+    Values homes = datum_new(shader, type).parts;
+    for (uint32_t i = 0; i < homes.count; i++)
+        homes.items[i] = build_variable(shader->builder, type->scalars ? type_of_scalar(type, i)->scalar : TYPE_PTR);
+    return homes;
+}
+
+void homes_set(Shader *shader, Values homes, Datum value)
+{
+    if (value.origin.is_uniform || value.origin.exists)
+        lower_unsupported(&shader->lowering, NULL, "a choice between pointers to uniforms or texels");
+    variables_set(&shader->lowering, homes, value.parts);
+}
+
+Datum homes_get(Shader *shader, Values homes, const SpirvType *type)
+{
+    Datum value = datum_new(shader, type);
+    for (uint32_t i = 0; i < homes.count; i++)
+        value.parts.items[i] =
+            build_load(shader->builder, type->scalars ? type_of_scalar(type, i)->scalar : TYPE_PTR, homes.items[i]);
+    return value;
+}
+
 BlockId enter_if(Shader *shader, ValueId condition)
 {
     BlockId then = build_block(shader->builder), after = build_block(shader->builder);
