@@ -141,6 +141,11 @@ typedef struct {
     LocId loc;
 } Object;
 
+static inline bool object_holds_unsigned(const Object *object)
+{
+    return object->shape && object->shape->element && object->shape->element->is_unsigned;
+}
+
 /* What a scalar that a shader asks for says of Param.object. */
 typedef enum { MEASURE_NONE, MEASURE_BYTES, MEASURE_WIDTH, MEASURE_HEIGHT, MEASURE_DEPTH } Measure;
 

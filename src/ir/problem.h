@@ -19,12 +19,21 @@ typedef struct {
     uint64_t bytes;
 } StatedSize;
 
-/* What is stated of the integers that the kernel loads from an object. */
-typedef enum { STATED_DISTINCT, STATED_SORTED, STATED_AT_LEAST, STATED_AT_MOST } ContentsKind;
+/* What is stated of the integers that the kernel loads from an object, or of the strides that it is indexed by. */
+typedef enum {
+    STATED_DISTINCT,
+    STATED_SORTED,
+    STATED_AT_LEAST,
+    STATED_AT_MOST,
+    STATED_BELOW,
+    STATED_APART
+} ContentsKind;
+enum { MOST_STRIDE_PARAMS = 64 };
 typedef struct {
     ObjectId object;
     ContentsKind kind;
-    int64_t bound;
+    int64_t bound;    /* for STATED_BELOW, the number of a param */
+    uint64_t strides; /* a bit for each param */
     const char *text;
 } StatedContents;
 
@@ -47,10 +56,12 @@ typedef struct {
     double timeout_s;      /* a backstop to the work budgets, or 0 */
     unsigned dumps;        /* DUMP_ bits, written to stderr */
     bool only_prove;       /* any verdict but `verified` is of no interest, so it need not be explained */
+    bool is_frugal;        /* leave out Z3, and any search for conditions but those that are known */
     bool is_at_site;       /* the sizes and values come from a launch site, and its driver lists them */
     /* At a site, whether the host leaves an input to its caller: the three local sizes, the three group counts, then
      * the params. NULL if the preconditions are to tell. */
     const bool *left_open;
+    struct Experience *experience; /* from other instantiations of the same template, or NULL */
 } Problem;
 
 static inline bool problem_states_launch(const Problem *problem)

@@ -36,8 +36,25 @@ static bool points_into_buffer(const Site *site, uint32_t param)
     return site->slices[param].buffer && site->slices[param].buffer->op != OP_CONST;
 }
 
+/* The device variable that the param points into, if the kernel also uses it by name. Else the count of objects. */
+static ObjectId variable_of(const Kernel *kernel, const Site *site, uint32_t param)
+{
+    const char *name = site->slices[param].variable;
+    for (ObjectId id = 0; name && id < kernel->objects.count; id++) {
+        const char *own = kernel->objects.items[id].name, *last = strrchr(name, ':');
+        bool is_variable = kernel->objects.items[id].space >= SPACE_GLOBAL;
+        VEC_EACH (other, kernel->params)
+            is_variable &= other->type != TYPE_PTR || other->object != id;
+        if (is_variable && (strcmp(own, name) == 0 || (last && strcmp(own, last + 1) == 0)))
+            return id;
+    }
+    return kernel->objects.count;
+}
+
 static bool shares_buffer(const Kernel *kernel, const Site *site, uint32_t param, bool at_same_place)
 {
+    if (variable_of(kernel, site, param) < kernel->objects.count)
+        return true;
     for (uint32_t i = 0; i < kernel->params.count && points_into_buffer(site, param); i++)
         if (i != param && site->slices[i].buffer == site->slices[param].buffer &&
             (!at_same_place || site->slices[i].offset == site->slices[param].offset))
@@ -268,8 +285,10 @@ static void tie_pointer(Tying *tying, uint32_t index, const Expr *const *sizes)
     }
     if (slice->bytes)
         graft_assume(graft, graft_value(graft, expr_binary(exprs, OP_NE, pointer, null)), 0, NULL);
-    if (is_placed(tying, index, sizes)) {
-        params[index].object = params[owner_of(tying->site, index)].object;
+    ObjectId variable = variable_of(tying->kernel, tying->site, index);
+    bool is_variable = variable < tying->kernel->objects.count;
+    if (is_variable || is_placed(tying, index, sizes)) {
+        params[index].object = is_variable ? variable : params[owner_of(tying->site, index)].object;
         if (!expr_is(slice->offset, 0))
             graft_replace_param(graft, index, value_of(tying, expr_binary(exprs, OP_PTRADD, pointer, slice->offset)));
         return;

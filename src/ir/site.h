@@ -13,9 +13,10 @@ typedef struct {
 
 /* A pointer argument. */
 typedef struct {
-    const Expr *buffer; /* only its identity counts; NULL if nothing is known, a CONST if the pointer is null */
-    const Expr *offset; /* in bytes */
-    const Expr *bytes;  /* the buffer's size if its allocation is in sight, else NULL */
+    const Expr *buffer;   /* only its identity counts; NULL if nothing is known, a CONST if the pointer is null */
+    const Expr *offset;   /* in bytes */
+    const Expr *bytes;    /* the buffer's size if its allocation is in sight, else NULL */
+    const char *variable; /* the name of the device variable that the buffer is, or NULL */
 } Slice;
 
 /* One launch, for one way of getting to it. Its expressions are over constants and ANYs of integer types. */

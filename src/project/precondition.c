@@ -228,19 +228,54 @@ static const Expr *parse_condition(Parser *parser)
     return any;
 }
 
-static void parse_contents(Parser *parser, const char *text)
+/* False, with an error, unless the name of a buffer comes next. */
+static bool take_buffer(Parser *parser, ObjectId *buffer)
 {
     const Kernel *kernel = &parser->graft.kernel;
-    StatedContents stated = {.text = text};
     size_t longest = 0;
     for (ObjectId id = 0; id < kernel->objects.count; id++)
         if (kernel->objects.items[id].space >= SPACE_GLOBAL && sees(parser, kernel->objects.items[id].name) > longest) {
             longest = strlen(kernel->objects.items[id].name);
-            stated.object = id;
+            *buffer = id;
         }
     parser->at += longest;
-    if (!longest) {
+    if (!longest)
         expected(parser, "the name of a buffer");
+    return longest;
+}
+
+/* The number of the integer param that comes next, or 0 with an error. */
+static uint32_t take_integer_param(Parser *parser)
+{
+    const Param *param = take_param(parser);
+    if (param && param->type != TYPE_PTR && !type_is_float(param->type))
+        return (uint32_t)(param - parser->graft.kernel.params.items);
+    expected(parser, "the name of an integer parameter");
+    return 0;
+}
+
+static void parse_strides(Parser *parser, const char *text)
+{
+    StatedContents stated = {.kind = STATED_APART, .text = text};
+    if (take_buffer(parser, &stated.object) && !take(parser, "do not overlap:"))
+        expected(parser, "`do not overlap:`");
+    do {
+        uint32_t param = take_integer_param(parser);
+        if (param >= MOST_STRIDE_PARAMS)
+            fail(parser, "a stride must be among the kernel's first 64 scalars");
+        stated.strides |= UINT64_C(1) << param % MOST_STRIDE_PARAMS;
+    } while (take(parser, ","));
+    VEC_PUSH(parser->arena, parser->problem->contents, stated);
+}
+
+static void parse_contents(Parser *parser, const char *text)
+{
+    StatedContents stated = {.text = text};
+    if (!take_buffer(parser, &stated.object))
+        return;
+    if (take(parser, "are below")) {
+        stated.kind = STATED_BELOW;
+        stated.bound = take_integer_param(parser);
     } else if (take(parser, "are distinct")) {
         stated.kind = STATED_DISTINCT;
     } else if (take(parser, "never decrease")) {
@@ -250,7 +285,8 @@ static void parse_contents(Parser *parser, const char *text)
         const Expr *bound =
             take(parser, "are at least") || take(parser, "are at most")
                 ? as_number(parser, parse_choice(parser))
-                : expected(parser, "`are distinct`, `never decrease`, `are at least` or `are at most`").expr;
+                : expected(parser, "`are distinct`, `never decrease`, `are below`, `are at least` or `are at most`")
+                      .expr;
         if (bound->op != OP_CONST)
             fail(parser, "the bound must be a number");
         stated.bound = (int64_t)bound->imm;
@@ -322,6 +358,8 @@ static void parse_precondition(Parser *parser, const char *text)
         fail(parser, "it is too long");
     else if (take(parser, "the values loaded from") || take(parser, "the values in"))
         parse_contents(parser, text);
+    else if (take(parser, "the strides of"))
+        parse_strides(parser, text);
     else if (take(parser, "each multiplier and shift divides:"))
         parse_fast_divisions(parser, text);
     else if (!parse_pointer(parser, text))

@@ -1,7 +1,7 @@
 /* Accesses: the objects that a pointer may point into, and what each instruction does to them. */
 #include "prove/contents.h"
 
-enum { MOST_TARGETS = 64 };
+enum { MOST_TARGETS = 64, MOST_ADDRESS_DEPTH = 8 };
 
 typedef struct {
     Term when;
@@ -41,6 +41,19 @@ Term walker_base(Term pointer)
     return part && part->kind == TERM_APPLY ? part : NULL;
 }
 
+/* Whether the term holds most of an address other than `base`, as a rounded difference of two pointers does. */
+static bool leads_elsewhere(Term term, Term base, unsigned depth)
+{
+    if (!(term->traits & TRAIT_ADDRESS) || term_is_formula(term) || term->range.hi - term->range.lo < WIDE_BIT(40))
+        return false;
+    if (term->kind == TERM_APPLY || depth > MOST_ADDRESS_DEPTH)
+        return term != base && (!term->symbol || term->symbol->role == ROLE_ADDRESS);
+    for (uint32_t i = 0; i < term->count; i++)
+        if (leads_elsewhere(term->args[i], base, depth + 1))
+            return true;
+    return false;
+}
+
 static void resolve(Walker *walker, Term pointer, Term when, bool narrowed, Targets *targets)
 {
     Terms *terms = walker->terms;
@@ -55,7 +68,7 @@ static void resolve(Walker *walker, Term pointer, Term when, bool narrowed, Targ
                 narrowed, targets);
     } else if (part && part->kind == TERM_MOD) {
         resolve(walker, term_add(terms, rest, part->args[0]), when, true, targets);
-    } else if (part && part->kind == TERM_APPLY && targets->count < MOST_TARGETS &&
+    } else if (part && part->kind == TERM_APPLY && targets->count < MOST_TARGETS && !leads_elsewhere(rest, part, 0) &&
                (!narrowed || walker->kernel->pointer_bytes == 4 ||
                 walker->kernel->objects.items[part->symbol->index].space == SPACE_SHARED)) {
         Term guard = walker->guard;
@@ -187,7 +200,7 @@ static void watch_flag(Walker *walker, Target flag, const Access *access)
 static Term walk_atomic(Walker *walker, const Targets *targets)
 {
     const Inst *inst = walker_inst(walker);
-    Type type = inst->type ? inst->type : walker->kernel->insts.items[inst->args[1]].type;
+    Type type = inst_access_type(walker->kernel, inst);
     Access access = {.touch = TOUCH_ATOMIC,
                      .writes = inst->sub != ATOMIC_LOAD,
                      .bytes = term_const(walker->terms, kernel_type_bytes(walker->kernel, type))};

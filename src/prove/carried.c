@@ -204,14 +204,57 @@ static void find_cycle(const Recurrence *recurrence, uint32_t index)
     }
 }
 
-static bool trails(const Recurrence *recurrence, const Carried *carried)
+static bool depends_on_closed_forms(const Recurrence *recurrence, Term term)
 {
-    if (carried->next->youngest > recurrence->named)
+    if (term->youngest > recurrence->named)
         return false;
     VEC_EACH (other, recurrence->values)
-        if (!other->form && term_mentions(carried->next, other->placeholder))
+        if (!other->form && term_mentions(term, other->placeholder))
             return false;
     return true;
+}
+
+/* OpenCL's events need the exact count of completed copies. */
+static void find_dependent_form(const Recurrence *recurrence, Carried *carried)
+{
+    Terms *terms = recurrence->walker->terms;
+    bool grows = (carried->slot == BATCHES_COMPLETE || carried->slot == BATCHES_PUBLISHED) &&
+                 recurrence->walker->kernel->language == LANGUAGE_CUDA;
+    if (depends_on_closed_forms(recurrence, carried->next))
+        carried->form = FORM_TRAILING;
+    else if (grows && depends_on_closed_forms(recurrence,
+                                              term_replace(terms, carried->next, carried->placeholder, carried->start)))
+        carried->form = FORM_GROWING;
+}
+
+/* A pipeline starts up `if (k == 0)`, and fetches ahead `if (k + 1 < n)`. The one fails after the first iteration of a
+ * counter that cannot wrap, and the other holds in every iteration that a whole one follows. */
+static void find_steady_form(const Recurrence *recurrence, Carried *carried)
+{
+    Terms *terms = recurrence->walker->terms;
+    Substitution onward = {0}, known = {0};
+    if (recurrence->proceeds->youngest > recurrence->named || !depends_on_closed_forms(recurrence, carried->step))
+        return;
+    VEC_EACH (other, recurrence->values)
+        if (other->controls)
+            substitution_add(terms, &onward, other->placeholder, term_wrap(terms, other->next, range_of(other)));
+    Term goes_on = term_and(terms, recurrence->proceeds, term_substitute(terms, &onward, recurrence->proceeds));
+    for (uint32_t i = 0; i < term_conjunct_count(goes_on); i++) {
+        substitution_add(terms, &known, term_conjunct(goes_on, i), terms->truth);
+        substitution_add(terms, &known, term_not(terms, term_conjunct(goes_on, i)), terms->falsity);
+    }
+    VEC_EACH (other, recurrence->values) {
+        Term at_start = term_eq(terms, other->placeholder, other->start),
+             at_end = term_const(terms, range_of(other).hi);
+        if (other->form == FORM_AFFINE && other->step == terms->one && term_is_const(other->start) && at_start->count &&
+            term_replace(terms, recurrence->proceeds, other->placeholder, at_end) == terms->falsity) {
+            substitution_add(terms, &known, at_start, terms->falsity);
+            substitution_add(terms, &known, term_not(terms, at_start), terms->truth);
+        }
+    }
+    carried->steady_step = term_substitute(terms, &known, carried->step);
+    if (carried->steady_step->youngest <= recurrence->outside)
+        carried->form = FORM_STEADY;
 }
 
 /* A value may differ between threads if its start does, or anything that its next value depends on. */
@@ -233,23 +276,47 @@ static void spread_traits(Recurrence *recurrence)
     }
 }
 
+/* Marks the value and all that it depends on. */
+static bool *sources_of(const Recurrence *recurrence, const Carried *carried)
+{
+    bool *involved = ARENA_ARRAY(recurrence->walker->arena, bool, recurrence->values.count);
+    involved[carried - recurrence->values.items] = true;
+    mark_sources(recurrence, involved);
+    return involved;
+}
+
 /* Whether those differ between threads is not known yet, so an unknown value must keep them in sight. */
 static Term enclosing_sources(const Recurrence *recurrence, const Carried *carried)
 {
     const Carried *values = recurrence->values.items;
-    uint32_t count = recurrence->values.count;
-    bool involved[count];
+    const bool *involved = sources_of(recurrence, carried);
     TermList sources = {0};
-    for (uint32_t i = 0; i < count; i++)
-        involved[i] = &values[i] == carried;
-    mark_sources(recurrence, involved);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < recurrence->values.count; i++) {
         if (involved[i]) {
             VEC_PUSH(recurrence->walker->arena, sources, values[i].start);
             VEC_PUSH(recurrence->walker->arena, sources, values[i].next);
         }
     }
     return walker_placeholders(recurrence->walker, sources.items, sources.count, recurrence->outside);
+}
+
+/* Threads that start alike and take the same steps compute the same, which makes their race benign. */
+static Term find_seed(const Recurrence *recurrence, const Carried *carried)
+{
+    const bool *involved = sources_of(recurrence, carried);
+    Term seed = NULL;
+    for (uint32_t i = 0; i < recurrence->values.count; i++) {
+        const Carried *source = &recurrence->values.items[i];
+        bool differs = source->start->traits & (TRAIT_THREAD | TRAIT_GROUP);
+        if (!involved[i])
+            continue;
+        if (source->next->youngest > recurrence->named || (source->next->traits & (TRAIT_THREAD | TRAIT_GROUP)) ||
+            (differs && (seed || !source->phi)))
+            return NULL;
+        if (differs)
+            seed = term_wrap(recurrence->walker->terms, source->start, range_of(source));
+    }
+    return seed;
 }
 
 static void name_unknown(Recurrence *recurrence, Carried *carried)
@@ -271,6 +338,8 @@ static void name_unknown(Recurrence *recurrence, Carried *carried)
     }
     if (recurrence->walker->probing && !(carried->traits & TRAIT_THREAD))
         carried->enclosing = enclosing_sources(recurrence, carried);
+    if (!recurrence->walker->probing && recurrence->walker->summary->has_data && !carried->form)
+        carried->seed = find_seed(recurrence, carried);
     carried->unknown = walker_symbol(recurrence->walker, symbol);
 }
 
@@ -294,31 +363,49 @@ void recurrence_solve(Recurrence *recurrence, Edge back, Term proceeds)
             find_cycle(recurrence, i);
     }
     spread_traits(recurrence);
-    VEC_EACH (carried, recurrence->values)
+    VEC_EACH (carried, recurrence->values) {
+        if (!carried->form && carried->slot == BATCHES_CLOSED)
+            find_steady_form(recurrence, carried);
         if (!carried->form && carried->slot == BATCHES_CLOSED)
             name_unknown(recurrence, carried);
+    }
     for (int round = 0; round < 3; round++)
         VEC_EACH (carried, recurrence->values)
-            if (!carried->form && trails(recurrence, carried))
-                carried->form = FORM_TRAILING;
+            if (!carried->form)
+                find_dependent_form(recurrence, carried);
     VEC_EACH (carried, recurrence->values)
         if (!carried->form)
             name_unknown(recurrence, carried);
 }
 
-static Term trailing_at(Recurrence *recurrence, Carried *carried, Term counter)
+/* A term over the placeholders, as it is in iteration `counter`. That of `own`, if given, becomes `value`. */
+static Term in_iteration(Recurrence *recurrence, Term term, Term counter, const Carried *own, Term value)
 {
     Terms *terms = recurrence->walker->terms;
-    Substitution earlier = {0};
+    Substitution then = {0};
     VEC_EACH (other, recurrence->values) {
-        if (!term_mentions(carried->next, other->placeholder))
+        if (!term_mentions(term, other->placeholder))
             continue;
-        Term value = carried_at(recurrence, other, term_plus(terms, counter, -1));
-        substitution_add(terms, &earlier, other->placeholder,
-                         other->phi ? term_wrap(terms, value, range_of(other)) : value);
+        Term known = other == own ? value : carried_at(recurrence, other, counter);
+        substitution_add(terms, &then, other->placeholder,
+                         other->phi ? term_wrap(terms, known, range_of(other)) : known);
     }
-    return term_ite(terms, term_le(terms, counter, terms->zero), carried->start,
-                    term_substitute(terms, &earlier, carried->next));
+    return term_substitute(terms, &then, term);
+}
+
+/* For the forms that are built from the first iteration and the one before `counter`, which is at least 1. */
+static Term after_first(Recurrence *recurrence, const Carried *carried, Term counter)
+{
+    Terms *terms = recurrence->walker->terms;
+    Term previous = term_plus(terms, counter, -1), is_second = term_le(terms, previous, terms->zero);
+    if (carried->form == FORM_TRAILING)
+        return in_iteration(recurrence, carried->next, previous, NULL, NULL);
+    Term second = in_iteration(recurrence, carried->next, terms->zero, carried, carried->start);
+    if (carried->form == FORM_GROWING)
+        return term_ite(terms, is_second, second, in_iteration(recurrence, carried->next, previous, carried, second));
+    Term before = term_add(terms, second, term_mul(terms, term_plus(terms, previous, -1), carried->steady_step));
+    return term_ite(terms, is_second, second,
+                    term_add(terms, before, in_iteration(recurrence, carried->step, previous, NULL, NULL)));
 }
 
 static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term counter)
@@ -326,7 +413,8 @@ static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term coun
     Walker *walker = recurrence->walker;
     Terms *terms = walker->terms;
     Nest nest = {walker->nest->outer, counter, walker->nest->depth};
-    Term value = walker_apply(walker, carried->unknown, carried->enclosing, &nest, carried->traits);
+    Term value = carried->seed ? walker_apply(walker, carried->unknown, carried->seed, &nest, 0)
+                               : walker_apply(walker, carried->unknown, carried->enclosing, &nest, carried->traits);
     if (carried->form == FORM_UNKNOWN) {
         bool is_plain = range_within(carried->start->range, value->range) && !(carried->start->traits & TRAIT_ADDRESS);
         walker_define(walker, value, recurrence->entry.guard,
@@ -367,7 +455,13 @@ Term carried_at(Recurrence *recurrence, Carried *carried, Term counter)
             value = term_ite(terms, term_eq(terms, term_mod_by(terms, counter, carried->period), term_const(terms, i)),
                              carried->cycle[i], value);
         return value;
-    case FORM_TRAILING: return trailing_at(recurrence, carried, counter);
+    case FORM_TRAILING:
+    case FORM_STEADY:
+    case FORM_GROWING: {
+        Term is_first = term_le(terms, counter, terms->zero);
+        return is_first == terms->truth ? value
+                                        : term_ite(terms, is_first, value, after_first(recurrence, carried, counter));
+    }
     default: return unknown_at(recurrence, carried, counter);
     }
 }

@@ -11,6 +11,8 @@ typedef enum {
     FORM_HALVING,  /* start >> (k * shift) */
     FORM_PERIODIC, /* cycle[k % period] */
     FORM_TRAILING, /* after the first iteration, a function of the others' previous values */
+    FORM_STEADY,   /* affine, but that its first and last steps may differ */
+    FORM_GROWING,  /* a count of completed copies, which never falls: any earlier value will do for it */
     FORM_DRIFTING, /* start + unit * n, where each iteration adds something in `pace` to n */
 } Form;
 
@@ -28,7 +30,7 @@ typedef struct {
     Term base, start;
     Term placeholder, next; /* next is in terms of the placeholders */
     Form form;
-    Term step;
+    Term step, steady_step;
     unsigned shift, period;
     Term cycle[MOST_PERIOD];
     Wide unit;
@@ -36,6 +38,7 @@ typedef struct {
     const Symbol *unknown;
     uint32_t traits; /* whether threads or groups may differ in it */
     Term enclosing;  /* mentions the placeholders of enclosing loops that it depends on, or is NULL */
+    Term seed;       /* the one start in which threads differ, if the value is a function of it; else NULL */
     bool controls;   /* the loop's test depends on it */
 } Carried;
 

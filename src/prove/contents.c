@@ -105,7 +105,12 @@ static Term read_version(Walker *walker, ObjectId id, Term offset, unsigned byte
     const Object *object = &walker->kernel->objects.items[id];
     Version *version = walker->contents[id].version;
     bool is_input = version->is_first && object->space >= SPACE_GLOBAL;
-    Range allowed = walker->summary->inputs.contents[id].range;
+    ContentsRule rule = walker->summary->inputs.contents[id];
+    Range allowed = rule.range;
+    /* A rule speaks of the values as the buffer declares them, however the kernel goes on to use them. */
+    if (is_input && bytes && contents_rule_is_on_values(rule))
+        range = range_of_bits(8 * bytes, object_holds_unsigned(object));
+
     if (is_input && bytes && allowed.lo <= range.hi && range.lo <= allowed.hi)
         range = (Range){wide_max(range.lo, allowed.lo), wide_min(range.hi, allowed.hi)};
     if (!version->readers[bytes])
@@ -117,7 +122,11 @@ static Term read_version(Walker *walker, ObjectId id, Term offset, unsigned byte
                                                  .bytes = bytes,
                                                  .traits = is_input ? TRAIT_DATA : TRAIT_DATA | TRAIT_UNKNOWN,
                                                  .role = is_input ? ROLE_CONTENT : ROLE_LATER_CONTENT});
-    return walker_apply(walker, version->readers[bytes], offset, version->nest, version->traits);
+    Term value = walker_apply(walker, version->readers[bytes], offset, version->nest, version->traits);
+    if (is_input && bytes && rule.below)
+        walker_define(walker, value, walker->terms->truth,
+                      term_lt(walker->terms, value, walker->summary->inputs.params[rule.below - 1]));
+    return value;
 }
 
 Term contents_shifted(Walker *walker, ObjectId object, Term shift)

@@ -24,6 +24,7 @@ void summary_context(const Summary *summary, Term guard, const Term *terms, uint
         VEC_PUSH(arena, *facts, term_implies(summary->terms, when, meaning->fact));
         term_find_applications(&scratch, &mentioned, meaning->fact);
     }
+    deciders_charge(summary->deciders, mentioned.seen.count);
     arena_free(&scratch);
 }
 
@@ -62,7 +63,7 @@ bool summary_shows(const Summary *summary, Term guard, Term claim, Effort effort
     claim = term_conjuncts_beyond(terms, claim, guard);
     if (claim == terms->truth)
         return true;
-    if (claim == terms->falsity || (claim->traits & TRAIT_PLACEHOLDER))
+    if (claim == terms->falsity || (claim->traits & TRAIT_PLACEHOLDER) || summary->deciders->algebra_budget <= 0)
         return false;
     Query query = {.terms = terms, .formulas = facts_near(summary, guard, claim)};
     Term key = term_all(terms, query.formulas.items, query.formulas.count);

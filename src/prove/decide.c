@@ -1,28 +1,23 @@
 #include "prove/decide.h"
 
-#include <time.h>
+#include "base/clock.h"
 
 enum {
     GLANCE_ALLOWANCE = 40 * 1000,
     SHORT_ALLOWANCE = 200 * 1000,
     ALGEBRA_ALLOWANCE = 1200 * 1000,
     ALGEBRA_BUDGET = 50 * 1000 * 1000,
+    FRUGAL_BUDGET = 1500 * 1000,
     Z3_ALLOWANCE = 2 * 1000 * 1000,
     Z3_BUDGET = 4 * 1000 * 1000,
     SAMPLES = 200,
 };
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 void deciders_init(Deciders *deciders, const Problem *problem)
 {
-    *deciders = (Deciders){.problem = problem, .algebra_budget = ALGEBRA_BUDGET, .z3_budget = Z3_BUDGET};
-    deciders->deadline = problem->timeout_s > 0 ? now() + problem->timeout_s : 0;
+    *deciders = (Deciders){.problem = problem, .z3_budget = Z3_BUDGET};
+    deciders->algebra_budget = problem->is_frugal ? FRUGAL_BUDGET : ALGEBRA_BUDGET;
+    deciders->deadline = problem->timeout_s > 0 ? clock_now() + problem->timeout_s : 0;
     deciders->smt.dump = problem->dumps & DUMP_SMT ? stderr : NULL;
 }
 
@@ -31,9 +26,15 @@ void deciders_free(Deciders *deciders)
     smt_close(&deciders->smt);
 }
 
+void deciders_charge(Deciders *deciders, int64_t work)
+{
+    deciders->algebra_budget -= work;
+    deciders->work += work;
+}
+
 bool deciders_timed_out(const Deciders *deciders)
 {
-    return deciders->deadline > 0 && now() > deciders->deadline;
+    return deciders->deadline > 0 && clock_now() > deciders->deadline;
 }
 
 static bool holds_in(Model *model, const Query *query)
@@ -117,8 +118,24 @@ static void find_positives(Deciders *deciders, Terms *terms, Term comparison, Su
         make_positive(deciders, terms, term_factor(only, i), narrower, narrowed);
 }
 
-/* Products are far easier when the signs of their factors show in their ranges. */
-static Answer solve_with_signs(Deciders *deciders, const Query *query, int64_t *budget)
+/* Finds a variable that a comparison shows to equal another, whose range is no wider. */
+static void find_equals(Terms *terms, Term comparison, Substitution *narrower, TermList *narrowed)
+{
+    Term sum = comparison->kind == TERM_EQ ? comparison->args[0] : terms->zero;
+    if (term_size(sum) != 2 || term_constant(sum) || term_coef(sum, 0) != -term_coef(sum, 1))
+        return;
+    Term kept = term_monomial(sum, 0), dropped = term_monomial(sum, 1);
+    if (kept->kind != TERM_APPLY || dropped->kind != TERM_APPLY || kept->count || dropped->count ||
+        !(kept->traits & TRAITS_VARYING) || !range_within(kept->range, dropped->range) ||
+        term_map_get(&narrower->done, kept) || term_map_get(&narrower->done, dropped))
+        return;
+    substitution_add(terms, narrower, dropped, kept);
+    term_map_put(terms->arena, &narrower->done, kept, kept);
+    VEC_PUSH(terms->arena, *narrowed, dropped);
+}
+
+/* Products are far easier when the signs of their factors show in their ranges, and equal factors are one term. */
+static Answer solve_simplified(Deciders *deciders, const Query *query, int64_t *budget)
 {
     Terms *terms = query->terms;
     Substitution narrower = {0};
@@ -128,8 +145,10 @@ static Answer solve_with_signs(Deciders *deciders, const Query *query, int64_t *
     VEC_EACH (formula, query->formulas)
         traits |= (*formula)->traits;
     VEC_EACH (formula, query->formulas)
-        for (uint32_t i = 0; (traits & TRAIT_NONLINEAR) && i < term_conjunct_count(*formula); i++)
+        for (uint32_t i = 0; (traits & TRAIT_NONLINEAR) && i < term_conjunct_count(*formula); i++) {
             find_positives(deciders, terms, term_conjunct(*formula, i), &narrower, &narrowed);
+            find_equals(terms, term_conjunct(*formula, i), &narrower, &narrowed);
+        }
     if (!narrowed.count)
         return algebra_solve(query, budget);
     VEC_EACH (formula, query->formulas)
@@ -143,9 +162,10 @@ static Answer solve_with_signs(Deciders *deciders, const Query *query, int64_t *
 
 static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowance)
 {
+    allowance = (int64_t)wide_min(allowance, deciders->algebra_budget);
     int64_t left = allowance;
-    Answer answer = deciders->algebra_budget > 0 ? solve_with_signs(deciders, query, &left) : ANSWER_UNKNOWN;
-    deciders->algebra_budget -= allowance - left;
+    Answer answer = deciders->algebra_budget > 0 ? solve_simplified(deciders, query, &left) : ANSWER_UNKNOWN;
+    deciders_charge(deciders, allowance - left);
     deciders->by_algebra += answer != ANSWER_UNKNOWN;
     if (deciders->problem->cross_check)
         cross_check(deciders, query, answer);
@@ -173,8 +193,10 @@ Answer decide(Deciders *deciders, const Query *query, Effort effort)
         answer = ask_algebra(deciders, &(Query){query->terms, query->formulas, query->model, effort == EFFORT_LINEAR},
                              (int64_t[]){GLANCE_ALLOWANCE / 4, GLANCE_ALLOWANCE, SHORT_ALLOWANCE, ALGEBRA_ALLOWANCE, 0,
                                          ALGEBRA_ALLOWANCE}[effort]);
-    if (answer == ANSWER_UNKNOWN && (effort >= EFFORT_Z3 || off & DECIDER_ALGEBRA) && !(off & DECIDER_Z3)) {
+    if (answer == ANSWER_UNKNOWN && (effort >= EFFORT_Z3 || off & DECIDER_ALGEBRA) && !(off & DECIDER_Z3) &&
+        !deciders->problem->is_frugal) {
         answer = smt_solve(&deciders->smt, query, z3_allowance(query, effort), &deciders->z3_budget);
+        deciders->work += ALGEBRA_ALLOWANCE;
         deciders->by_z3 += answer != ANSWER_UNKNOWN;
     }
     return answer;

@@ -19,6 +19,7 @@ typedef struct {
     TermMap positives; /* a copy of each variable, with its range cut to that */
     TermMap claims;    /* what context.c has tried to show */
     int64_t algebra_budget, z3_budget;
+    int64_t work; /* so far, in the algebra's units */
     double deadline;
     uint32_t by_algebra, by_z3;
     const char *disagreement; /* found by cross-checking */
@@ -26,5 +27,7 @@ typedef struct {
 
 void deciders_init(Deciders *deciders, const Problem *problem);
 void deciders_free(Deciders *deciders);
+/* Takes work that was done around the algebra out of its budget. */
+void deciders_charge(Deciders *deciders, int64_t work);
 bool deciders_timed_out(const Deciders *deciders);
 Answer decide(Deciders *deciders, const Query *query, Effort effort);

@@ -18,7 +18,7 @@ static FastDivision with_divisor(const Kernel *kernel, FastDivision fast)
     return fast;
 }
 
-FastDivision find_fast_division(const Kernel *kernel, const Inst *inst)
+static FastDivision match(const Kernel *kernel, const Inst *inst)
 {
     if (inst->op != OP_LSHR || inst->type != TYPE_I32)
         return (FastDivision){0};
@@ -34,4 +34,16 @@ FastDivision find_fast_division(const Kernel *kernel, const Inst *inst)
                                                        (uint32_t)count->imm, false, 0});
     }
     return (FastDivision){0};
+}
+
+/* Without a divisor the multiplier stands in for it, so it must have just one shift. */
+FastDivision find_fast_division(const Kernel *kernel, const Inst *inst)
+{
+    FastDivision fast = match(kernel, inst);
+    for (uint32_t i = 0; fast.dividend && !fast.has_divisor && i < kernel->insts.count; i++) {
+        FastDivision other = match(kernel, &kernel->insts.items[i]);
+        if (other.dividend && other.multiplier == fast.multiplier && other.shift != fast.shift)
+            return (FastDivision){0};
+    }
+    return fast;
 }

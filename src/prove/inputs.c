@@ -35,8 +35,7 @@ static const char *size_name(Arena *arena, Language language, bool of_grid, uint
     return arena_printf(arena, "%s.%c", SHADER[language == LANGUAGE_HLSL][of_grid], "xyz"[d]);
 }
 
-/* CUDA's limits. Other languages leave them to the device, and sizes are taken to fit 32 bits. */
-static Wide largest_size(const Kernel *kernel, bool of_grid, uint32_t d)
+Wide inputs_largest_size(const Kernel *kernel, bool of_grid, uint32_t d)
 {
     if (kernel->language != LANGUAGE_CUDA)
         return UINT32_MAX;
@@ -89,7 +88,7 @@ static Term declare_size(Subject subject, bool of_grid, uint32_t d, uint64_t siz
     if (size)
         return term_const(subject.terms, size);
     return term_variable(subject.terms, (Symbol){.name = name,
-                                                 .range = {1, largest_size(subject.kernel, of_grid, d)},
+                                                 .range = {1, inputs_largest_size(subject.kernel, of_grid, d)},
                                                  .role = of_grid ? ROLE_NUM_GROUPS : ROLE_LOCAL_SIZE,
                                                  .index = d});
 }
@@ -98,6 +97,31 @@ static void add_fact(Terms *terms, Inputs *inputs, Term fact)
 {
     if (fact != terms->truth)
         VEC_PUSH(terms->arena, inputs->facts, fact);
+}
+
+static bool kernel_reads_any(const Kernel *kernel, Special special)
+{
+    return kernel_reads(kernel, special, 0) || kernel_reads(kernel, special, 1) || kernel_reads(kernel, special, 2);
+}
+
+/* Stated sizes say how many dimensions there are. Else there may be any number that has room for the sizes. */
+static void declare_work_dim(Subject subject, Inputs *inputs)
+{
+    Terms *terms = subject.terms;
+    const Problem *problem = subject.problem;
+    bool is_free = !problem_states_launch(problem) && kernel_reads_any(subject.kernel, SPECIAL_WORK_DIM);
+    Wide count = wide_max(wide_max(problem->local_size.count, 1),
+                          wide_max(problem->num_groups.count, problem->global_size.count));
+    inputs->work_dim = term_variable(terms, (Symbol){.name = "get_work_dim()", .range = {1, 3}});
+    for (uint32_t d = 1; d < 3; d++) {
+        Term is_flat = term_and(terms, term_eq(terms, inputs->local_size[d], terms->one),
+                                term_eq(terms, inputs->num_groups[d], terms->one));
+        if (is_free)
+            add_fact(terms, inputs, term_or(terms, is_flat, term_lt(terms, term_const(terms, d), inputs->work_dim)));
+        count = is_flat == terms->truth ? count : wide_max(count, d + 1);
+    }
+    if (!is_free)
+        inputs->work_dim = term_const(terms, count);
 }
 
 static void declare_launch(Subject subject, Inputs *inputs, Strings *assumptions)
@@ -127,13 +151,13 @@ static void declare_launch(Subject subject, Inputs *inputs, Strings *assumptions
                               term_le(terms, inputs->num_groups[d], term_const(terms, global))));
         threads = term_mul(terms, threads, inputs->local_size[d]);
         has_free |= !term_is_const(inputs->local_size[d]) || !term_is_const(inputs->num_groups[d]);
-        if (inputs->local_size[d] != terms->one || inputs->num_groups[d] != terms->one)
-            inputs->work_dim = d + 1;
     }
-    inputs->work_dim = (uint32_t)wide_max(wide_max(inputs->work_dim, problem->local_size.count),
-                                          wide_max(wide_max(problem->num_groups.count, problem->global_size.count), 1));
+    declare_work_dim(subject, inputs);
+    if (kernel_reads_any(kernel, SPECIAL_GLOBAL_OFFSET) && !problem->global_offset[0] && !problem->global_offset[1] &&
+        !problem->global_offset[2])
+        VEC_PUSH(terms->arena, *assumptions, "the global offset is 0, as none is given");
     if (kernel->language == LANGUAGE_CUDA && !term_is_const(threads))
-        add_fact(terms, inputs, term_le(terms, threads, term_const(terms, largest_size(kernel, false, 0))));
+        add_fact(terms, inputs, term_le(terms, threads, term_const(terms, inputs_largest_size(kernel, false, 0))));
     if (has_free && kernel->language != LANGUAGE_CUDA)
         VEC_PUSH(terms->arena, *assumptions, "each launch size that is not given is below 2^32");
     if (unread.count)
@@ -171,7 +195,10 @@ static void declare_objects(Subject subject, Inputs *inputs)
             rule->range.lo = wide_max(rule->range.lo, stated->bound);
         else if (stated->kind == STATED_AT_MOST)
             rule->range.hi = wide_min(rule->range.hi, stated->bound);
-        else
+        else if (stated->kind == STATED_BELOW)
+            rule->below = stated->bound + 1;
+        else if (stated->kind != STATED_APART)
+
             rule->relations |= stated->kind == STATED_SORTED ? CONTENTS_SORTED : CONTENTS_DISTINCT;
     }
 }

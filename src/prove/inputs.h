@@ -14,6 +14,8 @@ Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Ter
 /* Inputs by number: the three local sizes, the three group counts, and the params. */
 enum { INPUT_LOCAL_SIZE = 0, INPUT_NUM_GROUPS = 3, INPUT_FIRST_PARAM = 6 };
 
+/* CUDA's limits. Other languages leave them to the device, and sizes are taken to fit 32 bits. */
+Wide inputs_largest_size(const Kernel *kernel, bool of_grid, uint32_t d);
 uint32_t inputs_count(const Kernel *kernel);
 Term inputs_get(const Inputs *inputs, uint32_t i);
 bool term_is_free_input(Term term);

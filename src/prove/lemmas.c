@@ -481,7 +481,19 @@ static Term bitwise_pairs(Search *search, Model *model, Term a)
         }
     }
     return NULL;
-} /* This also binds the points of the applications that are variables, so it comes before any other evaluation. */
+}
+
+/* Equal dividends have equal quotients and remainders, which their products alone show only after many cases. */
+static Term division_pairs(Search *search, Model *model, Term a)
+{
+    for (const Term *b = search->monomials.items; *b != a; b++)
+        if ((*b)->kind == a->kind && (*b)->args[1] == a->args[1] && model_value(model, *b) != model_value(model, a) &&
+            model_value(model, (*b)->args[0]) == model_value(model, a->args[0]))
+            return congruence(search->terms, a, *b);
+    return NULL;
+}
+
+/* This also binds the points of the applications that are variables, so it comes before any other evaluation. */
 Term lemma_for_functions(Search *search, Model *model)
 {
     Term applications[search->monomials.count + 1], lemma = NULL;
@@ -499,9 +511,13 @@ Term lemma_for_functions(Search *search, Model *model)
         if (!lemma && model_value(model, point) != value)
             lemma = congruence(search->terms, applications[i], rival_of(search, model, applications[i], point));
     }
-    for (uint32_t i = 0; !lemma && i < search->monomials.count; i++)
-        if (search->monomials.items[i]->kind >= TERM_POW2)
-            lemma = bitwise_pairs(search, model, search->monomials.items[i]);
+    for (uint32_t i = 0; !lemma && i < search->monomials.count; i++) {
+        Term atom = search->monomials.items[i];
+        if (atom->kind >= TERM_POW2)
+            lemma = bitwise_pairs(search, model, atom);
+        else if ((atom->kind == TERM_DIV || atom->kind == TERM_MOD) && !term_is_const(atom->args[1]))
+            lemma = division_pairs(search, model, atom);
+    }
     return lemma;
 }
 

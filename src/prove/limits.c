@@ -2,7 +2,7 @@
  *
  * A bound is found by eliminating the newest atom that is no input, with a fact that bounds it, until only inputs
  * are left. It is a polynomial with positive coefficients in the magnitudes of inputs, so it grows with each. */
-#include "prove/summary.h"
+#include "prove/inputs.h"
 
 enum { MOST_STEPS = 300, MOST_FACTS = 96 };
 
@@ -24,12 +24,21 @@ static bool is_input(Term atom)
            (role == ROLE_CONTENT && atom->symbol->bytes >= 4);
 }
 
+static Wide stated_size(const Summary *summary, const Symbol *size)
+{
+    uint32_t input = size->index + (size->role == ROLE_NUM_GROUPS ? INPUT_NUM_GROUPS : INPUT_LOCAL_SIZE);
+    bool is_bounded = size->range.hi < inputs_largest_size(summary->kernel, size->role == ROLE_NUM_GROUPS, size->index);
+    /* At a site, a bound may come only from the type of what the host computes. */
+    return is_bounded && !(summary->problem->left_open && summary->problem->left_open[input]) ? size->range.hi
+                                                                                              : size->range.lo;
+}
+
 /* The magnitude that the input must be able to reach: all that its stated bounds allow. */
-static Wide stated_magnitude(Term input)
+static Wide stated_magnitude(const Summary *summary, Term input)
 {
     const Symbol *symbol = input->symbol;
     if (symbol->role == ROLE_LOCAL_SIZE || symbol->role == ROLE_NUM_GROUPS)
-        return symbol->range.lo;
+        return stated_size(summary, symbol);
     unsigned bits = 8 * symbol->bytes;
     bool open_above = symbol->range.hi == WIDE_BIT(bits) - 1 || symbol->range.hi == WIDE_BIT(bits - 1) - 1 ||
                       (symbol->is_negated && symbol->range.hi == WIDE_BIT(bits - 1));
@@ -49,7 +58,7 @@ static Term magnitude_of_input(Bounder *bounder, Term input)
     const char *name = arena_printf(terms->arena, symbol->role == ROLE_CONTENT ? "%s[...]" : "%s", symbol->name);
     magnitude =
         term_variable(terms, (Symbol){.name = symbol->range.lo < 0 ? arena_printf(terms->arena, "|%s|", name) : name,
-                                      .range = {stated_magnitude(input), WIDE_BIT(65)},
+                                      .range = {stated_magnitude(bounder->summary, input), WIDE_BIT(65)},
                                       .role = ROLE_MAGNITUDE});
     term_map_put(terms->arena, &bounder->summary->magnitudes, key, magnitude);
     term_map_put(terms->arena, &bounder->summary->magnitudes, magnitude, input);
@@ -245,21 +254,44 @@ static void learn(Bounder *bounder, Term formula)
     }
 }
 
-static Term upper_by_cases(Bounder *bounder, Term choice, Division parts)
+/* The larger of the bounds on two terms, each where its condition holds. */
+static Term upper_in_either(Bounder *bounder, const Term conditions[static 2], const Term cases[static 2])
 {
-    Terms *terms = bounder->terms;
     Term guard = bounder->guard, sides[2] = {NULL, NULL};
     uint32_t fact_count = bounder->fact_count;
     for (int side = 0; side < 2 && (!side || sides[0]); side++) {
-        Term condition = side ? term_not(terms, choice->args[0]) : choice->args[0];
-        bounder->guard = term_and(terms, guard, condition);
-        learn(bounder, condition);
-        sides[side] =
-            upper(bounder, term_add(terms, parts.rest, term_mul(terms, parts.quotient, choice->args[side + 1])));
+        bounder->guard = term_and(bounder->terms, guard, conditions[side]);
+        learn(bounder, conditions[side]);
+        sides[side] = upper(bounder, cases[side]);
         bounder->fact_count = fact_count;
     }
     bounder->guard = guard;
     return bound_max(bounder, sides[0], sides[1]);
+}
+
+static Term upper_by_cases(Bounder *bounder, Term choice, Division parts)
+{
+    Terms *terms = bounder->terms;
+    Term cases[2];
+    for (int side = 0; side < 2; side++)
+        cases[side] = term_add(terms, parts.rest, term_mul(terms, parts.quotient, choice->args[side + 1]));
+    return upper_in_either(bounder, (Term[]){choice->args[0], term_not(terms, choice->args[0])}, cases);
+}
+
+/* An iteration is the first, or else the one before it passed the loop's test. */
+static Term upper_by_last_test(Bounder *bounder, Term term)
+{
+    Term guard = bounder->guard, bound = NULL;
+    for (uint32_t i = 0; !bound && (term->traits & TRAIT_LOOP) && i < term_conjunct_count(guard); i++) {
+        Term either = term_conjunct(guard, i);
+        for (uint32_t side = 0; either->kind == TERM_OR && either->count == 2 && side < 2 && !bound; side++) {
+            Term first = either->args[side], counter = first->kind == TERM_GE ? innermost_atom(first->args[0]) : NULL;
+            if (counter && counter->kind == TERM_APPLY && counter->symbol->role == ROLE_COUNTER &&
+                first == term_is_zero(bounder->terms, counter) && term_mentions(term, counter))
+                bound = upper_in_either(bounder, either->args, (Term[]){term, term});
+        }
+    }
+    return bound;
 }
 
 /* Takes an input, or else the atom, out as a factor. */
@@ -300,7 +332,7 @@ static Term upper(Bounder *bounder, Term term)
 
 static Term bound_below(Summary *summary, Term guard, Term term, Wide ceiling)
 {
-    if (term->traits & (TRAIT_PLACEHOLDER | TRAIT_ADDRESS))
+    if (term->traits & (TRAIT_PLACEHOLDER | TRAIT_ADDRESS) || summary->deciders->algebra_budget <= 0)
         return NULL;
     Bounder bounder = {.summary = summary, .terms = summary->terms, .guard = guard, .ceiling = ceiling};
     TermList facts = {0};
@@ -308,7 +340,8 @@ static Term bound_below(Summary *summary, Term guard, Term term, Wide ceiling)
     for (uint32_t i = facts.count; i-- > 1 + summary->launch_facts.count;)
         learn(&bounder, facts.items[i]);
     learn(&bounder, guard);
-    return upper(&bounder, term);
+    Term bound = upper(&bounder, term);
+    return bound ? bound : upper_by_last_test(&bounder, term);
 }
 
 Term summary_upper_bound(Summary *summary, Term guard, Term term)
@@ -338,6 +371,12 @@ static bool subsumes(Terms *terms, SizeLimit a, SizeLimit b)
 {
     Term allowed = term_scale(terms, a.magnitude, WIDE_BIT(b.bits >= a.bits ? b.bits - a.bits : 0));
     return b.bits >= a.bits && excess_over(terms, b.magnitude, allowed) == terms->zero;
+}
+
+Limits summary_save_limits(const Summary *summary)
+{
+    uint32_t count = summary->limits.count;
+    return (Limits){arena_copy(summary->terms->arena, summary->limits.items, count * sizeof(SizeLimit)), count, count};
 }
 
 bool summary_limit(Summary *summary, Term guard, Term term, unsigned bits)

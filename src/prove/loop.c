@@ -4,7 +4,13 @@
  * finds when the loop goes round again, and shows by induction that its counters do not wrap. The third records. */
 #include "prove/carried.h"
 
-enum { MOST_GEOMETRIC_TRIPS = 66, MOST_PLAIN_TRIPS = 33, MOST_UNROLLED_SIZE = 200 * 1000, MOST_COPIES = 1200 };
+enum {
+    MOST_GEOMETRIC_TRIPS = 66,
+    MOST_PLAIN_TRIPS = 33,
+    MOST_UNROLLED_SIZE = 200 * 1000,
+    MOST_COPIES = 1200,
+    MOST_TEST_WEIGHT = 400
+};
 
 static void forget_changes(Walker *walker, LoopId loop)
 {
@@ -141,6 +147,73 @@ static void stand_at(Walker *walker, const Carried *carried, Term guard)
     walker->guard = guard;
 }
 
+/* Maps each wrap of something that changes with the counter to what it wraps. */
+static void find_wraps(Terms *terms, Substitution *opened, Term term, Term counter)
+{
+    if (term->weight > MOST_TEST_WEIGHT || !term_mentions(term, counter))
+        return;
+    if (term->kind == TERM_MOD && term_is_const(term->args[1]) && term->args[1]->value >= WIDE_BIT(24))
+        substitution_add(terms, opened, term, term->args[0]);
+    for (uint32_t i = 0; term->kind != TERM_APPLY && i < term->count; i++)
+        find_wraps(terms, opened, term->args[i], counter);
+}
+
+/* A bound on a lone quotient, as one on its dividend. */
+static Term without_quotient(Terms *terms, Term test)
+{
+    Term sum = test->kind == TERM_GE ? test->args[0] : terms->zero, part = term_monomial(sum, 0);
+    if (term_size(sum) != 1 || part->kind != TERM_DIV || !term_is_const(part->args[1]) || term_coef(sum, 0) != -1)
+        return test;
+    return term_lt(terms, part->args[0], term_scale(terms, part->args[1], term_constant(sum) + 1));
+}
+
+/* What the test would be if nothing in it wrapped, or NULL if nothing does. */
+static Term hopeful_test(Terms *terms, Term test, Term counter)
+{
+    Substitution opened = {0};
+    find_wraps(terms, &opened, test, counter);
+    return opened.started ? term_substitute(terms, &opened, test) : NULL;
+}
+
+static Term with_plain_bounds(Terms *terms, Term formula)
+{
+    Term all = terms->truth;
+    for (uint32_t i = 0; i < term_conjunct_count(formula); i++)
+        all = term_and(terms, all, without_quotient(terms, term_conjunct(formula, i)));
+    return all;
+}
+
+/* Probes an iteration, and gives its back edge's guard in `*onward`. A test that comes late in the loop may wrap for
+ * all that its own iteration shows, so that is tried again by induction: if it held unwrapped in the last iteration,
+ * it is the same in this one. */
+static Term probe_test(Recurrence *recurrence, Term guard, Term counter, Term *onward)
+{
+    Walker *walker = recurrence->walker;
+    Terms *terms = walker->terms;
+    const Nest *nest = walker->nest;
+    uint32_t stable = walker->births;
+    *onward = probe(walker, recurrence->loop, guard, recurrence_slots(recurrence, counter)).guard;
+    Term test = term_conjuncts_beyond(terms, *onward, guard);
+    Term hoped = test->youngest <= stable && walker->with_size_limits ? hopeful_test(terms, test, counter) : NULL;
+    if (!hoped)
+        return test;
+    hoped = with_plain_bounds(terms, hoped);
+    guard = term_and(terms, guard,
+                     term_any(terms,
+                              (Term[]){term_is_zero(terms, counter),
+                                       term_replace(terms, hoped, counter, term_plus(terms, counter, -1))},
+                              2));
+    Limits before = summary_save_limits(walker->summary);
+    walker->nest = nest;
+    Term again = probe(walker, recurrence->loop, guard, recurrence_slots(recurrence, counter)).guard;
+    if (with_plain_bounds(terms, term_conjuncts_beyond(terms, again, guard)) != hoped) {
+        walker->summary->limits = before;
+        return test;
+    }
+    *onward = term_and(terms, again, hoped);
+    return hoped;
+}
+
 static Control find_control(Recurrence *recurrence, bool *unwrapped)
 {
     Walker *walker = recurrence->walker;
@@ -160,8 +233,7 @@ static Control find_control(Recurrence *recurrence, bool *unwrapped)
                                                  range_of_bits(carried->bits, carried->is_unsigned)));
     }
     Term guard = term_and(terms, recurrence->entry.guard, control.unwrapped);
-    Edge back = probe(walker, recurrence->loop, guard, recurrence_slots(recurrence, control.counter));
-    Term proceeds = term_conjuncts_beyond(terms, back.guard, guard);
+    Term onward, proceeds = probe_test(recurrence, guard, control.counter, &onward);
     for (uint32_t i = 0; i < term_conjunct_count(proceeds); i++) {
         Term part = term_conjunct(proceeds, i);
         control.is_whole &= part->youngest <= stable;
@@ -170,9 +242,9 @@ static Control find_control(Recurrence *recurrence, bool *unwrapped)
     }
     control.whole = proceeds;
     bool is_inductive = true;
-    for (uint32_t i = 0; i < recurrence->values.count && back.guard != terms->falsity; i++) {
+    for (uint32_t i = 0; i < recurrence->values.count && onward != terms->falsity; i++) {
         Carried *carried = &recurrence->values.items[i];
-        stand_at(walker, carried, back.guard);
+        stand_at(walker, carried, onward);
         if (unwrapped[i] && !walker_fits(walker, carried_at(recurrence, carried, term_plus(terms, control.counter, 1)),
                                          carried->bits, carried->is_unsigned))
             is_inductive = unwrapped[i] = false;

@@ -1,7 +1,7 @@
 /* Asks questions, and raises those about one thread. */
 #include "prove/obligations.h"
 
-enum { MOST_UNDECIDED = 3 };
+enum { MOST_UNDECIDED = 3, MOST_TERMS = 2 * 1000 * 1000, HEAVY_FORMULA = 2000 };
 
 static const char IMPOSSIBLE, BEYOND_ALGEBRA;
 
@@ -115,9 +115,49 @@ static void print_question(const Obligations *obligations, const Doubt *doubt, A
         fprintf(stderr, "    %s\n", term_text(obligations->terms->arena, *formula));
 }
 
+/* Whether the term has a costly part that is not among those `wanted`: a function, or a division by a variable. */
+static bool has_foreign_part(const TermMap *wanted, Term term)
+{
+    if (!(term->traits & (TRAIT_NONLINEAR | TRAIT_DATA | TRAIT_UNKNOWN)) || term_map_get(wanted, term))
+        return false;
+    if ((term->kind == TERM_APPLY && term->count) || term->weight > HEAVY_FORMULA ||
+        ((term->kind == TERM_DIV || term->kind == TERM_MOD) && !term_is_const(term->args[1])))
+        return true;
+    for (uint32_t i = 0; i < term->count; i++)
+        if (has_foreign_part(wanted, term->args[i]))
+            return true;
+    return false;
+}
+
+/* Guards often hold costly tests that have nothing to do with where two accesses lie, so this tries without them. */
+static bool is_impossible_in_brief(Obligations *obligations, const Doubt *doubt, Effort effort)
+{
+    Terms *terms = obligations->terms;
+    if (doubt->rule != RULE_RACE || !doubt->formulas.count || !(doubt->formulas.items[0]->traits & TRAIT_NONLINEAR))
+        return false;
+    Arena scratch = {0};
+    Applications wanted = {0};
+    Query brief = {.terms = terms};
+    bool is_briefer = false;
+    term_find_applications(&scratch, &wanted, doubt->formulas.items[0]);
+    VEC_EACH (formula, doubt->formulas) {
+        for (uint32_t i = 0; i < term_conjunct_count(*formula); i++) {
+            if (has_foreign_part(&wanted.seen, term_conjunct(*formula, i)))
+                is_briefer = true;
+            else
+                VEC_PUSH(&scratch, brief.formulas, term_conjunct(*formula, i));
+        }
+    }
+    bool is_impossible = is_briefer && decide(obligations->summary->deciders, &brief,
+                                              effort < EFFORT_SHORT ? effort : EFFORT_SHORT) == ANSWER_IMPOSSIBLE;
+    arena_free(&scratch);
+    return is_impossible;
+}
+
 static Answer answer_question(Obligations *obligations, const Doubt *doubt, Effort effort, Model *model)
 {
     Terms *terms = obligations->terms;
+    obligations->stopped |= terms->count > (obligations->summary->problem->only_prove ? MOST_TERMS / 8 : MOST_TERMS);
     Term key = term_all(terms, doubt->formulas.items, doubt->formulas.count);
     const void *settled = term_map_get(&obligations->settled, key);
     if (key == terms->falsity || settled == &IMPOSSIBLE)
@@ -125,8 +165,10 @@ static Answer answer_question(Obligations *obligations, const Doubt *doubt, Effo
     if (settled == &BEYOND_ALGEBRA && effort != EFFORT_ALL)
         return ANSWER_UNKNOWN;
     obligations->count++;
-    Answer answer = decide(obligations->summary->deciders, &(Query){terms, doubt->formulas, model, false},
-                           settled ? EFFORT_Z3 : effort);
+    Answer answer = !settled && is_impossible_in_brief(obligations, doubt, effort)
+                        ? ANSWER_IMPOSSIBLE
+                        : decide(obligations->summary->deciders, &(Query){terms, doubt->formulas, model, false},
+                                 settled ? EFFORT_Z3 : effort);
     if (answer == ANSWER_IMPOSSIBLE || (answer == ANSWER_UNKNOWN && effort != EFFORT_GLANCE))
         term_map_put(terms->arena, &obligations->settled, key,
                      answer == ANSWER_IMPOSSIBLE ? &IMPOSSIBLE : &BEYOND_ALGEBRA);
@@ -234,5 +276,6 @@ bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t mos
         check_races(obligations);
     for (uint32_t i = 0; i < summary->accesses.count && !obligations->stopped; i++)
         check_access(obligations, &summary->accesses.items[i]);
+    check_counter_limits(obligations);
     return !obligations->doubts.count && !obligations->stopped && !obligations->terms->overflowed;
 }

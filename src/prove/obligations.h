@@ -29,8 +29,9 @@ typedef struct {
     uint32_t most_doubts;
     VEC(Doubt) doubts;
     bool ignores_gaps; /* what has no model raises no doubt, so there is no proof */
-    bool stopped;      /* at `most_doubts`: there may be more */
+    bool stopped;      /* at `most_doubts`, or for their size: there may be more */
     uint32_t count;
+    int64_t work;    /* that the summary and its questions took, for a caller that notes it */
     TermMap settled; /* questions that are impossible, or beyond the algebra */
     Twin twins[TWIN_COUNT];
     bool *is_partial; /* for each meeting: threads that have left may miss it */
@@ -63,3 +64,5 @@ void obligations_check(Obligations *obligations, Doubt doubt, Term guard, Term h
 Term mask_names_lane(Terms *terms, Term mask, Term lane);
 void check_convergence(Obligations *obligations);
 void check_races(Obligations *obligations);
+/* A size limit on a counter must leave room for what the kernel itself adds. This comes last, as races add limits. */
+void check_counter_limits(Obligations *obligations);

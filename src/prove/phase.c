@@ -93,7 +93,8 @@ static bool encloses(const Nest *outer, const Nest *inner)
 static Term meets_no_more(Obligations *obligations, State clock, const Access *access)
 {
     Terms *terms = obligations->terms;
-    Term absent = terms->truth;
+    TermList absences = {0};
+    Arena scratch = {0};
     VEC_EACH (meeting, obligations->summary->meetings) {
         const Nest *nest = meeting->event.nest;
         bool is_later = meeting->event.order > access->event.order;
@@ -107,10 +108,11 @@ static Term meets_no_more(Obligations *obligations, State clock, const Access *a
         Term fits = is_later || !nest ? terms->truth
                                       : term_lt(terms, nest->counter, term_const(terms, nest->counter->range.hi));
         if (is_later || nest)
-            absent =
-                term_and(terms, absent,
-                         term_not(terms, term_and(terms, fits, term_substitute(terms, &first, meeting->event.guard))));
+            VEC_PUSH(&scratch, absences,
+                     term_not(terms, term_and(terms, fits, term_substitute(terms, &first, meeting->event.guard))));
     }
+    Term absent = term_all(terms, absences.items, absences.count);
+    arena_free(&scratch);
     return absent;
 }
 

@@ -2,6 +2,7 @@
  *
  * Accesses whose offsets differ by constants form a family, and a run of a family has a hull: one access that
  * stands for them all. Hulls are tried first, and halved only where that fails, so that most pairs are never met. */
+#include "prove/layout.h"
 #include "prove/phase.h"
 
 #include <stdlib.h>
@@ -183,8 +184,20 @@ static Term gap_between(const Pass *pass, const Access *a, const Access *b)
 /* `spread` is added to the gap between them. */
 static Term overlap_of(const Pass *pass, const Access *a, const Access *b, Term spread)
 {
-    return overlap(pass->terms, term_add(pass->terms, gap_between(pass, a, b), spread), a->bytes,
-                   twin_term(pass->obligations, pass->kind, b->bytes));
+    Terms *terms = pass->terms;
+    const Summary *summary = pass->obligations->summary;
+    Term gap = term_add(terms, gap_between(pass, a, b), spread);
+    Term bytes = twin_term(pass->obligations, pass->kind, b->bytes);
+    Strided split = layout_split(summary, summary->inputs.contents[a->object].strides, gap);
+    VEC_EACH (stated, summary->problem->contents)
+        if (stated->object == a->object && stated->strides) {
+            Strided other = layout_split(summary, stated->strides, gap);
+            split = other.rest && (!split.rest || term_size(other.rest) < term_size(split.rest)) ? other : split;
+        }
+    Term overlaps = overlap(terms, split.rest ? split.rest : gap, a->bytes, bytes);
+    VEC_EACH (multiple, split.multiples)
+        overlaps = term_and(terms, overlaps, term_is_zero(terms, *multiple));
+    return overlaps;
 }
 
 static Term spread_of(Terms *terms, const Run *run)

@@ -78,11 +78,11 @@ static ObjectSet find_nullable(Slicer *slicer)
         escaped |= targets == OBJECTS_ANY ? 0 : targets;
     }
     VEC_EACH (inst, kernel->insts) {
-        for (int side = 0; inst->op >= OP_EQ && inst->op <= OP_SLE && side < 2; side++) {
+        for (int side = 0; op_is_comparison(inst->op) && side < 2; side++) {
             const Inst *other = &kernel->insts.items[inst->args[!side]];
             ObjectSet targets = targets_of_tested(slicer, inst->args[side]);
             /* A pointer that may also be a literal null is tested for that. */
-            if (other->op == OP_CONST && !other->imm && (targets == OBJECTS_ANY || !(targets & OBJECTS_NULL)))
+            if (other->op == OP_CONST && other->imm <= 1 && (targets == OBJECTS_ANY || !(targets & OBJECTS_NULL)))
                 tested |= targets == OBJECTS_ANY ? escaped : targets;
         }
     }

@@ -25,11 +25,18 @@ typedef enum {
 
 enum { CONTENTS_DISTINCT = 1, CONTENTS_SORTED = 2 };
 
-/* A condition on the integers that are loaded from an object's first contents. */
+/* A condition on the integers that are loaded from an object's first contents, and on its strides. */
 typedef struct {
     Range range;
+    uint32_t below;     /* the number of a param that they are less than, plus 1; or 0 */
     unsigned relations; /* CONTENTS_ bits */
+    uint64_t strides;   /* that a condition keeps apart, a bit for each param: see layout.h */
 } ContentsRule;
+
+static inline bool contents_rule_is_on_values(ContentsRule rule)
+{
+    return rule.relations || rule.below || rule.range.lo > -WIDE_LIMIT || rule.range.hi < WIDE_LIMIT;
+}
 
 /* Each is a constant, a variable, or a polynomial in the others. A pointer param is its object's address. */
 typedef struct {
@@ -39,7 +46,8 @@ typedef struct {
     uint64_t *object_bytes; /* or SIZE_UNKNOWN */
     ContentsRule *contents;
     bool divides_fast; /* a multiply-and-shift by params is a division: see divide.h */
-    uint32_t work_dim, warp_size;
+    Term work_dim;
+    uint32_t warp_size;
     TermList facts; /* about them, beyond their ranges */
 } Inputs;
 
@@ -136,6 +144,7 @@ typedef struct {
     Term magnitude;
     unsigned bits;
 } SizeLimit;
+typedef VEC(SizeLimit) Limits;
 
 typedef struct Meaning {
     Term when, fact;
@@ -162,7 +171,7 @@ typedef struct {
     Locks locks;
     const Symbol *ones_below, *bit_at; /* functions of a 32-bit mask and a place in it */
     VEC(Check) checks;
-    VEC(SizeLimit) limits;
+    Limits limits;
     bool assumes_of_threads; /* an __assume may hold for some threads only */
     bool has_data;           /* the accesses say what they read and write */
     bool too_large;
@@ -203,5 +212,7 @@ Term summary_upper_bound(Summary *summary, Term guard, Term term);
 Term summary_bound_in_inputs(Summary *summary, Term guard, Term term);
 /* A bound that is at least as large as two such. */
 Term bound_covering(Terms *terms, Term a, Term b);
+/* A copy of the limits, to put back if an attempt that adds some comes to nothing. */
+Limits summary_save_limits(const Summary *summary);
 /* Shows that term < 2^bits wherever `guard` holds, adding a size limit if it must and may. */
 bool summary_limit(Summary *summary, Term guard, Term term, unsigned bits);

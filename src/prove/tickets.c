@@ -2,6 +2,8 @@
  * them and the counter does not wrap, which is a size limit. */
 #include "prove/phase.h"
 
+enum { LONGEST_KNOWN_LOOP = 1 << 16 };
+
 static const Nest *outermost(const Nest *nest)
 {
     while (nest && nest->outer)
@@ -60,14 +62,45 @@ static const Access *source_of(const Summary *summary, Term ticket)
     return source;
 }
 
-/* A size limit cannot keep the counter from wrapping if the threads that are sure to exist do that alone. */
-static bool must_wrap(const Summary *summary, const Access *addition, unsigned bits)
+/* What the threads that are sure to exist may add to the counters in an object, in loops of known length. */
+static Wide least_total(const Summary *summary, ObjectId object)
 {
-    Wide total = wide_mul(addition->increment->range.lo, inputs_threads(summary->terms, &summary->inputs)->range.lo);
-    bool is_shared = summary->kernel->objects.items[addition->object].space == SPACE_SHARED;
-    for (int d = 0; d < 3 && !is_shared; d++)
-        total = wide_mul(total, summary->inputs.num_groups[d]->range.lo);
-    return total >= WIDE_BIT(bits);
+    Wide threads = inputs_threads(summary->terms, &summary->inputs)->range.lo, total = 0;
+    for (int d = 0; d < 3 && summary->kernel->objects.items[object].space != SPACE_SHARED; d++)
+        threads = wide_mul(threads, summary->inputs.num_groups[d]->range.lo);
+    VEC_EACH (addition, summary->accesses) {
+        Wide amount =
+            addition->object == object && addition->increment ? wide_mul(addition->increment->range.lo, threads) : 0;
+        for (const Nest *nest = addition->event.nest; nest && amount; nest = nest->outer)
+            amount = wide_mul(amount, nest->counter->range.hi < LONGEST_KNOWN_LOOP ? nest->counter->range.hi : 1);
+        total = wide_clamp(total + wide_max(amount, 0));
+    }
+    return total;
+}
+
+void check_counter_limits(Obligations *obligations)
+{
+    const Summary *summary = obligations->summary;
+    Terms *terms = obligations->terms;
+    VEC_EACH (limit, summary->limits) {
+        Applications magnitudes = {0};
+        Substitution least = {0};
+        const Access *counted = NULL;
+        term_find_applications(terms->arena, &magnitudes, limit->magnitude);
+        VEC_EACH (magnitude, magnitudes.found) {
+            Term input = term_map_get(&summary->magnitudes, *magnitude);
+            if (input->symbol->role != ROLE_TICKET)
+                continue;
+            counted = &summary->accesses.items[input->symbol->index];
+            substitution_add(terms, &least, *magnitude,
+                             term_const(terms, wide_min(least_total(summary, counted->object), WIDE_BIT(65))));
+        }
+        if (counted && term_substitute(terms, &least, limit->magnitude)->range.lo >= WIDE_BIT(limit->bits))
+            obligations_check(
+                obligations,
+                (Doubt){.gap = "the kernel's own additions may make this counter wrap", .insts = {counted->event.inst}},
+                terms->truth, terms->falsity);
+    }
 }
 
 static Term pair_is_distinct(Obligations *obligations, TwinKind kind, Term x, Term y)
@@ -80,7 +113,7 @@ static Term pair_is_distinct(Obligations *obligations, TwinKind kind, Term x, Te
     Term grows = only_grows(obligations, kind, a, b), x_end = term_add(terms, x, a->increment),
          y_end = term_add(terms, y, b->increment);
     unsigned bits = wide_bits(x->range.hi);
-    if (grows == terms->falsity || must_wrap(summary, a, bits) || must_wrap(summary, b, bits) ||
+    if (grows == terms->falsity || least_total(summary, a->object) >= WIDE_BIT(bits) ||
         !summary_limit(summary, a->event.guard, x_end, bits) || !summary_limit(summary, b->event.guard, y_end, bits))
         return terms->truth;
     Term same_counter = term_eq(terms, a->offset, twin_term(obligations, kind, b->offset));

@@ -63,15 +63,12 @@ static bool is_at_least_minus(Walker *walker, Term term, unsigned bits)
 
 bool walker_fits(Walker *walker, Term term, unsigned bits, bool is_unsigned)
 {
-    uint32_t count = walker->summary->limits.count;
-    SizeLimit *before = arena_copy(walker->arena, walker->summary->limits.items, count * sizeof(SizeLimit));
+    Limits before = summary_save_limits(walker->summary);
     bool fits = (is_unsigned ? is_known(walker, term_nonnegative(walker->terms, term))
                              : is_at_least_minus(walker, term, bits - 1)) &&
                 is_below(walker, term, bits - !is_unsigned);
-    if (!fits) {
-        walker->summary->limits.items = before;
-        walker->summary->limits.count = walker->summary->limits.capacity = count;
-    }
+    if (!fits)
+        walker->summary->limits = before;
     return fits;
 }
 
@@ -330,7 +327,7 @@ static Term special(Walker *walker)
     case SPECIAL_LOCAL_SIZE: return summary->inputs.local_size[inst->imm];
     case SPECIAL_NUM_GROUPS: return summary->inputs.num_groups[inst->imm];
     case SPECIAL_GLOBAL_OFFSET: return term_const(walker->terms, summary->problem->global_offset[inst->imm]);
-    case SPECIAL_WORK_DIM: return term_const(walker->terms, summary->inputs.work_dim);
+    case SPECIAL_WORK_DIM: return summary->inputs.work_dim;
     default: return term_const(walker->terms, summary->inputs.warp_size);
     }
 }
@@ -438,7 +435,7 @@ Term walker_compute(Walker *walker)
     Term symmetric = walker_butterfly(walker);
     if (symmetric)
         return symmetric;
-    if (inst->op >= OP_EQ && inst->op <= OP_SLE)
+    if (op_is_comparison(inst->op))
         return compare(walker);
     if (inst->op == OP_AND || inst->op == OP_OR || inst->op == OP_XOR)
         return bitwise(walker);

@@ -2,6 +2,7 @@
 #include "term/node.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 Term term_bool(const Terms *terms, bool value)
 {
@@ -119,8 +120,26 @@ static bool sorted_has(const Term *sorted, uint32_t count, Term term)
     return count && bsearch((const void *)&term, (const void *)sorted, count, sizeof(Term), by_id);
 }
 
+/* The usual way for a guard to grow, which needs no sort. `whole` is of the kind, and `part` is not, nor constant. */
+static Term with_one_more(Terms *terms, Term whole, Term part)
+{
+    if (sorted_has(whole->args, whole->count, part))
+        return whole;
+    if (part->negation && sorted_has(whole->args, whole->count, part->negation))
+        return term_bool(terms, whole->kind != TERM_AND);
+    Term parts[whole->count + 1];
+    uint32_t place = whole->count;
+    for (; place && whole->args[place - 1]->id > part->id; place--)
+        parts[place] = whole->args[place - 1];
+    parts[place] = part;
+    memcpy((void *)parts, (const void *)whole->args, place * sizeof(Term));
+    return term_intern(terms, (struct Node){.kind = whole->kind, .args = parts, .count = whole->count + 1});
+}
+
 static Term connective(Terms *terms, TermKind kind, const Term *formulas, uint32_t count)
 {
+    if (count == 2 && formulas[0]->kind == kind && formulas[1]->kind != kind && formulas[1]->count)
+        return with_one_more(terms, formulas[0], formulas[1]);
     Term neutral = term_bool(terms, kind == TERM_AND), absorbing = term_bool(terms, kind != TERM_AND);
     uint32_t total = 0, kept = 0;
     for (uint32_t i = 0; i < count; i++)

@@ -98,6 +98,19 @@ Term term_replace(Terms *terms, Term term, Term from, Term to)
     return term_substitute(terms, &substitution, term);
 }
 
+Term term_copy(Terms *terms, Term foreign, Term (*leaf)(void *context, Terms *terms, Term application), void *context)
+{
+    if (foreign->kind == TERM_APPLY)
+        return leaf(context, terms, foreign);
+    if (!foreign->count)
+        return term_is_const(foreign) ? term_const(terms, foreign->value)
+                                      : term_bool(terms, foreign->kind == TERM_TRUE);
+    Term args[foreign->count];
+    for (uint32_t i = 0; i < foreign->count; i++)
+        args[i] = term_copy(terms, foreign->args[i], leaf, context);
+    return rebuilt(terms, foreign, args);
+}
+
 void term_find_applications(Arena *arena, Applications *applications, Term term)
 {
     if (term_is_const(term) || term_map_get(&applications->seen, term))

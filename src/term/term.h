@@ -185,6 +185,9 @@ void substitution_add(Terms *terms, Substitution *substitution, Term from, Term 
 Term term_substitute(Terms *terms, Substitution *substitution, Term term);
 Term term_replace(Terms *terms, Term term, Term from, Term to);
 
+/* Builds a term of another Terms in these, with what `leaf` gives for each application. Its cost follows the text. */
+Term term_copy(Terms *terms, Term foreign, Term (*leaf)(void *context, Terms *terms, Term application), void *context);
+
 /* Collects applications of symbols, parts before wholes, each once. */
 typedef struct {
     TermMap seen;

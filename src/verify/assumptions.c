@@ -61,7 +61,9 @@ static bool relates_two_pointers(const Summary *summary)
             term_find_applications(summary->terms->arena, &mentioned, part);
             VEC_EACH (application, mentioned.found)
                 addresses += (*application)->symbol->role == ROLE_ADDRESS;
-            if (addresses > 1 && part->kind != TERM_NE)
+            /* Two pointers may each be tied to one number. */
+            if (part->kind != TERM_NE &&
+                (addresses > 1 || (addresses && part->kind == TERM_EQ && mentioned.found.count > 1)))
                 return true;
         }
     }
@@ -157,6 +159,8 @@ static void describe_buffers(Case *subject, Summary *summary)
                                        kernel->objects.items[id].name, extent_of(summary, id)));
 }
 
+enum { DESCRIPTION_BUDGET = 10 * 1000 * 1000 };
+
 static const char *limit_text(Terms *terms, SizeLimit limit)
 {
     bool is_short = term_constant(limit.magnitude) == -1;
@@ -171,6 +175,7 @@ void describe_proof(Case *subject, Summary *summary, Summaries cases)
     Arena *scratch = summary->terms->arena;
     Outcome *outcome = subject->outcome;
     Strings stated = stated_texts(subject);
+    summary->deciders->algebra_budget = DESCRIPTION_BUDGET;
     VEC_EACH (text, stated)
         list(subject, *text);
     VEC_EACH (value, summary->problem->values)

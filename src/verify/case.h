@@ -13,6 +13,8 @@ typedef struct {
     Outcome *outcome;
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
+
+    bool has_recalled;   /* known conditions have been tried in vain */
     bool ignores_gaps;   /* while conditions are sought */
     Strings assumptions; /* about the launch */
 } Case;
@@ -35,6 +37,8 @@ Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Problem *p
 
 const char *describe_doubt(Case *subject, const Doubt *doubt);
 void accept_proof(Case *subject, Summary *summary, Summaries cases);
+/* Takes the short way to `conditional` that a sibling has shown. Leaves the outcome as it was if that fails. */
+bool judge_as_before(Case *subject, const Obligations *obligations);
 void judge_fault(Case *subject, const Obligations *obligations);
 void explain_unknown(Case *subject, const Obligations *obligations);
 
@@ -42,6 +46,8 @@ void explain_unknown(Case *subject, const Obligations *obligations);
 
 /* The input that a model of the summary's terms stands for. */
 Input input_from_model(Case *subject, const Summary *summary, Model *model);
+/* Makes each free multiplier and shift divide by the param beside them, of which a model knows nothing. */
+void set_reciprocals(const Summary *summary, uint64_t *params);
 /* A model of what is assumed and of `wanted`, near the wishes: a value for each input, by number, or NULL. */
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model);
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
@@ -65,8 +71,8 @@ bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
 
 /* sample.c */
 
-/* One of an endless, fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */
-bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input);
+/* A few short runs, which cost less than the deciders that they may spare. */
+bool glance_for_faults(Case *subject, const Summary *summary);
 bool search_for_faults(Case *subject, const Summary *summary);
 void search_for_uninitialised_reads(Case *subject, const Summary *summary);
 /* Whether an ordinary input gets to the faulty instructions, and past them. */
@@ -99,5 +105,6 @@ typedef struct {
     const Obligations *stuck; /* its first doubt remains, whatever is assumed; or NULL */
 } Inference;
 
-/* Fills `safe_if`. */
+/* Both fill `safe_if`, and look for a fault if none is known. The first tries only what did for a sibling or a site. */
+Inference recall_conditions(Case *subject, const Summary *original);
 Inference infer_conditions(Case *subject, const Obligations *failed);

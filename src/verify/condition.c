@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 24 * 1000 * 1000 };
+enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 24 * 1000 * 1000, LEAST_DROP_BUDGET = 300 * 1000 };
 
 Term condition_formula(const Case *subject, Condition condition)
 {
@@ -24,7 +24,7 @@ Term condition_formula(const Case *subject, Condition condition)
     }
 }
 
-Term launch_is_ample(const Case *subject, const Summary *summary)
+Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension)
 {
     Terms *terms = summary->terms;
     const Inputs *inputs = &summary->inputs, *stated = &subject->inputs;
@@ -32,10 +32,13 @@ Term launch_is_ample(const Case *subject, const Summary *summary)
     if (inputs_threads(terms, stated)->range.hi > inputs->warp_size)
         ample = term_le(terms, term_const(terms, inputs->warp_size + !kernel_uses_warps(summary->kernel)),
                         inputs_threads(terms, inputs));
+    Term several = NULL;
     for (uint32_t d = 0; d < 3; d++)
-        if (kernel_reads(summary->kernel, SPECIAL_GROUP_ID, d) && stated->num_groups[d]->range.hi > 1)
-            ample = term_and(terms, ample, term_lt(terms, terms->one, inputs->num_groups[d]));
-    return ample;
+        if (kernel_reads(summary->kernel, SPECIAL_GROUP_ID, d) && stated->num_groups[d]->range.hi > 1) {
+            Term has_more = term_lt(terms, terms->one, inputs->num_groups[d]);
+            several = several ? (in_each_dimension ? term_and : term_or)(terms, several, has_more) : has_more;
+        }
+    return several ? term_and(terms, ample, several) : ample;
 }
 
 static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal)
@@ -50,6 +53,10 @@ static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal
         ContentsRule *rule = condition_is_on_contents(*condition) ? &declared.contents[condition->index] : NULL;
         if (!rule)
             VEC_PUSH(arena, formulas, condition_formula(subject, *condition));
+        else if (condition->kind == CONDITION_CONTENTS_BELOW)
+            rule->below = condition->value + 1;
+        else if (condition->kind == CONDITION_APART)
+            rule->strides = (uint64_t)condition->value;
         else if (condition->kind == CONDITION_CONTENTS_AT_LEAST)
             rule->range.lo = wide_max(rule->range.lo, condition->value);
         else if (condition->kind == CONDITION_CONTENTS_AT_MOST)
@@ -57,11 +64,13 @@ static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal
         else
             rule->relations |= condition->kind == CONDITION_SORTED ? CONTENTS_SORTED : CONTENTS_DISTINCT;
     }
+    int64_t work = subject->subject.deciders->work;
     Inputs inputs = inputs_narrow(subject->subject, &declared, formulas);
     Obligations *obligations = ARENA_NEW(arena, Obligations);
     obligations_init(obligations, summarise(subject->subject, &inputs, goal, true));
     obligations->ignores_gaps = subject->ignores_gaps;
     obligations_discharge(obligations, EFFORT_ALGEBRA, 1);
+    obligations->work = subject->subject.deciders->work - work;
     return obligations;
 }
 
@@ -97,7 +106,7 @@ static bool *reachable_accesses(const Summary *summary, const bool *known)
 
 static bool is_degenerate(Case *subject, const Summary *original, const Summary *summary)
 {
-    if (can_hold(summary, launch_is_ample(subject, summary)) != ANSWER_POSSIBLE)
+    if (can_hold(summary, launch_is_ample(subject, summary, false)) != ANSWER_POSSIBLE)
         return true;
     const bool *lost = reachable_accesses(original, reachable_accesses(summary, NULL));
     for (ValueId inst = 0; inst < summary->kernel->insts.count; inst++)
@@ -115,6 +124,15 @@ static bool has_condition(Conditions conditions, ConditionKind kind, Condition l
     return false;
 }
 
+static const char *apart_text(Case *subject, const char *buffer, uint64_t strides)
+{
+    Strings names = {0};
+    for (; strides; strides &= strides - 1)
+        VEC_PUSH(subject->arena, names, subject->subject.kernel->params.items[__builtin_ctzll(strides)].name);
+    return arena_printf(subject->arena, "the strides of %s do not overlap: %s", buffer,
+                        strings_join(subject->arena, names, ", "));
+}
+
 /* NULL if another condition's text covers this one. */
 static const char *text_of(Case *subject, Conditions all, Condition condition)
 {
@@ -128,10 +146,14 @@ static const char *text_of(Case *subject, Conditions all, Condition condition)
     bool is_exact =
         has_condition(all, CONDITION_AT_LEAST, condition) || has_condition(all, CONDITION_MULTIPLE, condition);
     switch (condition.kind) {
+    case CONDITION_APART: return apart_text(subject, name, (uint64_t)condition.value);
     case CONDITION_DISTINCT: return arena_printf(arena, "the values loaded from %s are distinct", name);
     case CONDITION_SORTED: return arena_printf(arena, "the values in %s never decrease", name);
     case CONDITION_CONTENTS_AT_MOST:
         return arena_printf(arena, "the values loaded from %s are at most %s", name, value);
+    case CONDITION_CONTENTS_BELOW:
+        return arena_printf(arena, "the values loaded from %s are below %s", name,
+                            subject->subject.kernel->params.items[condition.value].name);
     case CONDITION_CONTENTS_AT_LEAST:
         return arena_printf(arena, "the values loaded from %s are at least %s", name, value);
     case CONDITION_POWER_OF_TWO: return arena_printf(arena, "%s is a power of two", name);
@@ -171,6 +193,16 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
             !(input->traits & TRAIT_DATA) && input->range.lo < 1 && input->range.hi > UINT8_MAX &&
             term_mentions(all, input))
             VEC_PUSH(terms->arena, positive, (Condition){.kind = CONDITION_POSITIVE, .index = i, .value = 1});
+    }
+    Applications indices = {0};
+    if (doubt->rule == RULE_RACE && doubt->accesses[0])
+        term_find_applications(terms->arena, &indices, doubt->accesses[0]->offset);
+    VEC_EACH (index, indices.found) {
+        Condition natural = {.kind = CONDITION_CONTENTS_AT_LEAST, .index = (*index)->symbol->index};
+        if ((*index)->symbol->role == ROLE_CONTENT && (*index)->range.lo < 0 && (*index)->symbol->bytes >= 4 &&
+            !summary->kernel->objects.items[natural.index].initial && !has_condition(positive, natural.kind, natural) &&
+            summary->inputs.contents[natural.index].range.lo < 0)
+            VEC_PUSH(terms->arena, positive, natural);
     }
     return positive;
 }
@@ -234,7 +266,11 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
         if (!more.count)
             more = positive_params(subject, failed->summary, doubt);
         if (!more.count)
+            more = strides_apart(failed->summary, doubt, true);
+        if (!more.count)
             more = guess_conditions(subject, failed->summary, doubt);
+        if (!more.count)
+            more = strides_apart(failed->summary, doubt, false);
         if (!more.count)
             *stuck = failed;
         if (!more.count && (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model))
@@ -268,7 +304,12 @@ typedef struct {
 
 static bool still_proves(Dropper *dropper, Conditions trial)
 {
+    Deciders *deciders = dropper->subject->subject.deciders;
+    int64_t budget = deciders->algebra_budget, work = deciders->work;
+    /* A condition is kept if the proof would be much harder without it. */
+    deciders->algebra_budget = (int64_t)wide_min(budget, 2 * dropper->proof->work + LEAST_DROP_BUDGET);
     Obligations *next = trial.count ? attempt(dropper->subject, trial, dropper->goal) : NULL;
+    deciders->algebra_budget = budget - (deciders->work - work);
     if (!next || !is_safe(next))
         return false;
     *dropper->conditions = trial;
@@ -330,34 +371,103 @@ static Obligations *drop_conditions(Case *subject, Obligations *proof, Condition
     return dropper.proof;
 }
 
-Inference infer_conditions(Case *subject, const Obligations *failed)
+/* The proof under conditions that did for a sibling, or NULL. */
+static Obligations *prove_as_before(Case *subject, const Summary *original, Conditions *conditions)
+{
+    SliceGoal goal = SLICE_ADDRESSES;
+    Conditions recalled = experience_recall(subject, &goal);
+    VEC_EACH (condition, recalled) {
+        Conditions own =
+            condition->kind == CONDITION_FAST_DIVISION ? fast_divisions(subject) : (Conditions){condition, 1, 1};
+        if (!own.count)
+            return NULL;
+        *condition = own.items[0];
+    }
+    Obligations *proof = recalled.count ? attempt(subject, recalled, goal) : NULL;
+    if (!proof || !is_safe(proof) || !strides_are_mere(proof->summary) ||
+        is_degenerate(subject, original, proof->summary))
+        return NULL;
+    *conditions = recalled;
+    return proof;
+}
+
+/* The proof under as few conditions as were found to do, or NULL. */
+static Obligations *prove_afresh(Case *subject, const Obligations *failed, Conditions *conditions,
+                                 const Obligations **stuck)
 {
     Deciders *deciders = subject->subject.deciders;
     SliceGoal goal = failed->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES;
-    Conditions conditions = {0};
     deciders->algebra_budget = INFERENCE_BUDGET;
-    const Obligations *stuck = NULL;
     /* With a gap there can be no proof, but it still matters whether a condition would help with the faults. */
     subject->ignores_gaps = failed->doubts.count && failed->doubts.items[0].gap && subject->outcome->findings.count;
     if (subject->ignores_gaps)
-        failed = attempt(subject, conditions, goal);
-    Obligations *proof = add_conditions(subject, failed, &conditions, &goal, &stuck);
+        failed = attempt(subject, *conditions, goal);
+    Obligations *proof = add_conditions(subject, failed, conditions, &goal, stuck);
     if (proof && subject->ignores_gaps) {
         subject->ignores_gaps = false;
-        proof = attempt(subject, conditions, goal);
+        proof = attempt(subject, *conditions, goal);
     }
-    if (!proof || !is_safe(proof) || !conditions.count)
-        return (Inference){.stuck = stuck};
-    proof = drop_conditions(subject, proof, &conditions, goal);
+    if (!proof || !is_safe(proof) || !conditions->count)
+        return NULL;
+    proof = drop_conditions(subject, proof, conditions, goal);
     deciders->algebra_budget = INFERENCE_BUDGET / 4;
-    if (is_degenerate(subject, failed->summary, proof->summary))
-        return (Inference){.stuck = failed};
+    if (is_degenerate(subject, failed->summary, proof->summary)) {
+        *stuck = failed;
+        return NULL;
+    }
+    experience_keep(subject, *conditions, goal);
+    return proof;
+}
+
+/* With all the other conditions in place, what is left of a doubt is plain enough to have a model that runs. */
+static void find_excused_fault(Case *subject, const Obligations *proof, Conditions conditions)
+{
+    Arena *arena = proof->terms->arena;
+    subject->run_budget = RUN_BUDGET / 4;
+    subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 4;
+    for (uint32_t left_out = 0; left_out < conditions.count && !subject->outcome->findings.count; left_out++) {
+        Conditions others = {0};
+        for (uint32_t i = 0; i < conditions.count; i++)
+            if (i != left_out)
+                VEC_PUSH(arena, others, conditions.items[i]);
+        if (conditions.items[left_out].kind != CONDITION_FAST_DIVISION)
+            confirm_doubts(subject,
+                           attempt(subject, others, proof->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES));
+    }
+}
+
+static Inference conclude(Case *subject, const Summary *original, const Obligations *proof, Conditions conditions)
+{
+    if (!subject->outcome->findings.count && !glance_for_faults(subject, original))
+        find_excused_fault(subject, proof, conditions);
     Inference inference = {proof->summary, true, NULL};
     VEC_EACH (condition, conditions) {
         const char *text = text_of(subject, conditions, *condition);
         if (text)
             strings_add_once(subject->arena, &subject->outcome->safe_if, text);
-        inference.is_condition &= involves_unconstrained_input(subject, failed->summary, *condition);
+        inference.is_condition &= involves_unconstrained_input(subject, original, *condition);
     }
     return inference;
+}
+
+Inference recall_conditions(Case *subject, const Summary *original)
+{
+    Deciders *deciders = subject->subject.deciders;
+    Conditions conditions = {0};
+    int64_t budget = deciders->algebra_budget;
+    deciders->algebra_budget = INFERENCE_BUDGET / 4;
+    Obligations *proof = subject->has_recalled ? NULL : prove_as_before(subject, original, &conditions);
+    deciders->algebra_budget = budget;
+
+    return proof ? conclude(subject, original, proof, conditions) : (Inference){0};
+}
+
+Inference infer_conditions(Case *subject, const Obligations *failed)
+{
+    Inference inference = recall_conditions(subject, failed->summary);
+    if (inference.proof || subject->subject.problem->is_frugal)
+        return inference;
+    Conditions conditions = {0};
+    Obligations *proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
+    return proof ? conclude(subject, failed->summary, proof, conditions) : inference;
 }

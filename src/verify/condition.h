@@ -5,9 +5,11 @@
 
 /* In the order in which a guess gives them up. */
 typedef enum {
+    CONDITION_APART,    /* the strides of object `index`, which are the bits of `value`, do not overlap */
     CONDITION_DISTINCT, /* of the contents of object `index` */
     CONDITION_SORTED,
     CONDITION_CONTENTS_AT_MOST,
+    CONDITION_CONTENTS_BELOW, /* param number `value` */
     CONDITION_CONTENTS_AT_LEAST,
     CONDITION_FAST_DIVISION, /* the params of each multiply-and-shift do divide */
     CONDITION_RELATION,      /* `formula`, over the declared inputs */
@@ -36,10 +38,20 @@ static inline bool condition_is_on_contents(Condition condition)
 /* Over the declared inputs. Not for a condition on contents. */
 Term condition_formula(const Case *subject, Condition condition);
 /* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group. */
-Term launch_is_ample(const Case *subject, const Summary *summary);
+Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension);
 /* Conditions that rule the doubt out, as few and as weak as it can make them. None if it finds none (guess.c). */
 Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt);
 
+/* Keeps conditions that were costly to find, for siblings and other sites to try first (experience.c). */
+void experience_keep(const Case *subject, Conditions conditions, SliceGoal goal);
+/* The likeliest of those, in this kernel's terms. `goal` is set only if there are some. */
+Conditions experience_recall(const Case *subject, SliceGoal *goal);
+
 /* Relations that keep the strides of an offset from overlapping, for each likely order of them (strides.c). */
 typedef VEC(Conditions) Alternatives;
+/* That the strides of the race's buffer do not overlap, in any order. None unless the caller is free to choose them so.
+ * `if_tangled` asks for it only where a chain of relations would be slow to prove, or could not be written. */
+Conditions strides_apart(const Summary *summary, const Doubt *race, bool if_tangled);
+/* Whether the caller is free to choose all the strides that the summary assumes apart. */
+bool strides_are_mere(const Summary *summary);
 Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2]);

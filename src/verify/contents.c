@@ -25,8 +25,8 @@ static void note_load(void *context, const ObservedAccess *access)
         is_stated |= stated->object == access->object;
     if (!is_stated || access->touch == TOUCH_WRITE || access->bytes > sizeof(uint64_t))
         return;
-    const Shape *shape = watch->kernel->objects.items[access->object].shape;
-    Range range = range_of_bits(8 * access->bytes, shape && shape->element && shape->element->is_unsigned);
+    Range range =
+        range_of_bits(8 * access->bytes, object_holds_unsigned(&watch->kernel->objects.items[access->object]));
     VEC_PUSH(watch->arena, watch->loads, (Loaded){access->object, access->offset, wide_wrap(access->bits, range)});
 }
 
@@ -44,13 +44,17 @@ static int by_value(const void *left, const void *right)
 }
 
 /* The loads are in the order of their values. */
-static bool holds(const Watch *watch, const StatedContents *stated)
+static bool holds(const Watch *watch, const StatedContents *stated, const Input *input)
 {
+    const Param *param = stated->kind == STATED_BELOW ? &watch->kernel->params.items[stated->bound] : NULL;
+    Wide end = param
+                   ? wide_wrap(input->params[stated->bound], range_of_bits(type_bits(param->type), param->is_unsigned))
+                   : WIDE_LIMIT;
     const Loaded *before = NULL;
     VEC_EACH (load, watch->loads) {
         if (load->object != stated->object)
             continue;
-        if ((stated->kind == STATED_AT_LEAST && load->value < stated->bound) ||
+        if (load->value >= end || (stated->kind == STATED_AT_LEAST && load->value < stated->bound) ||
             (stated->kind == STATED_AT_MOST && load->value > stated->bound) ||
             (stated->kind == STATED_SORTED && before && before->offset > load->offset) ||
             (stated->kind == STATED_DISTINCT && before && before->value == load->value &&
@@ -71,7 +75,7 @@ bool run_respects_contents(const Case *subject, const Input *input, RunOptions o
         qsort(watch.loads.items, watch.loads.count, sizeof(Loaded), by_value);
     bool respects = true;
     VEC_EACH (stated, watch.problem->contents)
-        respects = respects && holds(&watch, stated);
+        respects = respects && holds(&watch, stated, input);
     arena_free(&scratch);
     return respects;
 }

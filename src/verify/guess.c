@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_TRIES = 160, LARGEST_MULTIPLE = 1024, SMALL_BOUND = 64, MOST_PAIRED = 8 };
+enum { MOST_TRIES = 160, LARGEST_MULTIPLE = 1024, SMALL_BOUND = 64, MOST_PAIRED = 8, MOST_APPLICATIONS = 300 };
 
 typedef struct {
     Case *subject;
@@ -17,6 +17,8 @@ typedef struct {
     Term ample, busy;     /* it does so in a launch worth having; a thread past the first does */
     VEC(Model *) models;
     uint32_t tries;
+    bool flattens; /* a dimension whose group id is read may have one group */
+
 } Guesser;
 
 static Term contents_formula(Guesser *guesser, Condition condition)
@@ -26,7 +28,9 @@ static Term contents_formula(Guesser *guesser, Condition condition)
     VEC_EACH (load, guesser->mentioned.found) {
         if ((*load)->symbol->role != ROLE_CONTENT || (*load)->symbol->index != condition.index)
             continue;
-        if (condition.kind == CONDITION_CONTENTS_AT_LEAST || condition.kind == CONDITION_CONTENTS_AT_MOST)
+        if (condition.kind == CONDITION_CONTENTS_BELOW)
+            all = term_and(terms, all, term_lt(terms, *load, guesser->summary->inputs.params[condition.value]));
+        else if (condition.kind == CONDITION_CONTENTS_AT_LEAST || condition.kind == CONDITION_CONTENTS_AT_MOST)
             all = term_and(terms, all,
                            condition.kind == CONDITION_CONTENTS_AT_MOST ? term_le(terms, *load, bound)
                                                                         : term_le(terms, bound, *load));
@@ -179,13 +183,15 @@ static void add_contents(Guesser *guesser, Alternatives *extras)
     VEC_EACH (load, guesser->mentioned.found) {
         const Symbol *symbol = (*load)->symbol;
         bool is_new = symbol->role == ROLE_CONTENT && !guesser->summary->kernel->objects.items[symbol->index].initial;
+        bool is_related = is_new && guesser->summary->inputs.contents[symbol->index].relations;
         VEC_EACH (known, each[1])
             is_new &= known->index != symbol->index;
         if (!is_new)
             continue;
         VEC_PUSH(arena, each[1], (Condition){.kind = CONDITION_CONTENTS_AT_LEAST, .index = symbol->index});
         VEC_PUSH(arena, each[1], (Condition){.kind = CONDITION_CONTENTS_AT_MOST, .index = symbol->index, .value = 7});
-        for (ConditionKind kind = CONDITION_DISTINCT; kind <= CONDITION_SORTED && symbol->bytes >= 4; kind++)
+        for (ConditionKind kind = CONDITION_DISTINCT; kind <= CONDITION_SORTED && symbol->bytes >= 4 && !is_related;
+             kind++)
             VEC_PUSH(arena, *extras, of_one(arena, (Condition){.kind = kind, .index = symbol->index}));
         if (symbol->bytes >= 4)
             VEC_PUSH(arena, each[0], (Condition){.kind = CONDITION_DISTINCT, .index = symbol->index});
@@ -201,6 +207,10 @@ static Alternatives extra_conditions(Guesser *guesser)
     Arena *arena = guesser->terms->arena;
     Alternatives extras = {0};
     Conditions multiples = {0}, powers = {0};
+    bool contents_first = guesser->doubt->rule == RULE_RACE && guesser->doubt->accesses[0] &&
+                          (guesser->doubt->accesses[0]->offset->traits & TRAIT_DATA);
+    if (contents_first)
+        add_contents(guesser, &extras);
     VEC_PUSH(arena, extras, (Conditions){0});
     VEC_EACH (param, guesser->params) {
         VEC_PUSH(arena, multiples, (Condition){.kind = CONDITION_MULTIPLE, .index = *param, .value = LARGEST_MULTIPLE});
@@ -217,7 +227,8 @@ static Alternatives extra_conditions(Guesser *guesser)
         add_relations(guesser, &extras, guesser->params.items[i]);
     if (multiples.count && !multiples_first)
         VEC_PUSH(arena, extras, multiples);
-    add_contents(guesser, &extras);
+    if (!contents_first)
+        add_contents(guesser, &extras);
     for (uint32_t i = 0; i < paired && !relations_first; i++)
         add_relations(guesser, &extras, guesser->params.items[i]);
     for (uint32_t i = 0; i < paired * paired; i++)
@@ -315,8 +326,9 @@ static void find_liveliness(Guesser *guesser)
     Terms *terms = guesser->terms;
     const Summary *summary = guesser->summary;
     Term guard = guesser->doubt->accesses[0] ? guesser->doubt->accesses[0]->event.guard : terms->truth;
+    guesser->lively = (TermList){0};
     summary_context(summary, guard, NULL, 0, &guesser->lively);
-    guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary));
+    guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary, !guesser->flattens));
     Term roomy = guesser->ample;
     VEC_EACH (param, guesser->params)
         roomy = term_and(terms, roomy, term_lt(terms, terms->one, inputs_get(&summary->inputs, *param)));
@@ -335,30 +347,57 @@ static bool is_lively(Guesser *guesser, Conditions set, Conditions on_arguments)
                 ANSWER_IMPOSSIBLE);
 }
 
+/* The last resort: one group in one dimension of a grid that has several. */
+static Alternatives flat_grids(Guesser *guesser)
+{
+    Arena *arena = guesser->terms->arena;
+    Alternatives grids = {0};
+    for (uint32_t d = 1; d <= 3 && guesser->doubt->rule == RULE_RACE; d++)
+        if (is_mentioned(guesser, INPUT_NUM_GROUPS + d % 3))
+            VEC_PUSH(
+                arena, grids,
+                of_one(arena, (Condition){.kind = CONDITION_AT_MOST, .index = INPUT_NUM_GROUPS + d % 3, .value = 1}));
+    return grids;
+}
+
+static Conditions first_sufficient(Guesser *guesser, Conditions base, Alternatives extras, Alternatives shapes,
+                                   Alternatives chains)
+{
+    Arena *arena = guesser->terms->arena;
+    find_liveliness(guesser);
+    VEC_EACH (extra, extras) {
+        VEC_EACH (shape, shapes) {
+            for (uint32_t i = 0; i < chains.count && guesser->tries < MOST_TRIES; i++) {
+                Conditions set = joined(arena, joined(arena, joined(arena, base, *extra), *shape), chains.items[i]);
+                if (set.count && suffices(guesser, set) && is_lively(guesser, set, *extra))
+                    return minimised(guesser, set);
+            }
+        }
+    }
+    return (Conditions){0};
+}
+
 Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Arena *arena = summary->terms->arena;
     Guesser guesser = {.subject = subject, .summary = summary, .doubt = doubt, .terms = summary->terms};
     VEC_EACH (formula, doubt->formulas)
         term_find_applications(arena, &guesser.mentioned, *formula);
+    if (guesser.mentioned.found.count > MOST_APPLICATIONS)
+        return (Conditions){0};
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(summary->kernel); i++)
         if (is_mentioned(&guesser, i) && inputs_get(&summary->inputs, i)->symbol->index == i - INPUT_FIRST_PARAM &&
             inputs_get(&summary->inputs, i)->range.hi > 1)
             VEC_PUSH(arena, guesser.params, i);
-    find_liveliness(&guesser);
     Conditions base = base_conditions(&guesser);
-    Alternatives shapes = group_shapes(&guesser), extras = extra_conditions(&guesser), chains = {0};
-    if (doubt->rule == RULE_RACE && !doubt->gap)
+    Alternatives shapes = group_shapes(&guesser), chains = {0};
+    if (doubt->rule == RULE_RACE && !doubt->gap && !summary->inputs.contents[doubt->accesses[0]->object].strides)
         chains = stride_conditions(subject, summary, doubt->accesses);
     VEC_PUSH(arena, chains, (Conditions){0});
-    VEC_EACH (extra, extras) {
-        VEC_EACH (shape, shapes) {
-            for (uint32_t i = 0; i < chains.count && guesser.tries < MOST_TRIES; i++) {
-                Conditions set = joined(arena, joined(arena, joined(arena, base, *extra), *shape), chains.items[i]);
-                if (set.count && suffices(&guesser, set) && is_lively(&guesser, set, *extra))
-                    return minimised(&guesser, set);
-            }
-        }
-    }
-    return (Conditions){0};
+    Conditions found = first_sufficient(&guesser, base, extra_conditions(&guesser), shapes, chains);
+    if (found.count)
+        return found;
+    guesser.flattens = true;
+    guesser.tries = MOST_TRIES - MOST_TRIES / 4;
+    return first_sufficient(&guesser, base, flat_grids(&guesser), shapes, chains);
 }

@@ -8,6 +8,7 @@ enum {
     MOST_SAMPLED_GROUPS = 8,
     SAMPLE_COUNT = 10,
     MOST_SEARCHED = 60,
+    SAMPLE_WORK = 40 * 1000, /* of the deciders, for each sample on average */
     SEARCH_RUN_ALLOWANCE = 4 * 1000 * 1000,
     SEARCH_BUDGET = 40 * 1000 * 1000
 };
@@ -45,7 +46,8 @@ static void choose_groups(Case *subject, const Summary *summary, Input *input)
         VEC_PUSH(subject->arena, input->groups, last);
 }
 
-bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input)
+/* One of an endless, fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */
+static bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input)
 {
     static const struct {
         uint16_t threads, side, groups, scalar;
@@ -78,24 +80,42 @@ bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input 
     if (find_model(subject, summary, terms->truth, wishes, &model) != ANSWER_POSSIBLE)
         return false;
     *input = input_from_model(subject, summary, &model);
+    if (seed % 4 != 3)
+        set_reciprocals(summary, input->params);
     input->fill = seed < SAMPLE_COUNT / 2 ? SAMPLES[number].fill : seed % 4 ? FILL_MIXED : FILL_SMALL;
     input->seed = seed;
     choose_groups(subject, summary, input);
     return true;
 }
 
-bool search_for_faults(Case *subject, const Summary *summary)
+static bool search(Case *subject, const Summary *summary, uint32_t most_runs, uint64_t budget)
 {
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
     Input input;
-    subject->run_budget = SEARCH_BUDGET;
-    for (uint32_t number = 0;
-         number < MOST_SEARCHED && subject->run_budget && sample_input(subject, summary, number, &input); number++) {
-        Run run = run_input(subject, &input, rules, SEARCH_RUN_ALLOWANCE);
+    subject->run_budget = budget;
+    const Deciders *deciders = subject->subject.deciders;
+    int64_t most_work = deciders->work + (int64_t)most_runs * SAMPLE_WORK;
+    for (uint32_t number = 0; number < most_runs && subject->run_budget && deciders->work < most_work &&
+                              sample_input(subject, summary, number, &input);
+         number++) {
+        Run run = run_input(subject, &input, rules, budget / SAMPLE_COUNT);
         if (record_faults(subject, &input, &run))
             return true;
     }
     return false;
+}
+
+bool glance_for_faults(Case *subject, const Summary *summary)
+{
+    uint64_t budget = subject->run_budget;
+    bool found = search(subject, summary, SAMPLE_COUNT, SEARCH_BUDGET / 10);
+    subject->run_budget = budget;
+    return found;
+}
+
+bool search_for_faults(Case *subject, const Summary *summary)
+{
+    return search(subject, summary, MOST_SEARCHED, SEARCH_BUDGET);
 }
 
 static bool has_unconstrained_input(const Case *subject, const Summary *summary)

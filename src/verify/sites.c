@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "verify/experience.h"
 
-enum { MOST_UNKNOWN_PLACES = 3, CUDA_MOST_THREADS = 1024, LARGEST_ORDINARY = 1 << 24 };
+enum { MOST_UNKNOWN_PLACES = 3, MOST_LIGHT_RELATIONS = 40, CUDA_MOST_THREADS = 1024, LARGEST_ORDINARY = 1 << 24 };
 #define LEAST_TIMEOUT_S 0.001
 
 typedef struct {
@@ -28,7 +29,13 @@ static Judgement judge(Survey *survey, Instance instance, bool only_prove)
         double left = survey->deadline - clock_now();
         instance.problem.timeout_s = left > LEAST_TIMEOUT_S ? left : LEAST_TIMEOUT_S;
     }
-    return (Judgement){verify_kernel(survey->arena, instance.kernel, &instance.problem), instance};
+    bool was_in_vain = experience_costly_verdict(instance.kernel, &instance.problem) == VERDICT_UNKNOWN;
+    if (was_in_vain && only_prove)
+        return (Judgement){{.reason = "another instantiation has no proof"}, instance};
+    instance.problem.is_frugal |= was_in_vain;
+    Judgement judgement = {verify_kernel(survey->arena, instance.kernel, &instance.problem), instance};
+    experience_note(instance.kernel, &instance.problem, &judgement.outcome);
+    return judgement;
 }
 
 static Judgement judge_any_launch(Survey *survey, bool only_prove)
@@ -149,6 +156,21 @@ static bool shares_objects(const Kernel *kernel)
     return false;
 }
 
+static bool has_race(const Outcome *outcome)
+{
+    VEC_EACH (finding, outcome->findings)
+        if (finding->fault.rule == RULE_RACE)
+            return true;
+    return false;
+}
+
+static void blame_host(Outcome *outcome)
+{
+    outcome->verdict = VERDICT_UNKNOWN;
+    outcome->reason = "it fails for some of the values that the host computes in a way that was not followed";
+    outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
+}
+
 /* The proof stands without this, as it assumes large, separate buffers. So only a fault that the host can really
  * bring about counts against it. */
 static void check_buffers(Survey *survey, Cover *cover)
@@ -158,24 +180,30 @@ static void check_buffers(Survey *survey, Cover *cover)
         is_listed(survey, &survey->doubted_buffers, site))
         return;
     Instance instance = at_site(survey, site, SITE_WHOLE);
-    instance.problem.semantics.rules &=
-        RULE_BIT(RULE_BOUNDS) | (shares_objects(instance.kernel) ? RULE_BIT(RULE_RACE) : 0);
+    bool overlaps = shares_objects(instance.kernel);
+    instance.problem.semantics.rules &= RULE_BIT(RULE_BOUNDS) | (overlaps ? RULE_BIT(RULE_RACE) : 0);
     if (!instance.problem.semantics.rules)
         return;
-    Judgement judgement = judge(survey, instance, !instance.is_exact);
-    Verdict verdict = judgement.outcome.verdict;
+    Judgement judgement = judge(survey, instance, !instance.is_exact && !overlaps);
+    Outcome *outcome = &judgement.outcome;
+    Verdict verdict = outcome->verdict;
     if (verdict != VERDICT_VERIFIED && verdict != VERDICT_CONTRADICTION)
         VEC_PUSH(survey->arena, survey->doubted_buffers, site_place(survey->arena, site));
-    if (verdict == VERDICT_VERIFIED)
-        cover->bounds = kept(survey, &judgement.outcome);
-    else if (verdict == VERDICT_INTERNAL_ERROR || (verdict == VERDICT_DEFECT && instance.is_exact) ||
-             (verdict == VERDICT_CONDITIONAL && is_ordinary(&judgement)))
+    bool is_real =
+        instance.is_exact && (verdict == VERDICT_DEFECT || (verdict == VERDICT_CONDITIONAL && is_ordinary(&judgement)));
+    if (verdict == VERDICT_VERIFIED) {
+        cover->bounds = kept(survey, outcome);
+    } else if (verdict == VERDICT_INTERNAL_ERROR || is_real || (has_race(outcome) && is_ordinary(&judgement))) {
+        if (verdict == VERDICT_DEFECT && !instance.is_exact)
+            blame_host(outcome);
         record(survey, site, judgement);
-    else if (verdict != VERDICT_CONTRADICTION)
+    } else if (verdict != VERDICT_CONTRADICTION) {
         strings_add_once(survey->arena, &survey->notes,
                          arena_printf(survey->arena,
-                                      "could not tell whether the buffers of the launch at %s are large enough",
-                                      site_place(survey->arena, site)));
+                                      "could not tell whether the buffers of the launch at %s are large enough%s",
+                                      site_place(survey->arena, site),
+                                      overlaps ? ", or whether its slices of one buffer overlap" : ""));
+    }
 }
 
 /* A fault may need a block that the host never gives, if it chooses the block in a way that is not followed. */
@@ -186,9 +214,7 @@ static void doubt_if_loose(Survey *survey, const Site *site, Judgement *judgemen
         (has_fixed_block(site) && !site->chooses_pointer && !outcome->safe_if.count) ||
         judge_any_launch(survey, false).outcome.verdict == VERDICT_DEFECT)
         return;
-    outcome->verdict = VERDICT_UNKNOWN;
-    outcome->reason = "it fails for some of the values that the host computes in a way that was not followed";
-    outcome->help = "state the launch sizes, and the arguments with __requires or --kernel-args";
+    blame_host(outcome);
 }
 
 /* Such a condition could not be stated as a precondition. */
@@ -201,19 +227,37 @@ static bool names_host_value(const Judgement *judgement)
     return false;
 }
 
-/* The host's arithmetic may be what defeats the prover, and conditions read best in the kernel's own names. */
-static void retry_without_relations(Survey *survey, const Site *site, Judgement *judgement)
+static bool is_proved(const Judgement *judgement)
 {
-    Verdict verdict = judgement->outcome.verdict;
-    if ((verdict != VERDICT_UNKNOWN && (verdict != VERDICT_CONDITIONAL || !names_host_value(judgement))) ||
-        (verdict == VERDICT_UNKNOWN && !judgement->outcome.help))
-        return;
-    Instance instance = at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS);
-    if (instance.kernel->insts.count == judgement->instance.kernel->insts.count)
-        return;
-    Judgement plain = judge(survey, instance, false);
-    if (plain.outcome.verdict == VERDICT_VERIFIED || plain.outcome.verdict == VERDICT_CONDITIONAL)
-        *judgement = plain;
+    return judgement->outcome.verdict == VERDICT_VERIFIED || judgement->outcome.verdict == VERDICT_CONDITIONAL;
+}
+
+/* The host's arithmetic may be what defeats the prover, and conditions read best in the kernel's own names. So the
+ * site is also tried without that arithmetic, and where there is much of it, conditions are sought that way first. */
+static Judgement judge_site(Survey *survey, const Site *site)
+{
+    Instance whole = at_site(survey, site, SITE_CONSTANTS),
+             plain = at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS);
+    uint32_t relations = whole.kernel->insts.count - plain.kernel->insts.count;
+    if (relations > MOST_LIGHT_RELATIONS) {
+        Judgement judgement = judge(survey, whole, true);
+        if (judgement.outcome.verdict == VERDICT_UNKNOWN)
+            judgement = judge(survey, plain, false);
+        if (judgement.outcome.verdict != VERDICT_UNKNOWN && judgement.outcome.verdict != VERDICT_DEFECT)
+            return judgement;
+        if (judgement.outcome.verdict == VERDICT_UNKNOWN &&
+            experience_costly_verdict(whole.kernel, &whole.problem) == VERDICT_UNKNOWN)
+            return judgement;
+    }
+    Judgement judgement = judge(survey, whole, false);
+    doubt_if_loose(survey, site, &judgement);
+    Verdict verdict = judgement.outcome.verdict;
+    bool is_wanting = verdict == VERDICT_UNKNOWN ? judgement.outcome.help != NULL
+                                                 : verdict == VERDICT_CONDITIONAL && names_host_value(&judgement);
+    if (!is_wanting || !relations || relations > MOST_LIGHT_RELATIONS)
+        return judgement;
+    Judgement without = judge(survey, plain, false);
+    return is_proved(&without) ? without : judgement;
 }
 
 /* `cover` has a proof if a wider one speaks for this site. */
@@ -226,11 +270,9 @@ static void examine_site(Survey *survey, Cover cover)
     if (!cover.proof || site_repeats_pointer(survey->kernel, site) || site_has_null(survey->kernel, site))
         cover = (Cover){site, true, false, has_constants ? proof_at(survey, site, 0) : NULL, NULL};
     if (!cover.proof) {
-        Judgement judgement = judge(survey, at_site(survey, site, SITE_CONSTANTS), false);
+        Judgement judgement = judge_site(survey, site);
         if (judgement.outcome.verdict == VERDICT_CONTRADICTION)
             return;
-        doubt_if_loose(survey, site, &judgement);
-        retry_without_relations(survey, site, &judgement);
         record(survey, site, judgement);
         cover.needs_constants = has_constants;
         cover.proof = kept(survey, &judgement.outcome);
@@ -307,6 +349,9 @@ static Judgement conclude(Survey *survey, Judgement general)
 
 Judgement verify_launches(Arena *arena, const Kernel *kernel, const Problem *problem)
 {
+    Problem own = *problem;
+    own.experience = own.experience ? own.experience : experience_new(arena);
+    problem = arena_copy(arena, &own, sizeof own);
     Survey survey = {.arena = arena,
                      .kernel = kernel,
                      .problem = problem,

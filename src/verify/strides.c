@@ -1,4 +1,5 @@
 /* An offset is one to one if each stride is at least the extent of what varies beneath it. */
+#include "prove/layout.h"
 #include "verify/condition.h"
 
 enum { MOST_STRIDES = 8 };
@@ -40,10 +41,34 @@ static uint32_t find_strides(const Summary *summary, Term sum, Term strides[stat
     return count;
 }
 
+/* Where the reach is a loaded index times a row, and the stride a param times that row, the index is below the param.
+ */
+static bool require_of_contents(const Layout *layout, Conditions *chain, Term stride, Term reach)
+{
+    Terms *terms = layout->summary->terms;
+    Wide row = term_coef(stride, 0);
+    Term rows = term_monomial(stride, 0);
+    for (uint32_t i = 0; i < term_size(reach) && is_param(rows); i++) {
+        Term index = term_monomial(reach, i);
+        if (index->kind != TERM_APPLY || index->symbol->role != ROLE_CONTENT || term_coef(reach, i) != row ||
+            term_add_scaled(terms, reach, -row, index)->range.hi > row)
+            continue;
+        Condition condition = {.kind = CONDITION_CONTENTS_AT_LEAST, .index = index->symbol->index};
+        VEC_PUSH(terms->arena, *chain, condition);
+        condition.kind = CONDITION_CONTENTS_BELOW;
+        condition.value = rows->symbol->index;
+        VEC_PUSH(terms->arena, *chain, condition);
+        return true;
+    }
+    return false;
+}
+
 /* Adds stride >= scale * (the most that `reach` can be). */
 static void require(const Layout *layout, Conditions *chain, Term stride, Term scale, Term reach)
 {
     Terms *terms = layout->summary->terms;
+    if (scale == terms->one && require_of_contents(layout, chain, stride, reach))
+        return;
     Term extent = summary_bound_in_inputs(layout->summary, layout->guard, reach);
     Term formula = extent ? term_le(terms, term_mul(terms, scale, extent), stride) : terms->truth;
     if (formula != terms->truth && formula != terms->falsity)
@@ -101,7 +126,7 @@ Alternatives stride_conditions(Case *subject, const Summary *summary, const Acce
 {
     Terms *terms = summary->terms;
     Alternatives chains = {0};
-    Term previous = terms->truth;
+    Term previous = NULL;
     for (int descending = 0; descending < 2; descending++) {
         Conditions chain = {0};
         Term all = terms->truth;
@@ -112,10 +137,73 @@ Alternatives stride_conditions(Case *subject, const Summary *summary, const Acce
                           access->bytes, descending);
         }
         VEC_EACH (condition, chain)
-            all = term_and(terms, all, condition->formula);
-        if (all != previous && all != terms->truth)
+            all = term_and(terms, all, condition->formula ? condition->formula : terms->truth);
+        if (all != previous && chain.count)
             VEC_PUSH(terms->arena, chains, chain);
         previous = all;
     }
     return chains;
+}
+
+/* Whether the param only multiplies in the object's offsets, so that a large enough value keeps them apart. */
+static bool is_mere_stride(const Summary *summary, ObjectId object, uint32_t param)
+{
+    Term stride = summary->inputs.params[param];
+    bool multiplies = false;
+    VEC_EACH (fact, summary->assumptions)
+        if (term_mentions(*fact, stride))
+            return false;
+    VEC_EACH (access, summary->accesses) {
+        if (access->object != object)
+            continue;
+        Strided split = layout_split(summary, UINT64_C(1) << param, access->offset);
+        if (!split.rest || term_mentions(access->event.guard, stride))
+            return false;
+        VEC_EACH (multiple, split.multiples) {
+            Term others[MOST_STRIDES];
+            if (find_strides(summary, *multiple, others))
+                return false;
+            multiplies |= (*multiple)->traits & TRAITS_VARYING;
+        }
+    }
+    return multiplies;
+}
+
+bool strides_are_mere(const Summary *summary)
+{
+    for (ObjectId id = 0; id < summary->kernel->objects.count; id++)
+        for (uint64_t left = layout_free_strides(summary, summary->inputs.contents[id].strides); left; left &= left - 1)
+            if (!is_mere_stride(summary, id, __builtin_ctzll(left)))
+                return false;
+    return true;
+}
+
+static bool is_tangled(Term multiple)
+{
+    for (uint32_t i = 0; i < term_size(multiple); i++) {
+        Term part = term_monomial(multiple, i);
+        if ((part->kind == TERM_DIV || part->kind == TERM_MOD) && !term_is_const(part->args[1]))
+            return true;
+    }
+    return multiple->traits & TRAIT_DATA;
+}
+
+Conditions strides_apart(const Summary *summary, const Doubt *race, bool if_tangled)
+{
+    Conditions found = {0};
+    if (race->rule != RULE_RACE || race->gap || !race->accesses[0] ||
+        summary->inputs.contents[race->accesses[0]->object].strides)
+        return found;
+    ObjectId object = race->accesses[0]->object;
+    uint64_t strides = 0;
+    for (uint64_t left = layout_free_strides(summary, UINT64_MAX); left; left &= left - 1)
+        if (is_mere_stride(summary, object, __builtin_ctzll(left)))
+            strides |= left & -left;
+    Strided split = layout_split(summary, strides, race->accesses[0]->offset);
+    bool is_wanted = !if_tangled;
+    VEC_EACH (multiple, split.multiples)
+        is_wanted |= is_tangled(*multiple);
+    if (strides && split.rest && is_wanted)
+        VEC_PUSH(summary->terms->arena, found, (Condition){.kind = CONDITION_APART, .index = object, .value = strides});
+    return found;
 }

@@ -1,4 +1,5 @@
 /* The verdict, once the attempts are over: on a proof, on a fault, or on neither. */
+#include "prove/layout.h"
 #include "verify/case.h"
 
 const char *describe_doubt(Case *subject, const Doubt *doubt)
@@ -19,6 +20,17 @@ const char *describe_doubt(Case *subject, const Doubt *doubt)
     }
 }
 
+/* True if that makes the kernel `conditional`. */
+static bool accept_conditions(Case *subject, Inference inference)
+{
+    if (!inference.is_condition || !subject->outcome->findings.count)
+        return false;
+    subject->outcome->verdict = VERDICT_CONDITIONAL;
+    subject->outcome->help = NULL;
+    describe_proof(subject, inference.proof, (Summaries){&inference.proof, 1, 1});
+    return true;
+}
+
 void explain_unknown(Case *subject, const Obligations *obligations)
 {
     Outcome *outcome = subject->outcome;
@@ -36,7 +48,8 @@ void explain_unknown(Case *subject, const Obligations *obligations)
         outcome->help = NULL;
         return;
     }
-    infer_conditions(subject, obligations);
+    if (accept_conditions(subject, infer_conditions(subject, obligations)))
+        return;
     uint32_t traits = term_all(obligations->terms, doubt->formulas.items, doubt->formulas.count)->traits;
     const char *cause = "no run that was tried shows it";
     if (!doubt->model)
@@ -128,19 +141,49 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, cons
     return false;
 }
 
+/* Whether each finding is a race on a buffer whose free strides are stated not to overlap. */
+static bool may_be_overlapping_strides(const Case *subject, const Summary *summary)
+{
+    VEC_EACH (finding, subject->outcome->findings) {
+        bool is_covered = false;
+        VEC_EACH (stated, summary->problem->contents)
+            is_covered |= finding->fault.rule == RULE_RACE && stated->object == finding->fault.object &&
+                          layout_free_strides(summary, stated->strides);
+        if (!is_covered)
+            return false;
+    }
+    return true;
+}
+
+bool judge_as_before(Case *subject, const Obligations *obligations)
+{
+    Outcome *outcome = subject->outcome;
+    const Problem *problem = subject->subject.problem;
+    if (problem->only_prove || problem->only_find_bugs ||
+        accept_conditions(subject, recall_conditions(subject, obligations->summary)))
+        return outcome->verdict == VERDICT_CONDITIONAL;
+    subject->has_recalled = !outcome->safe_if.count;
+    outcome->findings.count = outcome->safe_if.count = 0;
+    return false;
+}
+
 void judge_fault(Case *subject, const Obligations *obligations)
 {
     Outcome *outcome = subject->outcome;
     const Summary *summary = obligations->summary;
     Inference inference = summary->problem->only_find_bugs ? (Inference){0} : infer_conditions(subject, obligations);
     Strings free_inputs = unconstrained_inputs(subject, summary);
-    if (summary->kernel->dropped_assumption && !inference.is_condition) {
+    if (accept_conditions(subject, inference))
+        return;
+    if (summary->kernel->dropped_assumption) {
         outcome->reason =
             "the fault may be one that a precondition rules out: one about two threads at once was left out";
         outcome->help = "state it for one thread, with __requires";
-    } else if (inference.is_condition) {
-        outcome->verdict = VERDICT_CONDITIONAL;
-        describe_proof(subject, inference.proof, (Summaries){&inference.proof, 1, 1});
+    } else if (may_be_overlapping_strides(subject, summary)) {
+        outcome->reason =
+            "the race may be one that a precondition rules out: a run cannot tell whether strides overlap";
+        outcome->help = "state how the strides relate, as in `nb1 >= 4 * ne0`";
+
     } else if (!inference.proof && free_inputs.count && !fails_regardless(subject, obligations, inference.stuck)) {
         outcome->reason = "it fails for some of the sizes and arguments that were left free, and no condition on them "
                           "was found that makes it safe";

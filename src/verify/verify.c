@@ -1,5 +1,6 @@
 /* The order of attempts: the algebra, a replay of its models, the same with stored values, the exhaustive run,
  * each sign of the params in turn, Z3, and last a search. */
+#include "prove/divide.h"
 #include "verify/case.h"
 
 enum { MOST_DOUBTS = 12 };
@@ -65,8 +66,8 @@ static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries 
                  arena_printf(subject->arena, "%s is benign: the write leaves the value as the other thread has it",
                               describe_doubt(subject, race)));
     /* A model may owe its fault to a wrap that a size limit rules out once the signs are known. */
-    if (!is_safe && !subject->subject.problem->only_prove && wraps_products(*obligations) &&
-        prove_by_signs(subject, *obligations, cases))
+    if (!is_safe && !subject->subject.problem->only_prove && !subject->subject.problem->is_frugal &&
+        wraps_products(*obligations) && prove_by_signs(subject, *obligations, cases))
         return true;
     cases->count = 0;
     if (is_safe)
@@ -78,6 +79,17 @@ static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries 
     return is_safe;
 }
 
+/* Z3 seldom settles products, and never a multiply-and-shift. After a mere try at a wide proof come narrower ones. */
+static bool is_worth_z3(const Case *subject, const Obligations *obligations)
+{
+    const Doubt *doubt = obligations->doubts.items;
+    bool has_products = doubt && doubt->formulas.count && (doubt->formulas.items[0]->traits & TRAIT_NONLINEAR);
+    bool has_reciprocal = false;
+    VEC_EACH (inst, subject->subject.kernel->insts)
+        has_reciprocal |= find_fast_division(subject->subject.kernel, inst).dividend != 0;
+    return !has_products || !(subject->subject.problem->only_prove || has_reciprocal);
+}
+
 /* What is left when the algebra has failed and no fault is known. `cases` gets the summaries that a proof rests on. */
 static bool prove_at_length(Case *subject, Obligations *obligations, Summaries *cases)
 {
@@ -85,12 +97,15 @@ static bool prove_at_length(Case *subject, Obligations *obligations, Summaries *
     bool had_model = has_model(obligations);
     if (prove_exhaustively(subject, obligations->summary))
         return true;
-    if (!(problem->only_prove && had_model) && prove_by_signs(subject, obligations, cases))
+    if (!had_model && glance_for_faults(subject, obligations->summary))
+        return false;
+    if (!subject->subject.problem->is_frugal && !(problem->only_prove && had_model) &&
+        prove_by_signs(subject, obligations, cases))
         return true;
     cases->count = 0;
     if (subject->outcome->findings.count)
         return false;
-    if (!had_model && discharge(subject, obligations, EFFORT_ALL)) {
+    if (!had_model && is_worth_z3(subject, obligations) && discharge(subject, obligations, EFFORT_ALL)) {
         VEC_PUSH(obligations->terms->arena, *cases, obligations->summary);
         return true;
     }
@@ -105,6 +120,8 @@ static void examine(Case *subject)
     Obligations *obligations = obligations_for(subject, SLICE_ADDRESSES);
     Summaries cases = {0};
     if (!assumptions_can_hold(subject, obligations->summary))
+        return;
+    if (judge_as_before(subject, obligations))
         return;
     bool is_safe = discharge(subject, obligations, EFFORT_ALGEBRA);
     if (is_safe)
@@ -172,6 +189,7 @@ Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Problem *p
         subject.declared = inputs_narrow(subject.subject, &subject.declared, (TermList){0});
     subject.inputs = inputs_narrow(subject.subject, &subject.declared, (TermList){0});
     examine(&subject);
+    outcome.work.units = deciders.work;
     outcome.work.by_algebra = deciders.by_algebra;
     outcome.work.by_z3 = deciders.by_z3;
     if (deciders.disagreement)

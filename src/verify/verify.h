@@ -28,6 +28,7 @@ typedef struct {
     uint32_t accesses, barriers; /* what a proof covered */
     struct {
         uint32_t obligations, by_algebra, by_z3, replays;
+        int64_t units; /* of the deciders' budgets */
         bool by_exhaustion;
     } work;
 } Outcome;

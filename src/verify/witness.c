@@ -52,8 +52,7 @@ static void set_patch(Arena *arena, Input *input, Patch patch)
     VEC_PUSH(arena, input->patches, patch);
 }
 
-/* The prover reads these as divisions, so a model says nothing of the multipliers and shifts that make them so. */
-static void set_reciprocals(const Summary *summary, uint64_t *params)
+void set_reciprocals(const Summary *summary, uint64_t *params)
 {
     VEC_EACH (inst, summary->kernel->insts) {
         FastDivision fast = find_fast_division(summary->kernel, inst);
@@ -71,10 +70,10 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
 {
     const Kernel *kernel = subject->subject.kernel;
     const Inputs *inputs = &summary->inputs;
-    Input input = {.launch = {.work_dim = inputs->work_dim, .warp_size = inputs->warp_size},
-                   .params = ARENA_ARRAY(subject->arena, uint64_t, kernel->params.count),
-                   .object_bytes =
-                       arena_copy(subject->arena, inputs->object_bytes, kernel->objects.count * sizeof(uint64_t))};
+    Input input = {
+        .launch = {.work_dim = (uint32_t)model_value(model, inputs->work_dim), .warp_size = inputs->warp_size},
+        .params = ARENA_ARRAY(subject->arena, uint64_t, kernel->params.count),
+        .object_bytes = arena_copy(subject->arena, inputs->object_bytes, kernel->objects.count * sizeof(uint64_t))};
     complete_model(subject, summary, model);
     for (int d = 0; d < 3; d++) {
         input.launch.local_size[d] = (uint64_t)model_value(model, inputs->local_size[d]);
@@ -86,7 +85,7 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
         Type type = kernel->params.items[i].type;
         input.params[i] = type == TYPE_PTR ? value != 0 : bits_of(value, type_bits(type));
     }
-    if (summary->problem->divides_fast)
+    if (inputs->divides_fast)
         set_reciprocals(summary, input.params);
     for (ObjectId id = 0; id < kernel->objects.count; id++)
         if (summary->object_bytes[id])
@@ -116,30 +115,65 @@ static Answer solve(Case *subject, TermList formulas, Term extra, Effort effort,
     return decide(subject->subject.deciders, &(Query){terms, formulas, model, false}, effort);
 }
 
+typedef struct {
+    Case *subject;
+    TermList facts, inputs, wishes;
+    Term granted;
+    Model *model; /* meets what is granted, if `has_model` */
+    bool has_model;
+} Wishing;
+
+static bool grant(Wishing *wishing, Term wish)
+{
+    Model model;
+    wish = term_and(wishing->subject->subject.terms, wishing->granted, wish);
+    if (solve(wishing->subject, wishing->facts, wish, EFFORT_GLANCE, &model) != ANSWER_POSSIBLE)
+        return false;
+    wishing->granted = wish;
+    wishing->has_model = true;
+    *wishing->model = model;
+    return true;
+}
+
+/* Grants those in [first, end) together, or else some of each half. One that cannot be met may be exceeded. */
+static void grant_some(Wishing *wishing, uint32_t first, uint32_t end)
+{
+    Terms *terms = wishing->subject->subject.terms;
+    Term all = terms->truth;
+    for (uint32_t i = first; i < end; i++)
+        all = term_and(terms, all, term_eq(terms, wishing->inputs.items[i], wishing->wishes.items[i]));
+    if (first == end || grant(wishing, all))
+        return;
+    if (end - first == 1) {
+        grant(wishing, term_le(terms, wishing->wishes.items[first], wishing->inputs.items[first]));
+        return;
+    }
+    grant_some(wishing, first, (first + end) / 2);
+    grant_some(wishing, (first + end) / 2, end);
+}
+
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model)
 {
     Terms *terms = subject->subject.terms;
-    TermList facts = {0};
-    summary_context(summary, wanted, NULL, 0, &facts);
-    Term granted = terms->truth, all = terms->truth;
+    Wishing wishing = {.subject = subject, .granted = terms->truth, .model = model};
+    Applications tied = {0};
     uint32_t count = wishes ? inputs_count(subject->subject.kernel) : 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (wishes[i] && term_eq(terms, inputs_get(&summary->inputs, i), wishes[i]) != terms->falsity)
-            all = term_and(terms, all, term_eq(terms, inputs_get(&summary->inputs, i), wishes[i]));
-    if (all != terms->truth && solve(subject, facts, all, EFFORT_GLANCE, model) == ANSWER_POSSIBLE)
-        return ANSWER_POSSIBLE;
-    for (uint32_t i = 0; i < count && all != terms->truth; i++) {
-        Term input = inputs_get(&summary->inputs, i);
-        for (int exact = 1; wishes[i] && !term_is_const(input) && exact >= 0; exact--) {
-            Term wish =
-                term_and(terms, granted, exact ? term_eq(terms, input, wishes[i]) : term_le(terms, wishes[i], input));
-            if (solve(subject, facts, wish, EFFORT_GLANCE, model) == ANSWER_POSSIBLE) {
-                granted = wish;
-                break;
-            }
+    summary_context(summary, wanted, NULL, 0, &wishing.facts);
+    for (uint32_t i = 0; count && i < wishing.facts.count; i++)
+        term_find_applications(terms->arena, &tied, wishing.facts.items[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        if (wishes[i] && term_map_get(&tied.seen, inputs_get(&summary->inputs, i))) {
+            VEC_PUSH(terms->arena, wishing.inputs, inputs_get(&summary->inputs, i));
+            VEC_PUSH(terms->arena, wishing.wishes, wishes[i]);
         }
     }
-    return solve(subject, facts, granted, EFFORT_ALL, model);
+    grant_some(&wishing, 0, wishing.inputs.count);
+    Answer answer =
+        wishing.has_model ? ANSWER_POSSIBLE : solve(subject, wishing.facts, terms->truth, EFFORT_ALL, model);
+    for (uint32_t i = 0; i < count && answer == ANSWER_POSSIBLE; i++)
+        if (wishes[i] && !term_map_get(&tied.seen, inputs_get(&summary->inputs, i)))
+            model_bind(model, inputs_get(&summary->inputs, i), wishes[i]->value);
+    return answer;
 }
 
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
@@ -240,6 +274,23 @@ bool run_collides(const Run *run, const ObjectId *object)
     return run->faults.count;
 }
 
+/* Gives the params that a doubt leaves open different values, so that two threads compute different ones. */
+static void vary_open_params(const Summary *summary, const Doubt *doubt, Input *input)
+{
+    Applications tied = {0};
+    VEC_EACH (formula, doubt->formulas)
+        term_find_applications(summary->terms->arena, &tied, *formula);
+    for (uint32_t i = 0; i < summary->kernel->params.count; i++) {
+        Term param = summary->inputs.params[i];
+        Wide value = 3 + i % 16;
+        if (term_is_free_input(param) && !(param->traits & TRAIT_DATA) && !term_map_get(&tied.seen, param) &&
+            param->symbol->index == i && range_within((Range){value, value}, param->range))
+            input->params[i] = (uint64_t)value;
+    }
+    if (summary->inputs.divides_fast)
+        set_reciprocals(summary, input->params);
+}
+
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
 static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, bool record)
 {
@@ -261,6 +312,8 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
             return true;
         if (run.end == RUN_GAVE_UP)
             return false;
+        if (record && i == 1 && run.coincidences.count)
+            vary_open_params(summary, doubt, &input);
     }
     if (is_exact || !record || !input.patches.count)
         return false;
@@ -306,6 +359,18 @@ static Term ordinary_contents(const Summary *summary, const Doubt *doubt)
     return ordinary;
 }
 
+/* A run shows nothing past a division by 0, and a model likes that value. */
+static Term nonzero_params(const Summary *summary)
+{
+    Term all = summary->terms->truth;
+    for (uint32_t i = 0; i < summary->kernel->params.count; i++) {
+        Term param = summary->inputs.params[i];
+        if (term_is_free_input(param) && !(param->traits & TRAIT_DATA) && param->range.hi > 1)
+            all = term_and(summary->terms, all, term_ne(summary->terms, param, summary->terms->zero));
+    }
+    return all;
+}
+
 static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Terms *terms = subject->subject.terms;
@@ -326,7 +391,13 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
             return true;
         tried = ordinary;
     }
-    return doubt->model && replay(subject, summary, doubt, doubt->model, true);
+    if (!doubt->model || replay(subject, summary, doubt, doubt->model, true))
+        return doubt->model;
+    Model model;
+    Term nonzero = nonzero_params(summary);
+    return !model_value(doubt->model, nonzero) &&
+           solve(subject, doubt->formulas, nonzero, EFFORT_SHORT, &model) == ANSWER_POSSIBLE &&
+           replay(subject, summary, doubt, &model, true);
 }
 
 /* That the launch and the integer params are those of `input`. */
@@ -352,7 +423,7 @@ static Term inputs_are(const Summary *summary, const Input *input)
 bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
 {
     for (ObjectId id = 0; id < summary->kernel->objects.count; id++)
-        if (summary->inputs.contents[id].relations || range_is_finite(summary->inputs.contents[id].range))
+        if (contents_rule_is_on_values(summary->inputs.contents[id]) || summary->inputs.contents[id].strides)
             return false;
     Model model;
     return !summary->inputs.divides_fast &&

@@ -9,6 +9,7 @@
 #include "cli/verify/accept.h"
 #include "cli/verify/fix.h"
 #include "report/report.h"
+#include "verify/experience.h"
 #include "verify/sites.h"
 
 /* The prover stops itself at the timeout, and keeps what it has found. The worker is killed only if it does not. */
@@ -24,6 +25,8 @@ typedef struct {
     Places places;
     Kernels kernels; /* those selected */
     Problem *problems;
+    const bool *follows; /* for each kernel: it learns from the one before */
+    Experience *experience;
     json_t *report;
     double compile_s, fixing_s; /* of processor time */
 } Check;
@@ -102,7 +105,11 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
         ir_print(stderr, kernel);
     if (check->options->dumps & DUMP_LAUNCHES)
         sites_print(stderr, kernel);
-    Judgement judgement = verify_launches(&arena, kernel, &check->problems[index]);
+    if (!check->experience || !check->follows[index])
+        check->experience = experience_new(check->places.arena);
+    Problem problem = check->problems[index];
+    problem.experience = check->experience;
+    Judgement judgement = verify_launches(&arena, kernel, &problem);
     Outcome outcome = judgement.outcome;
     kernel = judgement.instance.kernel;
     json_t *report = check_empty_report();
@@ -218,10 +225,23 @@ static Failure select_kernels(Arena *arena, Check *check, const Kernels *all)
     return (Failure){0};
 }
 
+/* Instantiations are checked in runs of a fixed length, so that what each learns does not depend on --jobs. */
+static const bool *find_siblings(Arena *arena, const Kernels *kernels)
+{
+    enum { MOST_SIBLINGS = 32 };
+    bool *follows = ARENA_ARRAY(arena, bool, kernels->count);
+    for (uint32_t i = 1, first = 0; i < kernels->count; i++) {
+        follows[i] = i - first < MOST_SIBLINGS && strcmp(kernels->items[first]->name, kernels->items[i]->name) == 0;
+        first = follows[i] ? first : i;
+    }
+    return follows;
+}
+
 /* A lone kernel needs no worker of its own: there is no other verdict to lose. */
 static void check_kernels(Check *check, Link *link)
 {
     atomic_fetch_add(&check->tally->kernels_found, check->kernels.count);
+    check->follows = find_siblings(check->places.arena, &check->kernels);
     if (check->kernels.count == 1) {
         json_t *pending = pending_report(check, 0);
         pool_checkpoint(link, pending, kill_after(check->job));
@@ -236,6 +256,7 @@ static void check_kernels(Check *check, Link *link)
                      .spare_workers = &check->tally->spare_workers,
                      .seconds = kill_after(check->job),
                      .memory = (uint64_t)check->options->memory_mb << 20,
+                     .follows = check->follows,
                      .context = check,
                      .work = check_kernel,
                      .done = collect_kernel});

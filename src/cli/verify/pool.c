@@ -34,8 +34,9 @@ typedef struct {
     Arena arena;
     VEC(Worker) workers; /* each is busy */
     TaskResult *results;
-    bool *ended;
-    uint32_t started, delivered;
+    bool *begun, *ended;
+    uint32_t next; /* the first task that any worker may begin, or the count */
+    uint32_t delivered;
 } Foreman;
 
 static bool send_all(int socket, const void *data, size_t length)
@@ -103,13 +104,29 @@ static _Noreturn void run_worker(const Pool *pool, pid_t parent, int socket, uin
         fflush(stderr);
         send_result(&link, result, 0, true);
         json_decref(result);
-    } while (task + 1 < pool->count && receive_all(socket, &task, sizeof task));
+    } while (pool->count > 1 && receive_all(socket, &task, sizeof task));
     _exit(EXIT_SUCCESS);
 }
 
-static void begin_task(Foreman *foreman, Worker *worker)
+static bool is_reserved(const Foreman *foreman, uint32_t task)
 {
-    worker->task = foreman->started++;
+    const Pool *pool = foreman->pool;
+    return task < pool->count && pool->follows && pool->follows[task] && !foreman->ended[task - 1];
+}
+
+static void find_next(Foreman *foreman)
+{
+    foreman->next = foreman->delivered;
+    while (foreman->next < foreman->pool->count &&
+           (foreman->begun[foreman->next] || is_reserved(foreman, foreman->next)))
+        foreman->next++;
+}
+
+static void begin_task(Foreman *foreman, Worker *worker, uint32_t task)
+{
+    worker->task = task;
+    foreman->begun[task] = true;
+    find_next(foreman);
     worker->deadline = foreman->pool->seconds ? clock_now() + foreman->pool->seconds : 0;
 }
 
@@ -124,7 +141,7 @@ static bool start_worker(Foreman *foreman)
         close(sockets[0]);
         VEC_EACH (other, foreman->workers)
             close(other->socket);
-        run_worker(foreman->pool, parent, sockets[1], foreman->started);
+        run_worker(foreman->pool, parent, sockets[1], foreman->next);
     }
     close(sockets[1]);
     if (pid < 0) {
@@ -132,7 +149,7 @@ static bool start_worker(Foreman *foreman)
         return false;
     }
     Worker worker = {.pid = pid, .socket = sockets[0]};
-    begin_task(foreman, &worker);
+    begin_task(foreman, &worker, foreman->next);
     VEC_PUSH(&foreman->arena, foreman->workers, worker);
     return true;
 }
@@ -148,12 +165,13 @@ static bool take_spare(atomic_int *spare)
 static void hire(Foreman *foreman)
 {
     const Pool *pool = foreman->pool;
-    if (foreman->workers.count == 0 && foreman->started < pool->count && !start_worker(foreman)) {
-        foreman->results[foreman->started] = (TaskResult){TASK_CRASHED, strerror(errno), NULL};
-        foreman->ended[foreman->started++] = true;
+    find_next(foreman);
+    if (foreman->workers.count == 0 && foreman->next < pool->count && !start_worker(foreman)) {
+        foreman->results[foreman->next] = (TaskResult){TASK_CRASHED, strerror(errno), NULL};
+        foreman->begun[foreman->next] = foreman->ended[foreman->next] = true;
         return;
     }
-    while (foreman->started < pool->count && take_spare(pool->spare_workers))
+    while (foreman->next < pool->count && take_spare(pool->spare_workers))
         if (!start_worker(foreman)) {
             atomic_fetch_add(pool->spare_workers, 1);
             return;
@@ -202,13 +220,14 @@ static void hear(Foreman *foreman, Worker *worker)
     }
     json_decref(foreman->results[worker->task].result);
     foreman->results[worker->task].result = result;
+    uint32_t task = is_reserved(foreman, worker->task + 1) ? worker->task + 1 : foreman->next;
     if (!header.is_final) {
         worker->deadline = header.seconds ? clock_now() + header.seconds : 0;
-    } else if (foreman->started == foreman->pool->count) {
+    } else if (task == foreman->pool->count) {
         dismiss(foreman, worker, TASK_FINISHED);
     } else {
         foreman->ended[worker->task] = true;
-        begin_task(foreman, worker);
+        begin_task(foreman, worker, task);
         send_all(worker->socket, &worker->task, sizeof worker->task);
     }
 }
@@ -247,6 +266,7 @@ void pool_run(const Pool *pool)
 {
     Foreman foreman = {.pool = pool};
     foreman.results = ARENA_ARRAY(&foreman.arena, TaskResult, pool->count);
+    foreman.begun = ARENA_ARRAY(&foreman.arena, bool, pool->count);
     foreman.ended = ARENA_ARRAY(&foreman.arena, bool, pool->count);
     struct pollfd *watched = ARENA_ARRAY(&foreman.arena, struct pollfd, pool->count);
     signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would hide how each child ended */

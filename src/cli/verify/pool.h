@@ -22,8 +22,9 @@ typedef struct {
     uint32_t count;
     /* How many more workers may start, in memory shared by all pools. Each pool has its first worker for free. */
     atomic_int *spare_workers;
-    double seconds;  /* for each task, or 0 */
-    uint64_t memory; /* resident bytes of a worker, or 0 */
+    double seconds;      /* for each task, or 0 */
+    uint64_t memory;     /* resident bytes of a worker, or 0 */
+    const bool *follows; /* for each task: it goes to the worker that did the one before, if that lives. May be NULL */
     void *context;
     json_t *(*work)(void *context, uint32_t task, Link *link); /* in a worker; gives an object */
     /* In the parent, in the order of the tasks. The result is borrowed. */

@@ -16,7 +16,8 @@ static const char HARMLESS[] =
     "llvm.f* llvm.ceil.* llvm.stack* llvm.expect.* llvm.is.* llvm.ct* llvm.umul.* llvm.objectsize.* _Zn* _Zd*";
 /* These call nothing back, keep no pointer, and write only through those that they are given. */
 static const char SELF_CONTAINED[] =
-    "cudaMem* cudaMalloc* cudaHostAlloc cudaGetDev* cudaSetDevice cudaDevice* cudaEvent* cudaStreamCreate* "
+    "cudaMem* cudaMalloc* cudaHostAlloc cudaGetDev* cudaGetSymbolAddress cudaSetDevice cudaDevice* cudaEvent* "
+    "cudaStreamCreate* "
     "cudaStreamSynchronize cudaStreamWaitEvent cudaFuncGet* cudaOccupancy* cudaProfiler* cublas* nvtx* sprintf "
     "snprintf "
     "time gettimeofday clock_gettime memcpy memmove memset llvm.mem*";
@@ -141,6 +142,8 @@ static const Expr *call_external(Host *host, State *state, const Request *reques
     if (is_allocation_function(request->name) && request->count >= 2 && arguments[1]->type == TYPE_I64)
         host_store(host, state, arguments[0], host_region(host, (Region){.kind = REGION_DEVICE, .bytes = arguments[1]}),
                    sizeof(uint64_t));
+    else if (strcmp(request->name, "cudaGetSymbolAddress") == 0 && request->count == 2)
+        host_store(host, state, arguments[0], arguments[1], sizeof(uint64_t));
     else if (!words_match(SELF_CONTAINED, request->name))
         result = harmless_result(host, request);
     else if (!copy_or_clear(host, state, request))

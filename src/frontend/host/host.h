@@ -185,5 +185,8 @@ Slice host_slice(Host *host, const Expr *pointer);
 /* False if `name` is no part of launching. */
 bool host_launch_call(Host *host, State *state, LLVMValueRef inst, const char *name, const Expr *const *arguments);
 
-/* sites.c: adds the sites that a sighting stands for, unless they are there. False if there are too many. */
+/* sites.c */
+/* Whether two of its pointers may point into one buffer. */
+bool sighting_may_alias(const Sighting *sighting);
+/* Adds the sites that a sighting stands for, unless they are there. False if there are too many. */
 bool sites_add(Host *host, const Sighting *sighting, Sites *sites);

@@ -260,7 +260,7 @@ static void look_for_aliases(Host *host, Trial *trial, const State *entry)
     state_release(host, state);
     for (uint32_t i = trial->sightings; i < host->sightings.count; i++) {
         const Sighting *sighting = &host->sightings.items[i];
-        if (site_repeats_pointer(sighting->stub->kernel, &sighting->site))
+        if (sighting_may_alias(sighting))
             host->sightings.items[trial->sightings++] = *sighting;
     }
 }

@@ -55,7 +55,10 @@ Slice host_slice(Host *host, const Expr *pointer)
     const Expr *base = pointer->op == OP_PTRADD ? pointer->args[0] : pointer;
     const Region *region = region_of(base);
     Slice slice = {base, base == pointer ? expr_const(&host->exprs, TYPE_I64, 0) : pointer->args[1],
-                   region && region->kind == REGION_DEVICE ? region->bytes : NULL};
+                   region && region->kind == REGION_DEVICE ? region->bytes : NULL,
+                   region && region->kind == REGION_GLOBAL
+                       ? readable_name(host->module->arena, value_name(region->source))
+                       : NULL};
     return base->op == OP_CONST && !expr_is(pointer, 0) ? (Slice){0} : slice;
 }
 

@@ -243,6 +243,16 @@ static bool may_be_equal(const Expr *a, const Expr *b)
     return a->op != OP_CONST && (a->op == OP_PTRADD ? a->args[0] : a) == (b->op == OP_PTRADD ? b->args[0] : b);
 }
 
+bool sighting_may_alias(const Sighting *sighting)
+{
+    const Slice *slices = sighting->site.slices;
+    for (uint32_t i = 0; i < sighting->stub->kernel->params.count; i++)
+        for (uint32_t j = 0; j < i && slices[i].buffer; j++)
+            if (slices[j].buffer && may_be_equal(slices[i].buffer, slices[j].buffer))
+                return true;
+    return false;
+}
+
 /* A condition that decides whether two pointers share a buffer, or NULL. */
 static const Expr *pointer_choice(const Splitter *splitter, const Site *site)
 {

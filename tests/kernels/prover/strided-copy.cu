@@ -1,5 +1,5 @@
 // expect: conditional
-// output: s2 >= n1 * s1
+// output: the strides of out do not overlap: s0, s1, s2, s3
 __global__ void k(const float *in, char *out, int total, int n0, int n1, int n2, long s0, long s1, long s2, long s3)
 {
     const long i = (long)blockDim.x * blockIdx.x + threadIdx.x;

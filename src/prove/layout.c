@@ -1,0 +1,56 @@
+#include "prove/layout.h"
+#include "prove/inputs.h"
+
+static bool is_own_input(const Summary *summary, uint32_t param)
+{
+    Term input = summary->inputs.params[param];
+    if (!term_is_free_input(input))
+        return false;
+    for (uint32_t i = 0; i < inputs_count(summary->kernel); i++)
+        if (i != INPUT_FIRST_PARAM + param && term_mentions(inputs_get(&summary->inputs, i), input))
+            return false;
+    return true;
+}
+
+uint64_t layout_free_strides(const Summary *summary, uint64_t strides)
+{
+    for (uint32_t param = 0; param < MOST_STRIDE_PARAMS; param++)
+        if (strides >> param & 1 && (param >= summary->kernel->params.count || !is_own_input(summary, param)))
+            strides &= ~(UINT64_C(1) << param);
+    return strides;
+}
+
+/* The factor that stands for the stride in the sum: itself, or its quotient by an element's size. */
+static Term stride_in(Term sum, Term stride)
+{
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        Term monomial = term_monomial(sum, i);
+        for (uint32_t j = 0; j < term_degree(monomial); j++) {
+            Term factor = term_factor(monomial, j);
+            if (factor->kind == TERM_DIV && factor->args[0] == stride && term_is_const(factor->args[1]))
+                return factor;
+        }
+    }
+    return stride;
+}
+
+Strided layout_split(const Summary *summary, uint64_t strides, Term sum)
+{
+    Strided split = {.rest = sum};
+    strides = layout_free_strides(summary, strides);
+    for (uint64_t left = strides; left; left &= left - 1) {
+        Term stride = summary->inputs.params[__builtin_ctzll(left)];
+        Division parts = term_divide(summary->terms, split.rest, stride_in(split.rest, stride));
+        VEC_PUSH(summary->terms->arena, split.multiples, parts.quotient);
+        split.rest = parts.rest;
+    }
+    for (uint64_t left = strides; left; left &= left - 1) {
+        Term stride = summary->inputs.params[__builtin_ctzll(left)];
+        bool remains = term_mentions(split.rest, stride);
+        VEC_EACH (multiple, split.multiples)
+            remains |= term_mentions(*multiple, stride);
+        if (remains)
+            return (Strided){0};
+    }
+    return split;
+}

@@ -1,0 +1,16 @@
+/* Strides that are assumed not to overlap: two accesses to their buffer meet only if each stride is multiplied by the
+ * same number in both. */
+#pragma once
+
+#include "prove/summary.h"
+
+/* A sum as `rest` plus a multiple of each stride. */
+typedef struct {
+    TermList multiples;
+    Term rest; /* NULL if a stride occurs in any other way */
+} Strided;
+
+/* `strides` has a bit for each param. Those that are fixed, or tied to other inputs, are left in the rest. */
+Strided layout_split(const Summary *summary, uint64_t strides, Term sum);
+/* The params of `strides` that are inputs of their own. */
+uint64_t layout_free_strides(const Summary *summary, uint64_t strides);

@@ -1,0 +1,13 @@
+/* What costly attempts on one instantiation of a template leave for the next. It only chooses what to try: every proof
+ * and every fault is still found anew. */
+#pragma once
+
+#include "verify/verify.h"
+
+typedef struct Experience Experience;
+
+/* Lives as long as the arena. */
+Experience *experience_new(Arena *arena);
+/* The verdict on which an earlier instantiation spent much at this step, or `verified` if none did. */
+Verdict experience_costly_verdict(const Kernel *kernel, const Problem *problem);
+void experience_note(const Kernel *kernel, const Problem *problem, const Outcome *outcome);
