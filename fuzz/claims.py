@@ -16,7 +16,7 @@ from reference import Input, Result, Size
 Values = dict[str, int]
 LOCAL, GROUPS = ("local_0", "local_1"), ("groups_0", "groups_1")
 NOT_FORMULAS = ("pointer argument", "it is launched as", "for bounds,", "as neither given nor read", "each launch size",
-                "is large enough", "the values ")
+                "is large enough", "the values ", "the strides of", "the global offset is 0")
 TO_PYTHON = (
     (r"^size limit: (.*) 2\^", r"\1 2**"), (r"^(.*) is a power of two", r"(\1) > 0 and (\1) & (\1) - 1 == 0"),
     (r"\|(\w)\[\.\.\.\]\|", r"magnitude_\1"), (r"(\w)\[\.\.\.\]", r"bits_\1"), (r"\|([\w.]+)\|", r"abs(\1)"),
@@ -27,6 +27,7 @@ SMALL = (1, 2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 12, 16)
 ODD = (0, 0, -1, -1, -2, -4, 32, 33, 64, 255, 256, 257, 2**16, 2**30, 2**31 - 1, -2**31, 2**31, 2**32, 2**62, 2**63)
 SIDES, COUNTS = (1, 2, 3, 4, 4, 5, 6, 8, 8, 16), (1, 2, 2, 3, 3, 4)
 GROUPS_RUN = 6
+WIDE_STRIDES, STRIDE_DRAWS = range(2**12, 2**20, 8), 3
 TRIES, REPAIRS, THREAD_BUDGET, WORK = 120, 12, 2500, 4000  # WORK is the iterations of a run, in all of its threads
 
 
@@ -72,6 +73,9 @@ class Claim:
         self.sorted = re.findall(r"values in (\w) never decrease", text)
         self.least = {name: int(bound) for name, bound in re.findall(r"from (\w) are at least (\S+)", text)}
         self.most = {name: int(bound) for name, bound in re.findall(r"from (\w) are at most (\S+)", text)}
+        self.below = dict(re.findall(r"from (\w) are below (\S+)", text))
+        self.strides = sorted({name for names in re.findall(r"strides of \w do not overlap: (.*)", text)
+                               for name in names.split(", ")})
         self.unchecked = re.findall(r"`(\w)` is large enough", text)
         self.extents = {str(name): (Formula(extent), bool(rest))
                         for name, extent, rest in re.findall(r"`([ghod])` is large.* up to (.*) bytes(.*)", text)}
@@ -80,13 +84,16 @@ class Claim:
         values = content_values(dict.fromkeys("ghod", [])) | values
         return [formula for formula in self.formulas if not formula.value(values)]
 
+    def ceilings(self, values: Values) -> Values:
+        return self.most | {name: min(values[end] - 1, self.most.get(name, 2**31)) for name, end in self.below.items()}
+
     def admits(self, values: Values, loaded: Mapping[str, list[int]]) -> bool:
         """`loaded` has what a run touched of each buffer, in order. The rest can be made to fit."""
         return (not self.broken(values | content_values(loaded))
                 and all(len(set(loaded[name])) == len(loaded[name]) for name in self.distinct)
                 and all(loaded[name] == sorted(loaded[name]) for name in self.sorted)
                 and all(value >= bound for name, bound in self.least.items() for value in loaded[name])
-                and all(value <= bound for name, bound in self.most.items() for value in loaded[name]))
+                and all(value <= bound for name, bound in self.ceilings(values).items() for value in loaded[name]))
 
     def overrun(self, values: Values, result: Result) -> str:
         """A buffer of which the run needed more than the report says."""
@@ -96,7 +103,7 @@ class Claim:
                 return name
         return ""
 
-    def contents(self, random: Random) -> Callable[[str, int], int]:
+    def contents(self, random: Random, values: Values) -> Callable[[str, int], int]:
         """Likely to fit, and to reach the bounds."""
         start, step = random.choice((0, 0, 1, -3)), random.choice((1, 1, 1, 2, 3, 128, 2**16))
         spread = random.randint(2, 9)
@@ -107,8 +114,8 @@ class Claim:
             forms += [lambda i: 40 - i * step, lambda i: start + (i ^ 5) * step]
         if not self.distinct and not self.sorted:
             forms += [lambda i: start + i * 7 % spread, lambda i: (-2**31, 2**31 - 1)[i % 2], lambda i: 2**31 - 1]
-        form = random.choice(forms)
-        return lambda name, i: min(max(wrap(form(i), "i32"), self.least.get(name, -2**31)), self.most.get(name, 2**31))
+        form, most = random.choice(forms), self.ceilings(values)
+        return lambda name, i: max(min(wrap(form(i), "i32"), most.get(name, 2**31)), self.least.get(name, -2**31))
 
 
 def numbers_in(text: str) -> list[int]:
@@ -204,11 +211,23 @@ class Search:
             groups = some_groups(self.random, given.num_groups)[:max(2, MOST_THREADS // math.prod(given.local_size))]
             threads = len(groups) * math.prod(given.local_size)
             budget -= min(threads, THREAD_BUDGET // 4)
-            given = replace(given, groups=groups, contents=self.claim.contents(self.random),
+            given = replace(given, groups=groups, contents=self.claim.contents(self.random, values),
                             most_iterations=max(WORK // threads, 12))
-            if (result := self.kernel.run(given)) and self.judge_run(values, given, result):
-                return given, result
+            if found := self.refutation(values, given):
+                return found
         return None
+
+    def refutation(self, values: Values, given: Input) -> tuple[Input, Result] | None:
+        """Wide, random strides overlap only by chance, so a fault that several draws show is not theirs."""
+        if self.claim.strides and self.kernel.host:
+            return None
+        for _ in range(STRIDE_DRAWS if self.claim.strides else 1):
+            strides = {name: self.random.choice(WIDE_STRIDES) for name in self.claim.strides}
+            given = replace(given, scalars={**given.scalars, **strides})
+            result = self.kernel.run(given)
+            if not result or not self.judge_run(values | strides, given, result):
+                return None
+        return (given, result) if result else None
 
     def judge_run(self, values: Values, given: Input, result: Result) -> bool:
         """Whether it refutes the claim."""
