@@ -1,7 +1,7 @@
 /* Accesses: the objects that a pointer may point into, and what each instruction does to them. */
 #include "prove/contents.h"
 
-enum { MOST_TARGETS = 64, MOST_ADDRESS_DEPTH = 8 };
+enum { MOST_TARGETS = 64, MOST_ADDRESS_DEPTH = 12 };
 
 typedef struct {
     Term when;
@@ -14,16 +14,27 @@ typedef struct {
     uint32_t count;
 } Targets;
 
+/* Whether the term holds much of an address other than `base`. A test of an address, or a function of it, does not. */
+static bool holds_address(Term term, Term base, unsigned depth)
+{
+    if (!(term->traits & TRAIT_ADDRESS) || term_is_formula(term) || term->range.hi - term->range.lo < WIDE_BIT(24))
+        return false;
+    if (term->kind == TERM_APPLY || depth > MOST_ADDRESS_DEPTH)
+        return term != base && (!term->symbol || term->symbol->role == ROLE_ADDRESS);
+    for (uint32_t i = 0; i < term->count; i++)
+        if (holds_address(term->args[i], base, depth + 1))
+            return true;
+    return false;
+}
+
 /* The one monomial that mentions an address, if it is added once. Else NULL. */
 static Term address_part(Term pointer)
 {
     Term part = NULL;
     for (uint32_t i = 0; i < term_size(pointer); i++) {
         Term monomial = term_monomial(pointer, i);
-        bool is_address =
-            monomial->kind == TERM_APPLY ? monomial->symbol->role == ROLE_ADDRESS : monomial->traits & TRAIT_ADDRESS;
-        if (is_address && monomial->kind == TERM_ITE)
-            is_address = (monomial->args[1]->traits | monomial->args[2]->traits) & TRAIT_ADDRESS;
+        bool is_address = holds_address(monomial, NULL, 0);
+
         if (is_address && monomial->kind == TERM_MOD)
             is_address = monomial->args[1]->value == WIDE_BIT(32);
         if (!is_address || (monomial->kind != TERM_APPLY && monomial->kind != TERM_ITE && monomial->kind != TERM_MOD))
@@ -41,22 +52,23 @@ Term walker_base(Term pointer)
     return part && part->kind == TERM_APPLY ? part : NULL;
 }
 
-/* Whether the term holds most of an address other than `base`, as a rounded difference of two pointers does. */
-static bool leads_elsewhere(Term term, Term base, unsigned depth)
+/* A pointer that was rounded down, as the pointer less its low bits. */
+static Term unrounded(Terms *terms, Term pointer)
 {
-    if (!(term->traits & TRAIT_ADDRESS) || term_is_formula(term) || term->range.hi - term->range.lo < WIDE_BIT(40))
-        return false;
-    if (term->kind == TERM_APPLY || depth > MOST_ADDRESS_DEPTH)
-        return term != base && (!term->symbol || term->symbol->role == ROLE_ADDRESS);
-    for (uint32_t i = 0; i < term->count; i++)
-        if (leads_elsewhere(term->args[i], base, depth + 1))
-            return true;
-    return false;
+    for (uint32_t i = 0; i < term_size(pointer); i++) {
+        Term part = term_monomial(pointer, i);
+        Wide unit = term_coef(pointer, i);
+        if (part->kind == TERM_DIV && part->args[1] == term_const(terms, unit) && walker_base(part->args[0]))
+            return term_add(terms, term_add_scaled(terms, pointer, -unit, part),
+                            term_sub(terms, part->args[0], term_mod_by(terms, part->args[0], unit)));
+    }
+    return pointer;
 }
 
 static void resolve(Walker *walker, Term pointer, Term when, bool narrowed, Targets *targets)
 {
     Terms *terms = walker->terms;
+    pointer = address_part(pointer) ? pointer : unrounded(terms, pointer);
     Term part = address_part(pointer), rest = part ? term_sub(terms, pointer, part) : pointer;
     bool is_access = !(walker_inst(walker)->flags & INST_SPECIFICATION);
     if (term_and(terms, walker->guard, when) == terms->falsity)
@@ -68,7 +80,7 @@ static void resolve(Walker *walker, Term pointer, Term when, bool narrowed, Targ
                 narrowed, targets);
     } else if (part && part->kind == TERM_MOD) {
         resolve(walker, term_add(terms, rest, part->args[0]), when, true, targets);
-    } else if (part && part->kind == TERM_APPLY && targets->count < MOST_TARGETS && !leads_elsewhere(rest, part, 0) &&
+    } else if (part && part->kind == TERM_APPLY && targets->count < MOST_TARGETS && !holds_address(rest, part, 0) &&
                (!narrowed || walker->kernel->pointer_bytes == 4 ||
                 walker->kernel->objects.items[part->symbol->index].space == SPACE_SHARED)) {
         Term guard = walker->guard;

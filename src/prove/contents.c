@@ -123,9 +123,12 @@ static Term read_version(Walker *walker, ObjectId id, Term offset, unsigned byte
                                                  .traits = is_input ? TRAIT_DATA : TRAIT_DATA | TRAIT_UNKNOWN,
                                                  .role = is_input ? ROLE_CONTENT : ROLE_LATER_CONTENT});
     Term value = walker_apply(walker, version->readers[bytes], offset, version->nest, version->traits);
-    if (is_input && bytes && rule.below)
-        walker_define(walker, value, walker->terms->truth,
-                      term_lt(walker->terms, value, walker->summary->inputs.params[rule.below - 1]));
+    Terms *terms = walker->terms;
+    Term end = is_input && bytes && rule.below ? walker->summary->inputs.params[rule.below - 1] : NULL;
+    /* Where no value could meet the rule, a run that loads none still does. */
+    if (end)
+        walker_define(walker, value, term_lt(terms, term_const(terms, value->range.lo), end),
+                      term_lt(terms, value, end));
     return value;
 }
 

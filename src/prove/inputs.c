@@ -104,6 +104,11 @@ static bool kernel_reads_any(const Kernel *kernel, Special special)
     return kernel_reads(kernel, special, 0) || kernel_reads(kernel, special, 1) || kernel_reads(kernel, special, 2);
 }
 
+bool kernel_reads_ids(const Kernel *kernel)
+{
+    return kernel_reads_any(kernel, SPECIAL_LOCAL_ID) || kernel_reads_any(kernel, SPECIAL_GROUP_ID);
+}
+
 /* Stated sizes say how many dimensions there are. Else there may be any number that has room for the sizes. */
 static void declare_work_dim(Subject subject, Inputs *inputs)
 {

@@ -213,9 +213,26 @@ static void require_relations(Obligations *obligations, Doubt *doubt)
     arena_free(&scratch);
 }
 
+static bool is_waived(const Obligations *obligations, const Doubt *doubt)
+{
+    const Kernel *kernel = obligations->summary->kernel;
+    const Inst *insts = kernel->insts.items;
+    VEC_EACH (like, obligations->waiver.likes) {
+        bool is_alike = like->accesses[0] && doubt->accesses[0]
+                            ? like->accesses[0]->object == doubt->accesses[0]->object
+                            : like->rule == RULE_DIVERGENCE ||
+                                  kernel_same_line(kernel, insts[like->insts[0]].loc, insts[doubt->insts[0]].loc);
+        if (like->rule == doubt->rule && is_alike)
+            return true;
+    }
+    return false;
+}
+
 bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
 {
     Terms *terms = obligations->terms;
+    if (is_waived(obligations, &doubt))
+        return true;
     require_relations(obligations, &doubt);
     Model model = {.terms = terms, .arena = terms->arena};
     Answer answer =
@@ -267,7 +284,7 @@ bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t mos
     obligations->doubts = (__typeof__(obligations->doubts)){0};
     obligations->stopped = summary->too_large;
     VEC_EACH (check, summary->checks)
-        if (!check->gap || !obligations->ignores_gaps)
+        if (!check->gap || !obligations->waiver.of_gaps)
             obligations_check(obligations,
                               (Doubt){.rule = check->rule, .gap = check->gap, .insts = {check->event.inst}},
                               check->event.guard, check->holds);

@@ -22,14 +22,20 @@ typedef struct {
 /* A second thread is a renaming of the first. */
 typedef enum { TWIN_LOCKED = 0, TWIN_OWN_COUNTERS = 1, TWIN_OWN_GROUP = 2, TWIN_COUNT = 4 } TwinKind;
 
+/* What raises no doubt, so that there is no proof: whatever has no model, and the likes of some doubts. */
+typedef struct {
+    bool of_gaps;
+    VEC(Doubt) likes; /* of the same rule, and on the same object or else line; any divergence is like any other */
+} Waiver;
+
 typedef struct {
     Summary *summary;
     Terms *terms;
     Effort effort;
     uint32_t most_doubts;
     VEC(Doubt) doubts;
-    bool ignores_gaps; /* what has no model raises no doubt, so there is no proof */
-    bool stopped;      /* at `most_doubts`, or for their size: there may be more */
+    Waiver waiver;
+    bool stopped; /* at `most_doubts`, or for their size: there may be more */
     uint32_t count;
     int64_t work;    /* that the summary and its questions took, for a caller that notes it */
     TermMap settled; /* questions that are impossible, or beyond the algebra */

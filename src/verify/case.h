@@ -14,8 +14,9 @@ typedef struct {
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
 
+    bool has_widened;    /* a run that was too long has been tried on a wide grid */
     bool has_recalled;   /* known conditions have been tried in vain */
-    bool ignores_gaps;   /* while conditions are sought */
+    Waiver waiver;       /* while conditions are sought */
     Strings assumptions; /* about the launch */
 } Case;
 
@@ -58,6 +59,9 @@ bool run_collides(const Run *run, const ObjectId *object);
 
 /* Tries to make the emulator see what the doubts suspect. True if there are findings. */
 bool confirm_doubts(Case *subject, const Obligations *obligations);
+
+/* The same for the first doubt alone, with no change to the findings. */
+bool first_doubt_shows(Case *subject, const Obligations *obligations);
 
 /* Whether the launch and scalars of `input` are seen to fail on some contents of memory that the doubts point to. */
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input);
@@ -102,6 +106,7 @@ void describe_proof(Case *subject, Summary *summary, Summaries cases);
 typedef struct {
     Summary *proof;           /* under the conditions, or NULL if none were found */
     bool is_condition;        /* each involves an input that nobody constrained; else they are only a hint */
+    bool is_for_one;          /* there is no such proof, but there is one for a single group or thread */
     const Obligations *stuck; /* its first doubt remains, whatever is assumed; or NULL */
 } Inference;
 

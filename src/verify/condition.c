@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ROUNDS = 12, INFERENCE_BUDGET = 24 * 1000 * 1000, LEAST_DROP_BUDGET = 300 * 1000 };
+enum { MOST_ROUNDS = 16, MOST_WAIVED = 3, INFERENCE_BUDGET = 24 * 1000 * 1000, LEAST_DROP_BUDGET = 300 * 1000 };
 
 Term condition_formula(const Case *subject, Condition condition)
 {
@@ -68,7 +68,7 @@ static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal
     Inputs inputs = inputs_narrow(subject->subject, &declared, formulas);
     Obligations *obligations = ARENA_NEW(arena, Obligations);
     obligations_init(obligations, summarise(subject->subject, &inputs, goal, true));
-    obligations->ignores_gaps = subject->ignores_gaps;
+    obligations->waiver = subject->waiver;
     obligations_discharge(obligations, EFFORT_ALGEBRA, 1);
     obligations->work = subject->subject.deciders->work - work;
     return obligations;
@@ -106,7 +106,13 @@ static bool *reachable_accesses(const Summary *summary, const bool *known)
 
 static bool is_degenerate(Case *subject, const Summary *original, const Summary *summary)
 {
-    if (can_hold(summary, launch_is_ample(subject, summary, false)) != ANSWER_POSSIBLE)
+    Terms *terms = summary->terms;
+    const Term *sizes = summary->inputs.local_size;
+    Term ample = launch_is_ample(subject, summary, false);
+    /* A product of three free sizes is slow to meet, so a group of one row is tried first. */
+    Term is_flat = term_and(terms, term_eq(terms, sizes[1], terms->one), term_eq(terms, sizes[2], terms->one));
+    if (can_hold(summary, term_and(terms, ample, is_flat)) != ANSWER_POSSIBLE &&
+        can_hold(summary, ample) != ANSWER_POSSIBLE)
         return true;
     const bool *lost = reachable_accesses(original, reachable_accesses(summary, NULL));
     for (ValueId inst = 0; inst < summary->kernel->insts.count; inst++)
@@ -120,6 +126,16 @@ static bool has_condition(Conditions conditions, ConditionKind kind, Condition l
     VEC_EACH (condition, conditions)
         if (condition->kind == kind && condition->index == like.index && condition->value == like.value &&
             condition->formula == like.formula)
+            return true;
+    return false;
+}
+
+static bool is_pinned(Conditions all, uint32_t input)
+{
+    VEC_EACH (most, all)
+        if (most->kind == CONDITION_AT_MOST && most->index == input &&
+            (has_condition(all, CONDITION_AT_LEAST, *most) ||
+             (input < INPUT_FIRST_PARAM && (most->value == 1 || has_condition(all, CONDITION_MULTIPLE, *most)))))
             return true;
     return false;
 }
@@ -143,8 +159,6 @@ static const char *text_of(Case *subject, Conditions all, Condition condition)
         return condition.text ? arena_strdup(arena, condition.text) : term_text(arena, condition.formula);
     name = condition_is_on_contents(condition) ? subject->subject.kernel->objects.items[condition.index].name
                                                : inputs_get(&subject->declared, condition.index)->symbol->name;
-    bool is_exact =
-        has_condition(all, CONDITION_AT_LEAST, condition) || has_condition(all, CONDITION_MULTIPLE, condition);
     switch (condition.kind) {
     case CONDITION_APART: return apart_text(subject, name, (uint64_t)condition.value);
     case CONDITION_DISTINCT: return arena_printf(arena, "the values loaded from %s are distinct", name);
@@ -156,15 +170,13 @@ static const char *text_of(Case *subject, Conditions all, Condition condition)
                             subject->subject.kernel->params.items[condition.value].name);
     case CONDITION_CONTENTS_AT_LEAST:
         return arena_printf(arena, "the values loaded from %s are at least %s", name, value);
-    case CONDITION_POWER_OF_TWO: return arena_printf(arena, "%s is a power of two", name);
+    case CONDITION_POWER_OF_TWO:
+        return is_pinned(all, condition.index) ? NULL : arena_printf(arena, "%s is a power of two", name);
     case CONDITION_POSITIVE: return arena_printf(arena, condition.value ? "%s > 0" : "%s >= 0", name);
     case CONDITION_AT_MOST:
-        is_exact = has_condition(all, CONDITION_AT_LEAST, condition) ||
-                   (condition.index < INPUT_FIRST_PARAM && (is_exact || condition.value == 1));
-        return arena_printf(arena, is_exact ? "%s == %s" : "%s <= %s", name, value);
+        return arena_printf(arena, is_pinned(all, condition.index) ? "%s == %s" : "%s <= %s", name, value);
     default:
-        if (has_condition(all, CONDITION_AT_MOST, condition) &&
-            (condition.kind == CONDITION_AT_LEAST || condition.index < INPUT_FIRST_PARAM))
+        if (is_pinned(all, condition.index))
             return NULL;
         return arena_printf(arena, condition.kind == CONDITION_MULTIPLE ? "%s %% %s == 0" : "%s >= %s", name, value);
     }
@@ -195,7 +207,7 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
             VEC_PUSH(terms->arena, positive, (Condition){.kind = CONDITION_POSITIVE, .index = i, .value = 1});
     }
     Applications indices = {0};
-    if (doubt->rule == RULE_RACE && doubt->accesses[0])
+    if (doubt->rule == RULE_RACE && doubt->accesses[0] && (doubt->accesses[0]->offset->traits & TRAIT_NONLINEAR))
         term_find_applications(terms->arena, &indices, doubt->accesses[0]->offset);
     VEC_EACH (index, indices.found) {
         Condition natural = {.kind = CONDITION_CONTENTS_AT_LEAST, .index = (*index)->symbol->index};
@@ -205,6 +217,17 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
             VEC_PUSH(terms->arena, positive, natural);
     }
     return positive;
+}
+
+/* With one row in a group, what depends on the row is the same for all, which no guess on finished terms can see. */
+static Conditions flat_groups(const Summary *summary)
+{
+    Conditions flat = {0};
+    for (uint32_t d = 1; d < 3; d++)
+        if (term_is_free_input(summary->inputs.local_size[d]) && summary->inputs.local_size[d]->range.lo == 1)
+            VEC_PUSH(summary->terms->arena, flat,
+                     (Condition){.kind = CONDITION_AT_MOST, .index = INPUT_LOCAL_SIZE + d, .value = 1});
+    return flat;
 }
 
 /* One condition for all such divisions. Its formula says that their divisors are positive. */
@@ -253,43 +276,97 @@ static void add_cleared_counters(const Summary *summary, Conditions *conditions)
     }
 }
 
-/* `stuck` gets the last attempt if no guess helps with its first doubt. */
+/* Relations among strides that need multiples as well are hard to read, and seldom what the author had in mind. */
+static bool leans_on_multiples(Conditions conditions)
+{
+    bool has_relation = false, has_multiple = false;
+    VEC_EACH (condition, conditions) {
+        has_relation |= condition->kind == CONDITION_RELATION;
+        has_multiple |= condition->kind == CONDITION_MULTIPLE && condition->index >= INPUT_FIRST_PARAM;
+    }
+    return has_relation && has_multiple;
+}
+
+/* The likeliest help with the first doubt, or nothing. */
+static Conditions next_conditions(Case *subject, const Obligations *failed, bool is_first)
+{
+    const Summary *summary = failed->summary;
+    const Doubt *doubt = &failed->doubts.items[0];
+    Conditions more = is_first ? fast_divisions(subject) : (Conditions){0};
+    if (is_first)
+        add_cleared_counters(summary, &more);
+    if (!more.count)
+        more = positive_params(subject, summary, doubt);
+    if (!more.count && doubt->rule == RULE_DIVERGENCE && doubt->formulas.count &&
+        (doubt->formulas.items[0]->traits & TRAIT_UNKNOWN))
+        more = flat_groups(summary);
+    if (!more.count)
+        more = strides_apart(summary, doubt, true);
+    if (!more.count) {
+        Conditions apart = strides_apart(summary, doubt, false);
+        more = guess_conditions(subject, summary, doubt);
+        more = apart.count && (!more.count || leans_on_multiples(more)) ? apart : more;
+    }
+    if (!more.count)
+        more = flat_groups(summary);
+    for (uint32_t i = 0; (summary->problem->dumps & DUMP_OBLIGATIONS) && i < more.count; i++)
+        fprintf(stderr, "condition for line %u: %s\n", line_of(summary->kernel, doubt->insts[0]),
+                text_of(subject, (Conditions){0}, more.items[i]));
+    return more;
+}
+
+/* The attempt with stored values, if that gets past the race. Else NULL. */
+static Obligations *with_values(Case *subject, const Doubt *doubt, Conditions conditions, SliceGoal *goal)
+{
+    if (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model)
+        return NULL;
+    Obligations *next = attempt(subject, conditions, SLICE_VALUES);
+    if (next->doubts.count && next->doubts.items[0].insts[0] == doubt->insts[0] &&
+        next->doubts.items[0].insts[1] == doubt->insts[1])
+        return NULL;
+    *goal = SLICE_VALUES;
+    return next;
+}
+
+static bool is_like_finding(const Case *subject, const Doubt *doubt)
+{
+    VEC_EACH (finding, subject->outcome->findings)
+        if (finding->fault.rule == doubt->rule &&
+            (!doubt->accesses[0] || finding->fault.object == doubt->accesses[0]->object))
+            return true;
+    return false;
+}
+
+/* A doubt that no run shows may be the prover's own weakness. There is then no proof, but it still matters whether
+ * conditions would help with the faults that are known. So this goes on past it, or else gives NULL. */
+static Obligations *past_doubt(Case *subject, const Obligations *failed, Conditions conditions, SliceGoal goal)
+{
+    if (!subject->outcome->findings.count || subject->waiver.likes.count >= MOST_WAIVED ||
+        is_like_finding(subject, failed->doubts.items) || first_doubt_shows(subject, failed))
+        return NULL;
+    VEC_PUSH(failed->terms->arena, subject->waiver.likes, failed->doubts.items[0]);
+    return attempt(subject, conditions, goal);
+}
+
+/* Unless it comes to an end, `stuck` gets the first attempt with a doubt that no guess helps with. */
 static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal,
                                    const Obligations **stuck)
 {
-    Arena *arena = failed->terms->arena;
     for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
-        const Doubt *doubt = &failed->doubts.items[0];
-        Conditions more = round ? (Conditions){0} : fast_divisions(subject);
-        if (!round)
-            add_cleared_counters(failed->summary, &more);
-        if (!more.count)
-            more = positive_params(subject, failed->summary, doubt);
-        if (!more.count)
-            more = strides_apart(failed->summary, doubt, true);
-        if (!more.count)
-            more = guess_conditions(subject, failed->summary, doubt);
-        if (!more.count)
-            more = strides_apart(failed->summary, doubt, false);
-        if (!more.count)
-            *stuck = failed;
-        if (!more.count && (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model))
-            break;
-        if (!more.count)
-            *goal = SLICE_VALUES;
+        Conditions more = next_conditions(subject, failed, !round);
         VEC_EACH (condition, more)
             if (!has_condition(*conditions, condition->kind, *condition))
-                VEC_PUSH(arena, *conditions, *condition);
-        for (uint32_t i = 0; (failed->summary->problem->dumps & DUMP_OBLIGATIONS) && i < more.count; i++)
-            fprintf(stderr, "condition for line %u: %s\n", line_of(failed->summary->kernel, doubt->insts[0]),
-                    text_of(subject, (Conditions){0}, more.items[i]));
-        Obligations *next = attempt(subject, *conditions, *goal);
-        if (is_safe(next))
+                VEC_PUSH(failed->terms->arena, *conditions, *condition);
+        Obligations *next = more.count ? attempt(subject, *conditions, *goal)
+                                       : with_values(subject, failed->doubts.items, *conditions, goal);
+        if (!next) {
+            *stuck = *stuck ? *stuck : failed;
+            next = past_doubt(subject, failed, *conditions, *goal);
+        }
+        if (next && is_safe(next))
+            *stuck = NULL;
+        if (!next || is_safe(next))
             return next;
-        if (!more.count && next->doubts.count && next->doubts.items[0].insts[0] == doubt->insts[0] &&
-            next->doubts.items[0].insts[1] == doubt->insts[1])
-            break;
-        *stuck = NULL;
         failed = next;
     }
     return NULL;
@@ -399,14 +476,14 @@ static Obligations *prove_afresh(Case *subject, const Obligations *failed, Condi
     SliceGoal goal = failed->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES;
     deciders->algebra_budget = INFERENCE_BUDGET;
     /* With a gap there can be no proof, but it still matters whether a condition would help with the faults. */
-    subject->ignores_gaps = failed->doubts.count && failed->doubts.items[0].gap && subject->outcome->findings.count;
-    if (subject->ignores_gaps)
+    subject->waiver.of_gaps = failed->doubts.count && failed->doubts.items[0].gap && subject->outcome->findings.count;
+    if (subject->waiver.of_gaps)
         failed = attempt(subject, *conditions, goal);
     Obligations *proof = add_conditions(subject, failed, conditions, &goal, stuck);
-    if (proof && subject->ignores_gaps) {
-        subject->ignores_gaps = false;
+    bool was_waived = subject->waiver.of_gaps || subject->waiver.likes.count;
+    subject->waiver = (Waiver){0};
+    if (proof && was_waived)
         proof = attempt(subject, *conditions, goal);
-    }
     if (!proof || !is_safe(proof) || !conditions->count)
         return NULL;
     proof = drop_conditions(subject, proof, conditions, goal);
@@ -440,7 +517,7 @@ static Inference conclude(Case *subject, const Summary *original, const Obligati
 {
     if (!subject->outcome->findings.count && !glance_for_faults(subject, original))
         find_excused_fault(subject, proof, conditions);
-    Inference inference = {proof->summary, true, NULL};
+    Inference inference = {.proof = proof->summary, .is_condition = true};
     VEC_EACH (condition, conditions) {
         const char *text = text_of(subject, conditions, *condition);
         if (text)
@@ -462,6 +539,30 @@ Inference recall_conditions(Case *subject, const Summary *original)
     return proof ? conclude(subject, original, proof, conditions) : (Inference){0};
 }
 
+/* A kernel may be meant for one group, or for one thread if it reads no id. That is too little for a condition, so it
+ * goes into `safe_if` as a hint. True if the kernel is proved so. */
+static bool hint_at_one(Case *subject, const Summary *original)
+{
+    const __typeof__(subject->outcome->findings) *findings = &subject->outcome->findings;
+    bool is_serial = !kernel_reads_ids(original->kernel);
+    Conditions ones = {0};
+    VEC_EACH (finding, *findings) {
+        const Party *parties = finding->fault.parties;
+        if (finding->fault.rule != RULE_RACE ||
+            (!is_serial && !memcmp(parties[0].thread.group, parties[1].thread.group, sizeof(uint64_t[3]))))
+            return false;
+    }
+    for (uint32_t i = is_serial ? INPUT_LOCAL_SIZE : INPUT_NUM_GROUPS; findings->count && i < INPUT_FIRST_PARAM; i++)
+        if (is_unconstrained(subject, original, i))
+            VEC_PUSH(original->terms->arena, ones, (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = 1});
+    subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 8;
+    if (!ones.count || !is_safe(attempt(subject, ones, SLICE_ADDRESSES)))
+        return false;
+    VEC_EACH (one, ones)
+        VEC_PUSH(subject->arena, subject->outcome->safe_if, text_of(subject, ones, *one));
+    return true;
+}
+
 Inference infer_conditions(Case *subject, const Obligations *failed)
 {
     Inference inference = recall_conditions(subject, failed->summary);
@@ -469,5 +570,8 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
         return inference;
     Conditions conditions = {0};
     Obligations *proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
+    if (!proof && !subject->subject.problem->is_at_site)
+        inference.is_for_one = hint_at_one(subject, failed->summary);
+
     return proof ? conclude(subject, failed->summary, proof, conditions) : inference;
 }

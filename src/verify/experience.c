@@ -20,14 +20,9 @@ typedef struct {
     Strings inputs, objects; /* the names of what the conditions count by number */
 } Lesson;
 
-typedef struct {
-    Step step;
-    Verdict verdict;
-} Costly;
-
 struct Experience {
     Terms terms;
-    VEC(Costly) costly;
+    VEC(Step) in_vain;
     VEC(Lesson) lessons;
 };
 
@@ -49,20 +44,19 @@ static bool is_same_step(Step a, Step b)
     return a.site == b.site && a.parts == b.parts && a.rules == b.rules && a.only_prove == b.only_prove;
 }
 
-Verdict experience_costly_verdict(const Kernel *kernel, const Problem *problem)
+bool experience_was_in_vain(const Kernel *kernel, const Problem *problem)
 {
-    VEC_EACH (costly, problem->experience->costly)
-        if (is_same_step(costly->step, step_of(kernel, problem)))
-            return costly->verdict;
-    return VERDICT_VERIFIED;
+    VEC_EACH (step, problem->experience->in_vain)
+        if (is_same_step(*step, step_of(kernel, problem)))
+            return true;
+    return false;
 }
 
 void experience_note(const Kernel *kernel, const Problem *problem, const Outcome *outcome)
 {
-    if (outcome->verdict != VERDICT_VERIFIED &&
+    if (outcome->verdict == VERDICT_UNKNOWN && !outcome->safe_if.count &&
         outcome->work.units > (problem->only_prove ? COSTLY_PROOF : COSTLY_VERDICT))
-        VEC_PUSH(problem->experience->terms.arena, problem->experience->costly,
-                 (Costly){step_of(kernel, problem), outcome->verdict});
+        VEC_PUSH(problem->experience->terms.arena, problem->experience->in_vain, step_of(kernel, problem));
 }
 
 static const char *input_name(const Case *subject, uint32_t input)

@@ -8,6 +8,6 @@ typedef struct Experience Experience;
 
 /* Lives as long as the arena. */
 Experience *experience_new(Arena *arena);
-/* The verdict on which an earlier instantiation spent much at this step, or `verified` if none did. */
-Verdict experience_costly_verdict(const Kernel *kernel, const Problem *problem);
+/* Whether an earlier instantiation spent much on this step, and got no proof of any kind. */
+bool experience_was_in_vain(const Kernel *kernel, const Problem *problem);
 void experience_note(const Kernel *kernel, const Problem *problem, const Outcome *outcome);

@@ -4,7 +4,14 @@
 
 #include <stdlib.h>
 
-enum { MOST_TRIES = 160, LARGEST_MULTIPLE = 1024, SMALL_BOUND = 64, MOST_PAIRED = 8, MOST_APPLICATIONS = 300 };
+enum {
+    MOST_TRIES = 160,
+    LARGEST_MULTIPLE = 1024,
+    SMALL_BOUND = 64,
+    MOST_PAIRED = 8,
+    MOST_APPLICATIONS = 3000,
+    MOST_RELATED = 24
+};
 
 typedef struct {
     Case *subject;
@@ -62,7 +69,9 @@ static Answer ask(Guesser *guesser, TermList formulas, Term extra, Model *model)
 {
     formulas.capacity = formulas.count;
     VEC_PUSH(guesser->terms->arena, formulas, extra);
-    return decide(guesser->summary->deciders, &(Query){guesser->terms, formulas, model, false}, EFFORT_SHORT);
+    /* The first sets are the likeliest. */
+    return decide(guesser->summary->deciders, &(Query){guesser->terms, formulas, model, false},
+                  model && guesser->tries <= 2 ? EFFORT_ALGEBRA : EFFORT_SHORT);
 }
 
 static bool rules_out(Guesser *guesser, Term formula)
@@ -173,6 +182,12 @@ static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param
             add_relation(guesser, extras, term_eq(terms, x, local), NULL);
         }
         add_relation(guesser, extras, term_le(terms, global, x), NULL);
+        /* A loop that strides by the grid may be meant to run once. */
+        Term all = term_mul(terms, inputs_threads(terms, declared), declared->num_groups[d]);
+        for (Wide each = 2;
+             each >= 1 && guesser->doubt->rule == RULE_RACE && (guesser->doubt->formulas.items[0]->traits & TRAIT_LOOP);
+             each--)
+            add_relation(guesser, extras, term_le(terms, x, term_scale(terms, all, each)), NULL);
     }
 }
 
@@ -183,22 +198,34 @@ static void add_contents(Guesser *guesser, Alternatives *extras)
     VEC_EACH (load, guesser->mentioned.found) {
         const Symbol *symbol = (*load)->symbol;
         bool is_new = symbol->role == ROLE_CONTENT && !guesser->summary->kernel->objects.items[symbol->index].initial;
-        bool is_related = is_new && guesser->summary->inputs.contents[symbol->index].relations;
+
         VEC_EACH (known, each[1])
             is_new &= known->index != symbol->index;
         if (!is_new)
             continue;
         VEC_PUSH(arena, each[1], (Condition){.kind = CONDITION_CONTENTS_AT_LEAST, .index = symbol->index});
         VEC_PUSH(arena, each[1], (Condition){.kind = CONDITION_CONTENTS_AT_MOST, .index = symbol->index, .value = 7});
-        for (ConditionKind kind = CONDITION_DISTINCT; kind <= CONDITION_SORTED && symbol->bytes >= 4 && !is_related;
-             kind++)
+        uint32_t loads = 0;
+        VEC_EACH (other, guesser->mentioned.found)
+            loads += (*other)->symbol == symbol;
+        if (symbol->bytes < 4 || loads > MOST_RELATED || guesser->summary->inputs.contents[symbol->index].relations)
+            continue;
+        for (ConditionKind kind = CONDITION_DISTINCT; kind <= CONDITION_SORTED; kind++)
             VEC_PUSH(arena, *extras, of_one(arena, (Condition){.kind = kind, .index = symbol->index}));
-        if (symbol->bytes >= 4)
-            VEC_PUSH(arena, each[0], (Condition){.kind = CONDITION_DISTINCT, .index = symbol->index});
+        VEC_PUSH(arena, each[0], (Condition){.kind = CONDITION_DISTINCT, .index = symbol->index});
     }
     for (int i = 0; i < 2; i++)
         if (each[i].count > 1 && (!i || guesser->doubt->rule != RULE_RACE))
             VEC_PUSH(arena, *extras, each[i]);
+}
+
+static Conditions all_multiples(const Guesser *guesser)
+{
+    Conditions multiples = {0};
+    VEC_EACH (param, guesser->params)
+        VEC_PUSH(guesser->terms->arena, multiples,
+                 (Condition){.kind = CONDITION_MULTIPLE, .index = *param, .value = LARGEST_MULTIPLE});
+    return multiples;
 }
 
 /* The likeliest and least confining come first. */
@@ -206,16 +233,14 @@ static Alternatives extra_conditions(Guesser *guesser)
 {
     Arena *arena = guesser->terms->arena;
     Alternatives extras = {0};
-    Conditions multiples = {0}, powers = {0};
+    Conditions multiples = all_multiples(guesser), powers = {0};
     bool contents_first = guesser->doubt->rule == RULE_RACE && guesser->doubt->accesses[0] &&
                           (guesser->doubt->accesses[0]->offset->traits & TRAIT_DATA);
     if (contents_first)
         add_contents(guesser, &extras);
     VEC_PUSH(arena, extras, (Conditions){0});
-    VEC_EACH (param, guesser->params) {
-        VEC_PUSH(arena, multiples, (Condition){.kind = CONDITION_MULTIPLE, .index = *param, .value = LARGEST_MULTIPLE});
+    VEC_EACH (param, guesser->params)
         VEC_PUSH(arena, powers, (Condition){.kind = CONDITION_POWER_OF_TWO, .index = *param});
-    }
     bool has_free_group = !term_is_const(inputs_threads(guesser->terms, &guesser->summary->inputs));
     bool is_about_size = guesser->doubt->rule == RULE_BOUNDS || guesser->doubt->rule == RULE_ASSERTION;
     bool relations_first = is_about_size || guesser->doubt->rule == RULE_DIVERGENCE;
@@ -271,6 +296,17 @@ static void loosen(Guesser *guesser, Conditions set, Condition *condition, Wide 
     condition->value = good;
 }
 
+/* Bounds on quotients leave a margin in a relation that it seldom needs. */
+static void drop_margin(Guesser *guesser, Conditions set, Condition *condition)
+{
+    Term strict = condition->formula, sum = strict->kind == TERM_GE ? strict->args[0] : guesser->terms->zero;
+    if (term_constant(sum) >= 0 || term_size(sum) < 2)
+        return;
+    condition->formula = term_nonnegative(guesser->terms, term_plus(guesser->terms, sum, -term_constant(sum)));
+    if (!suffices(guesser, set))
+        condition->formula = strict;
+}
+
 static void weaken(Guesser *guesser, Conditions set, Condition *condition)
 {
     Range range = {INT32_MIN, UINT32_MAX};
@@ -282,6 +318,7 @@ static void weaken(Guesser *guesser, Conditions set, Condition *condition)
     case CONDITION_CONTENTS_AT_LEAST:
     case CONDITION_AT_LEAST: loosen(guesser, set, condition, range.lo); break;
     case CONDITION_POSITIVE: loosen(guesser, set, condition, -1); break;
+    case CONDITION_RELATION: drop_margin(guesser, set, condition); break;
     case CONDITION_MULTIPLE:
         do
             condition->value /= 2;
@@ -300,20 +337,34 @@ static int by_kind(const void *left, const void *right)
     return a->formula ? (int)a->formula->id - (int)b->formula->id : (int)b->index - (int)a->index;
 }
 
-static Conditions minimised(Guesser *guesser, Conditions set)
+/* That a group has one row is simple to meet, and sizes that make up for its loss are not. So it is given up last. */
+static bool is_flatness(Condition condition)
 {
-    qsort(set.items, set.count, sizeof(Condition), by_kind);
+    return condition.kind == CONDITION_AT_MOST && condition.index && condition.index < INPUT_NUM_GROUPS &&
+           condition.value == 1;
+}
+
+static Conditions without_needless(Guesser *guesser, Conditions set, bool flatness)
+{
     for (uint32_t i = 0; i < set.count;) {
         Conditions without = joined(guesser->terms->arena, (Conditions){set.items, i, i},
                                     (Conditions){set.items + i + 1, set.count - i - 1, 0});
-        if (suffices(guesser, without))
+        if (is_flatness(set.items[i]) == flatness && suffices(guesser, without))
             set = without;
         else
             i++;
     }
-    VEC_EACH (condition, set)
-        weaken(guesser, set, condition);
     return set;
+}
+
+static Conditions minimised(Guesser *guesser, Conditions set)
+{
+    qsort(set.items, set.count, sizeof(Condition), by_kind);
+    set = without_needless(guesser, set, false);
+    VEC_EACH (condition, set)
+        if (!is_flatness(*condition))
+            weaken(guesser, set, condition);
+    return without_needless(guesser, set, true);
 }
 
 static Term if_possible(Guesser *guesser, Term wish)
@@ -352,6 +403,7 @@ static Alternatives flat_grids(Guesser *guesser)
 {
     Arena *arena = guesser->terms->arena;
     Alternatives grids = {0};
+
     for (uint32_t d = 1; d <= 3 && guesser->doubt->rule == RULE_RACE; d++)
         if (is_mentioned(guesser, INPUT_NUM_GROUPS + d % 3))
             VEC_PUSH(
@@ -377,7 +429,17 @@ static Conditions first_sufficient(Guesser *guesser, Conditions base, Alternativ
     return (Conditions){0};
 }
 
-Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt)
+/* Where the host computes the grid from the arguments, its caller can choose only those. */
+static bool has_derived_grid(const Summary *summary)
+{
+    VEC_EACH (fact, summary->assumptions)
+        for (uint32_t d = 0; d < 3; d++)
+            if (!term_is_const(summary->inputs.num_groups[d]) && term_mentions(*fact, summary->inputs.num_groups[d]))
+                return true;
+    return false;
+}
+
+static Conditions guess_for_whole(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Arena *arena = summary->terms->arena;
     Guesser guesser = {.subject = subject, .summary = summary, .doubt = doubt, .terms = summary->terms};
@@ -394,10 +456,31 @@ Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *
     if (doubt->rule == RULE_RACE && !doubt->gap && !summary->inputs.contents[doubt->accesses[0]->object].strides)
         chains = stride_conditions(subject, summary, doubt->accesses);
     VEC_PUSH(arena, chains, (Conditions){0});
-    Conditions found = first_sufficient(&guesser, base, extra_conditions(&guesser), shapes, chains);
+    Alternatives none = {&(Conditions){0}, 1, 1}, multiples = {(Conditions[]){all_multiples(&guesser)}, 1, 1};
+    Conditions found = chains.count > 1 && has_derived_grid(summary)
+                           ? first_sufficient(&guesser, base, multiples, none, none)
+                           : (Conditions){0};
+    if (!found.count)
+        found = first_sufficient(&guesser, base, extra_conditions(&guesser), shapes, chains);
     if (found.count)
         return found;
     guesser.flattens = true;
     guesser.tries = MOST_TRIES - MOST_TRIES / 4;
     return first_sufficient(&guesser, base, flat_grids(&guesser), shapes, chains);
+}
+
+/* Threads may miss a barrier for several reasons, each with a condition of its own. The next round meets the next. */
+Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt)
+{
+    Conditions found = guess_for_whole(subject, summary, doubt);
+    Term reasons = doubt->formulas.count ? doubt->formulas.items[0] : summary->terms->truth;
+    if (found.count || doubt->rule != RULE_DIVERGENCE || reasons->kind != TERM_OR || !doubt->model)
+        return found;
+    Doubt part = *doubt;
+    part.formulas.items = (Term *)arena_copy(summary->terms->arena, (const void *)doubt->formulas.items,
+                                             doubt->formulas.count * sizeof(Term));
+    for (uint32_t i = 0; i < reasons->count; i++)
+        if (model_value(doubt->model, reasons->args[i]))
+            part.formulas.items[0] = reasons->args[i];
+    return guess_for_whole(subject, summary, &part);
 }

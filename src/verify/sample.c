@@ -7,7 +7,7 @@
 enum {
     MOST_SAMPLED_GROUPS = 8,
     SAMPLE_COUNT = 10,
-    MOST_SEARCHED = 60,
+    MOST_DRAWN = 50,
     SAMPLE_WORK = 40 * 1000, /* of the deciders, for each sample on average */
     SEARCH_RUN_ALLOWANCE = 4 * 1000 * 1000,
     SEARCH_BUDGET = 40 * 1000 * 1000
@@ -82,22 +82,26 @@ static bool sample_input(Case *subject, const Summary *summary, uint32_t number,
     *input = input_from_model(subject, summary, &model);
     if (seed % 4 != 3)
         set_reciprocals(summary, input->params);
-    input->fill = seed < SAMPLE_COUNT / 2 ? SAMPLES[number].fill : seed % 4 ? FILL_MIXED : FILL_SMALL;
+    input->fill = seed < SAMPLE_COUNT / 2 ? SAMPLES[number].fill
+                  : seed % 4              ? FILL_MIXED
+                  : seed % 16             ? FILL_RANDOM
+                                          : FILL_SMALL;
     input->seed = seed;
     choose_groups(subject, summary, input);
     return true;
 }
 
-static bool search(Case *subject, const Summary *summary, uint32_t most_runs, uint64_t budget)
+/* Runs the first `listed` samples, and then `drawn` of those that come from a seed. */
+static bool search(Case *subject, const Summary *summary, uint32_t listed, uint32_t drawn, uint64_t budget)
 {
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    const Deciders *deciders = subject->subject.deciders;
+    int64_t most_work = deciders->work + (int64_t)(listed + drawn) * SAMPLE_WORK;
     Input input;
     subject->run_budget = budget;
-    const Deciders *deciders = subject->subject.deciders;
-    int64_t most_work = deciders->work + (int64_t)most_runs * SAMPLE_WORK;
-    for (uint32_t number = 0; number < most_runs && subject->run_budget && deciders->work < most_work &&
-                              sample_input(subject, summary, number, &input);
-         number++) {
+    for (uint32_t i = 0; i < listed + drawn && subject->run_budget && deciders->work < most_work; i++) {
+        if (!sample_input(subject, summary, i < listed ? i : SAMPLE_COUNT + i - listed, &input))
+            return false;
         Run run = run_input(subject, &input, rules, budget / SAMPLE_COUNT);
         if (record_faults(subject, &input, &run))
             return true;
@@ -108,14 +112,14 @@ static bool search(Case *subject, const Summary *summary, uint32_t most_runs, ui
 bool glance_for_faults(Case *subject, const Summary *summary)
 {
     uint64_t budget = subject->run_budget;
-    bool found = search(subject, summary, SAMPLE_COUNT, SEARCH_BUDGET / 10);
+    bool found = search(subject, summary, SAMPLE_COUNT / 2, SAMPLE_COUNT, SEARCH_BUDGET / 10);
     subject->run_budget = budget;
     return found;
 }
 
 bool search_for_faults(Case *subject, const Summary *summary)
 {
-    return search(subject, summary, MOST_SEARCHED, SEARCH_BUDGET);
+    return search(subject, summary, SAMPLE_COUNT, MOST_DRAWN, SEARCH_BUDGET);
 }
 
 static bool has_unconstrained_input(const Case *subject, const Summary *summary)

@@ -29,7 +29,7 @@ static Judgement judge(Survey *survey, Instance instance, bool only_prove)
         double left = survey->deadline - clock_now();
         instance.problem.timeout_s = left > LEAST_TIMEOUT_S ? left : LEAST_TIMEOUT_S;
     }
-    bool was_in_vain = experience_costly_verdict(instance.kernel, &instance.problem) == VERDICT_UNKNOWN;
+    bool was_in_vain = experience_was_in_vain(instance.kernel, &instance.problem);
     if (was_in_vain && only_prove)
         return (Judgement){{.reason = "another instantiation has no proof"}, instance};
     instance.problem.is_frugal |= was_in_vain;
@@ -245,8 +245,7 @@ static Judgement judge_site(Survey *survey, const Site *site)
             judgement = judge(survey, plain, false);
         if (judgement.outcome.verdict != VERDICT_UNKNOWN && judgement.outcome.verdict != VERDICT_DEFECT)
             return judgement;
-        if (judgement.outcome.verdict == VERDICT_UNKNOWN &&
-            experience_costly_verdict(whole.kernel, &whole.problem) == VERDICT_UNKNOWN)
+        if (judgement.outcome.verdict == VERDICT_UNKNOWN && experience_was_in_vain(whole.kernel, &whole.problem))
             return judgement;
     }
     Judgement judgement = judge(survey, whole, false);

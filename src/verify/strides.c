@@ -122,29 +122,6 @@ static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Ter
     }
 }
 
-Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2])
-{
-    Terms *terms = summary->terms;
-    Alternatives chains = {0};
-    Term previous = NULL;
-    for (int descending = 0; descending < 2; descending++) {
-        Conditions chain = {0};
-        Term all = terms->truth;
-        for (int side = 0; side < (accesses[0]->offset == accesses[1]->offset ? 1 : 2); side++) {
-            const Access *access = accesses[side];
-            Layout layout = {subject, (Summary *)summary, access->event.guard};
-            chain_strides(&layout, &chain, beyond_common_start(terms, access->offset, accesses[!side]->offset),
-                          access->bytes, descending);
-        }
-        VEC_EACH (condition, chain)
-            all = term_and(terms, all, condition->formula ? condition->formula : terms->truth);
-        if (all != previous && chain.count)
-            VEC_PUSH(terms->arena, chains, chain);
-        previous = all;
-    }
-    return chains;
-}
-
 /* Whether the param only multiplies in the object's offsets, so that a large enough value keeps them apart. */
 static bool is_mere_stride(const Summary *summary, ObjectId object, uint32_t param)
 {
@@ -169,12 +146,60 @@ static bool is_mere_stride(const Summary *summary, ObjectId object, uint32_t par
     return multiplies;
 }
 
+static uint64_t mere_strides(const Summary *summary, ObjectId object)
+{
+    uint64_t strides = 0;
+    for (uint64_t left = layout_free_strides(summary, UINT64_MAX); left; left &= left - 1)
+        if (is_mere_stride(summary, object, __builtin_ctzll(left)))
+            strides |= left & -left;
+    return strides;
+}
+
+/* The bytes from the access to the end of the last that lies a constant after it, as the parts of a vector do. */
+static Term width_with_neighbours(const Summary *summary, const Access *access)
+{
+    Term width = access->bytes;
+    VEC_EACH (other, summary->accesses) {
+        if (other->object != access->object || other->event.guard != access->event.guard || !term_is_const(width))
+            continue;
+        Term end = term_sub(summary->terms, term_add(summary->terms, other->offset, other->bytes), access->offset);
+        width = term_is_const(end) && end->value > width->value ? end : width;
+    }
+    return width;
+}
+
+Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2])
+{
+    Terms *terms = summary->terms;
+    Alternatives chains = {0};
+    Term previous = NULL;
+    /* To say that strides do not overlap is more use than a guess at an unusual order. */
+    int orders = __builtin_popcountll(mere_strides(summary, accesses[0]->object)) > 1 ? 1 : 2;
+    for (int descending = 0; descending < orders; descending++) {
+        Conditions chain = {0};
+        Term all = terms->truth;
+        for (int side = 0; side < (accesses[0]->offset == accesses[1]->offset ? 1 : 2); side++) {
+            const Access *access = accesses[side];
+            Layout layout = {subject, (Summary *)summary, access->event.guard};
+            chain_strides(&layout, &chain, beyond_common_start(terms, access->offset, accesses[!side]->offset),
+                          width_with_neighbours(summary, access), descending);
+        }
+        VEC_EACH (condition, chain)
+            all = term_and(terms, all, condition->formula ? condition->formula : terms->truth);
+        if (all != previous && chain.count)
+            VEC_PUSH(terms->arena, chains, chain);
+        previous = all;
+    }
+    return chains;
+}
+
 bool strides_are_mere(const Summary *summary)
 {
-    for (ObjectId id = 0; id < summary->kernel->objects.count; id++)
-        for (uint64_t left = layout_free_strides(summary, summary->inputs.contents[id].strides); left; left &= left - 1)
-            if (!is_mere_stride(summary, id, __builtin_ctzll(left)))
-                return false;
+    for (ObjectId id = 0; id < summary->kernel->objects.count; id++) {
+        uint64_t assumed = layout_free_strides(summary, summary->inputs.contents[id].strides);
+        if (assumed && (assumed & ~mere_strides(summary, id)))
+            return false;
+    }
     return true;
 }
 
@@ -195,10 +220,7 @@ Conditions strides_apart(const Summary *summary, const Doubt *race, bool if_tang
         summary->inputs.contents[race->accesses[0]->object].strides)
         return found;
     ObjectId object = race->accesses[0]->object;
-    uint64_t strides = 0;
-    for (uint64_t left = layout_free_strides(summary, UINT64_MAX); left; left &= left - 1)
-        if (is_mere_stride(summary, object, __builtin_ctzll(left)))
-            strides |= left & -left;
+    uint64_t strides = mere_strides(summary, object);
     Strided split = layout_split(summary, strides, race->accesses[0]->offset);
     bool is_wanted = !if_tangled;
     VEC_EACH (multiple, split.multiples)

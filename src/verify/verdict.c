@@ -100,21 +100,30 @@ static Strings unconstrained_inputs(const Case *subject, const Summary *summary)
 static bool layout_is_free(const Case *subject, const Summary *original, const Obligations *stuck)
 {
     const Doubt *doubt = &stuck->doubts.items[0];
-    if (doubt->rule != RULE_RACE || doubt->accesses[0]->offset != doubt->accesses[1]->offset)
+    if (doubt->rule != RULE_RACE || !doubt->accesses[1])
         return false;
-    Term offset = doubt->accesses[0]->offset;
+    if (stuck->summary->inputs.contents[doubt->accesses[0]->object].strides)
+        return true;
+    Terms *terms = stuck->terms;
+    Term offset = doubt->accesses[0]->offset, gap = term_sub(terms, offset, doubt->accesses[1]->offset);
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(original->kernel); i++) {
         Term input = inputs_get(&stuck->summary->inputs, i);
         if (!is_unconstrained(subject, original, i) || !term_is_free_input(input))
             continue;
-        if (!(offset->traits & TRAIT_DATA) && term_divide(stuck->terms, offset, input).quotient != stuck->terms->zero)
+        bool is_stride = gap == terms->zero && !(offset->traits & TRAIT_DATA) &&
+                         term_divide(terms, offset, input).quotient != terms->zero;
+        Term times = term_divide(terms, gap, input).quotient;
+        bool is_start = term_is_const(times) && times->value &&
+                        !term_mentions(doubt->accesses[0]->event.guard, input) &&
+                        !term_mentions(doubt->accesses[1]->event.guard, input);
+        if (is_stride || is_start)
             return true;
     }
     return false;
 }
 
-/* The search for conditions stops at one doubt, so it says nothing of a bounds fault that it never came to. */
-static bool was_considered(const Case *subject, const Obligations *stuck)
+/* Bounds are asked about last, so a search that stopped at another doubt has not tried to excuse those faults. */
+static bool is_beyond_conditions(const Case *subject, const Obligations *stuck)
 {
     VEC_EACH (finding, subject->outcome->findings)
         if (finding->fault.rule != RULE_BOUNDS)
@@ -135,7 +144,7 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, cons
         subject->outcome->findings = (__typeof__(found)){0};
     subject->run_budget += RUN_BUDGET / 4;
     persists = persists || confirm_doubts(subject, stuck) || search_for_faults(subject, stuck->summary);
-    if (persists && was_considered(subject, stuck) && !some_input_runs_clean(subject, stuck))
+    if (persists && is_beyond_conditions(subject, stuck) && !some_input_runs_clean(subject, stuck))
         return true;
     subject->outcome->findings = found;
     return false;
@@ -184,6 +193,9 @@ void judge_fault(Case *subject, const Obligations *obligations)
             "the race may be one that a precondition rules out: a run cannot tell whether strides overlap";
         outcome->help = "state how the strides relate, as in `nb1 >= 4 * ne0`";
 
+    } else if (inference.is_for_one && !kernel_reads_ids(summary->kernel)) {
+        outcome->reason = "it reads no id, and races unless it is launched with one thread";
+        outcome->help = "if that is how it is launched, state those sizes";
     } else if (!inference.proof && free_inputs.count && !fails_regardless(subject, obligations, inference.stuck)) {
         outcome->reason = "it fails for some of the sizes and arguments that were left free, and no condition on them "
                           "was found that makes it safe";

@@ -291,11 +291,29 @@ static void vary_open_params(const Summary *summary, const Doubt *doubt, Input *
         set_reciprocals(summary, input->params);
 }
 
+/* Where the groups are too many to run, the two of a doubt take the last tickets of a counter that starts high. */
+static void advance_counters(Case *subject, const Summary *summary, Model *model, Input *input)
+{
+    if (launch_product(input->launch.num_groups) <= MOST_WAITED_FOR)
+        return;
+    VEC_EACH (binding, model->bindings) {
+        const Symbol *symbol = binding->point->symbol;
+        const Access *counter = symbol->role == ROLE_TICKET ? &summary->accesses.items[symbol->index] : NULL;
+        if (counter && binding->value > 0 && !(counter->offset->traits & TRAITS_VARYING) &&
+            summary->kernel->objects.items[counter->object].space == SPACE_GLOBAL &&
+            !contents_rule_is_on_values(summary->inputs.contents[counter->object]))
+            set_patch(subject->arena, input,
+                      (Patch){counter->object, (int64_t)model_value(model, counter->offset), symbol->bytes,
+                              bits_of(binding->value - 1, 8 * symbol->bytes)});
+    }
+}
+
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
 static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, bool record)
 {
     static const Fill FILLS[] = {FILL_COUNTING, FILL_SMALL, FILL_ZERO, FILL_RANDOM};
     Input input = input_from_model(subject, summary, model);
+    advance_counters(subject, summary, model, &input);
 
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
     /* A model of values that are all followed is a real run, however long. */
@@ -386,7 +404,8 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
                                  launch_too ? ordinary_contents(summary, doubt) : terms->truth);
         Model model;
         if (ordinary != tried && ordinary != terms->truth &&
-            solve(subject, doubt->formulas, ordinary, EFFORT_GLANCE, &model) == ANSWER_POSSIBLE &&
+            solve(subject, doubt->formulas, ordinary, launch_too ? EFFORT_GLANCE : EFFORT_SHORT, &model) ==
+                ANSWER_POSSIBLE &&
             replay(subject, summary, doubt, &model, true))
             return true;
         tried = ordinary;
@@ -394,9 +413,18 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
     if (!doubt->model || replay(subject, summary, doubt, doubt->model, true))
         return doubt->model;
     Model model;
-    Term nonzero = nonzero_params(summary);
-    return !model_value(doubt->model, nonzero) &&
-           solve(subject, doubt->formulas, nonzero, EFFORT_SHORT, &model) == ANSWER_POSSIBLE &&
+    Term nonzero = nonzero_params(summary), groups = summary->inputs.num_groups[0];
+    if (!model_value(doubt->model, nonzero) &&
+        solve(subject, doubt->formulas, nonzero, EFFORT_SHORT, &model) == ANSWER_POSSIBLE &&
+        replay(subject, summary, doubt, &model, true))
+        return true;
+    if (!subject->run_failure || term_is_const(groups) || subject->has_widened)
+        return false;
+    /* The work of a grid-stride loop may be too much for a few groups, and little for each of many. */
+    subject->has_widened = true;
+    subject->run_budget += RUN_BUDGET / 2;
+    return solve(subject, doubt->formulas, term_le(terms, term_const(terms, MOST_ORDINARY), groups), EFFORT_SHORT,
+                 &model) == ANSWER_POSSIBLE &&
            replay(subject, summary, doubt, &model, true);
 }
 
@@ -456,4 +484,15 @@ bool confirm_doubts(Case *subject, const Obligations *obligations)
         if (doubt->model && failures < MOST_UNCONFIRMED)
             failures += !confirm_doubt(subject, obligations->summary, doubt);
     return subject->outcome->findings.count;
+}
+
+bool first_doubt_shows(Case *subject, const Obligations *obligations)
+{
+    __typeof__(subject->outcome->findings) found = subject->outcome->findings;
+    subject->outcome->findings = (__typeof__(found)){0};
+    subject->run_budget += RUN_BUDGET / 10;
+    bool shows =
+        obligations->doubts.items[0].model && confirm_doubt(subject, obligations->summary, obligations->doubts.items);
+    subject->outcome->findings = found;
+    return shows;
 }
