@@ -219,6 +219,11 @@ static void add_contents(Guesser *guesser, Alternatives *extras)
             VEC_PUSH(arena, *extras, each[i]);
 }
 
+static bool is_scatter(const Doubt *doubt)
+{
+    return doubt->rule == RULE_RACE && doubt->accesses[0] && (doubt->accesses[0]->offset->traits & TRAIT_DATA);
+}
+
 static Conditions all_multiples(const Guesser *guesser)
 {
     Conditions multiples = {0};
@@ -234,8 +239,7 @@ static Alternatives extra_conditions(Guesser *guesser)
     Arena *arena = guesser->terms->arena;
     Alternatives extras = {0};
     Conditions multiples = all_multiples(guesser), powers = {0};
-    bool contents_first = guesser->doubt->rule == RULE_RACE && guesser->doubt->accesses[0] &&
-                          (guesser->doubt->accesses[0]->offset->traits & TRAIT_DATA);
+    bool contents_first = is_scatter(guesser->doubt);
     if (contents_first)
         add_contents(guesser, &extras);
     VEC_PUSH(arena, extras, (Conditions){0});
@@ -464,6 +468,10 @@ static Conditions guess_for_whole(Case *subject, const Summary *summary, const D
         found = first_sufficient(&guesser, base, extra_conditions(&guesser), shapes, chains);
     if (found.count)
         return found;
+    Alternatives contents = {0};
+    if (is_scatter(doubt))
+        add_contents(&guesser, &contents);
+    base = contents.count ? joined(arena, base, contents.items[0]) : base;
     guesser.flattens = true;
     guesser.tries = MOST_TRIES - MOST_TRIES / 4;
     return first_sufficient(&guesser, base, flat_grids(&guesser), shapes, chains);

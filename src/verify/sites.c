@@ -245,7 +245,8 @@ static Judgement judge_site(Survey *survey, const Site *site)
             judgement = judge(survey, plain, false);
         if (judgement.outcome.verdict != VERDICT_UNKNOWN && judgement.outcome.verdict != VERDICT_DEFECT)
             return judgement;
-        if (judgement.outcome.verdict == VERDICT_UNKNOWN && experience_was_in_vain(whole.kernel, &whole.problem))
+        if (judgement.outcome.verdict == VERDICT_UNKNOWN && ((judgement.outcome.findings.count && !whole.is_exact) ||
+                                                             experience_was_in_vain(whole.kernel, &whole.problem)))
             return judgement;
     }
     Judgement judgement = judge(survey, whole, false);
