@@ -1,5 +1,6 @@
 #include "prove/carried.h"
 
+enum { WIDEST_ROW = 256 };
 enum { MOST_CYCLING = 200 }; /* carried values; the search for cycles is cubic in them */
 
 static Term as_integer(Terms *terms, const Carried *carried, Term value)
@@ -134,6 +135,30 @@ static void find_own_form(const Recurrence *recurrence, Carried *carried)
     } else {
         find_ring(recurrence, carried, next);
     }
+}
+
+/* Whether the two are a row and a column that move on by a fixed number of cells, as each column in turn shows. */
+static void find_carry(const Recurrence *recurrence, Carried *row, const Carried *column)
+{
+    Terms *terms = recurrence->walker->terms;
+    if (column->form != FORM_RING || column->unit > WIDEST_ROW ||
+        !range_within(column->start->range, (Range){0, column->unit - 1}) ||
+        !term_mentions(row->step, column->placeholder))
+        return;
+    Term cells = NULL;
+    for (Wide at = 0; at < column->unit; at++) {
+        Term next = term_replace(terms, column->next, column->placeholder, term_const(terms, at));
+        Term rows = term_replace(terms, row->step, column->placeholder, term_const(terms, at));
+        Term moved = term_add_scaled(terms, term_plus(terms, next, -at), column->unit, rows);
+        if (!range_within(next->range, (Range){0, column->unit - 1}) || !term_is_const(moved) ||
+            (cells && moved != cells))
+            return;
+        cells = moved;
+    }
+    row->form = FORM_CARRY;
+    row->step = cells;
+    row->unit = column->unit;
+    row->ring_start = column->start;
 }
 
 /* Marks the values that the marked ones depend on. */
@@ -355,7 +380,12 @@ void recurrence_solve(Recurrence *recurrence, Edge back, Term proceeds)
         controls[i] = term_mentions(proceeds, carried->placeholder);
         find_own_form(recurrence, carried);
     }
+    VEC_EACH (row, recurrence->values)
+        VEC_EACH (column, recurrence->values)
+            if (!row->form && row->phi)
+                find_carry(recurrence, row, column);
     mark_sources(recurrence, controls);
+
     for (uint32_t i = 0; i < count; i++) {
         recurrence->values.items[i].controls = controls[i];
         if (!recurrence->values.items[i].form && count <= MOST_CYCLING &&
@@ -444,6 +474,11 @@ Term carried_at(Recurrence *recurrence, Carried *carried, Term counter)
                    ? value
                    : term_ite(terms, term_is_zero(terms, counter), first, value);
     }
+    case FORM_CARRY:
+        return term_add(terms, value,
+                        term_div_by(terms,
+                                    term_add(terms, carried->ring_start, term_mul(terms, counter, carried->step)),
+                                    carried->unit));
     case FORM_DOUBLING: return term_ite(terms, is_short, term_mul(terms, value, term_pow2(terms, shift)), terms->zero);
     case FORM_HALVING:
         value = term_wrap(terms, value, range_of(carried));

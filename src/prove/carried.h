@@ -7,6 +7,7 @@ typedef enum {
     FORM_UNKNOWN,
     FORM_AFFINE,   /* start + k * step */
     FORM_RING,     /* (start + k * step) % unit, after the first iteration */
+    FORM_CARRY,    /* start + (ring's start + k * step) / unit: the row that goes with a ring's column */
     FORM_DOUBLING, /* start << (k * shift) */
     FORM_HALVING,  /* start >> (k * shift) */
     FORM_PERIODIC, /* cycle[k % period] */
@@ -38,8 +39,9 @@ typedef struct {
     const Symbol *unknown;
     uint32_t traits; /* whether threads or groups may differ in it */
     Term enclosing;  /* mentions the placeholders of enclosing loops that it depends on, or is NULL */
-    Term seed;       /* the one start in which threads differ, if the value is a function of it; else NULL */
-    bool controls;   /* the loop's test depends on it */
+    Term ring_start;
+    Term seed;     /* the one start in which threads differ, if the value is a function of it; else NULL */
+    bool controls; /* the loop's test depends on it */
 } Carried;
 
 typedef struct {

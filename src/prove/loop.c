@@ -9,6 +9,7 @@ enum {
     MOST_PLAIN_TRIPS = 33,
     MOST_UNROLLED_SIZE = 200 * 1000,
     MOST_COPIES = 1200,
+    LONGEST_SEARCH = 32,
     MOST_TEST_WEIGHT = 400
 };
 
@@ -73,14 +74,31 @@ static void find_recurrence(Recurrence *recurrence, Walker *walker, LoopId loop,
 
 /* Unrolling */
 
+/* A search that narrows a short, fixed range by halves ends within this many steps. 0 for any other loop. */
+static unsigned steps_of_search(const Recurrence *recurrence)
+{
+    const LoopEffects *effects = &recurrence->walker->slice.loops[recurrence->loop];
+    unsigned ends = 0, steps = 0;
+    VEC_EACH (carried, recurrence->values) {
+        if (!carried->controls)
+            continue;
+        if (carried->form != FORM_UNKNOWN || !term_is_const(carried->start) ||
+            !range_within(carried->start->range, (Range){0, LONGEST_SEARCH}))
+            return 0;
+        ends++;
+        steps = (unsigned)wide_max(steps, wide_bits(carried->start->value) + 1);
+    }
+    return ends == 2 && !effects->meets && !effects->written ? steps : 0;
+}
+
 static uint32_t trips_to_unroll(const Recurrence *recurrence)
 {
     const Walker *walker = recurrence->walker;
     const LoopEffects *effects = &walker->slice.loops[recurrence->loop];
     uint32_t most = effects->favours_unrolling ? MOST_PLAIN_TRIPS : 2;
     VEC_EACH (carried, recurrence->values) {
-        bool is_closed = carried->form == FORM_AFFINE || carried->form == FORM_RING || carried->form == FORM_PERIODIC ||
-                         carried->form == FORM_TRAILING;
+        bool is_closed = carried->form == FORM_AFFINE || carried->form == FORM_RING || carried->form == FORM_CARRY ||
+                         carried->form == FORM_PERIODIC || carried->form == FORM_TRAILING;
         if (is_closed || !carried->phi || type_is_float(walker->kernel->insts.items[carried->phi].type))
             continue;
         bool is_index = walker->slice.need[carried->phi] == NEED_INDEX;
@@ -90,6 +108,7 @@ static uint32_t trips_to_unroll(const Recurrence *recurrence)
         most = MOST_COPIES;
     uint32_t affordable = (uint32_t)wide_min(MOST_UNROLLED_SIZE / (effects->size + 1), MOST_COPIES) / walker->copies;
     uint32_t trips = recurrence_trips(recurrence, (uint32_t)wide_min(most, wide_max(affordable, 2)));
+    trips = trips ? trips : (uint32_t)wide_min(steps_of_search(recurrence), affordable);
     /* A value that halves is soon 0 for good, and the rest of the loop is then simple. */
     for (uint32_t i = 0; !trips && i < recurrence->values.count; i++) {
         const Carried *carried = &recurrence->values.items[i];

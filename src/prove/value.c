@@ -210,17 +210,23 @@ static Term multiply(Walker *walker, Term a, Term b)
     return tamed(walker, term_mul(walker->terms, a, b));
 }
 
+/* Whether to take the value as it is, or negated. At 0 either will do. */
+static Term sign_test(const Walker *walker, Term value)
+{
+    Term is_plain = term_nonnegative(walker->terms, value);
+    if (value->range.lo < 0 && value->range.hi <= 0)
+        return walker->terms->falsity;
+    return is_known(walker, is_plain) ? walker->terms->truth : is_plain;
+}
+
 /* C rounds toward zero, and its remainder has the sign of the dividend. */
 static Term divide(Walker *walker, bool is_unsigned, bool remainder)
 {
     Terms *terms = walker->terms;
     Term a = walker_operand(walker, 0, is_unsigned), b = walker_operand(walker, 1, is_unsigned);
     Term (*op)(Terms *, Term, Term) = remainder ? term_mod : term_div;
-    Term a_plain = term_nonnegative(terms, a), b_plain = term_nonnegative(terms, b);
-    if (is_unsigned || is_known(walker, a_plain))
-        a_plain = terms->truth;
-    if (is_unsigned || is_known(walker, b_plain))
-        b_plain = terms->truth;
+    Term a_plain = is_unsigned ? terms->truth : sign_test(walker, a),
+         b_plain = is_unsigned ? terms->truth : sign_test(walker, b);
     Term size = term_ite(terms, b_plain, b, term_scale(terms, b, -1)), result = op(terms, a, size);
     if (a_plain != terms->truth)
         result = term_ite(terms, a_plain, result, term_scale(terms, op(terms, term_scale(terms, a, -1), size), -1));

@@ -423,9 +423,12 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
     /* The work of a grid-stride loop may be too much for a few groups, and little for each of many. */
     subject->has_widened = true;
     subject->run_budget += RUN_BUDGET / 2;
-    return solve(subject, doubt->formulas, term_le(terms, term_const(terms, MOST_ORDINARY), groups), EFFORT_SHORT,
-                 &model) == ANSWER_POSSIBLE &&
-           replay(subject, summary, doubt, &model, true);
+    for (Wide least = MOST_ORDINARY; least <= WIDE_BIT(28); least *= MOST_ORDINARY)
+        if (solve(subject, doubt->formulas, term_and(terms, nonzero, term_le(terms, term_const(terms, least), groups)),
+                  EFFORT_SHORT, &model) == ANSWER_POSSIBLE &&
+            replay(subject, summary, doubt, &model, true))
+            return true;
+    return false;
 }
 
 /* That the launch and the integer params are those of `input`. */
