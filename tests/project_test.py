@@ -212,6 +212,35 @@ class Accepting(ProjectTest):
         self.write("gridproof.ini", "[kernel k]\nrequires = each multiplier and shift divides: (a, b) by c\n")
         self.assert_refused(self.gridproof("k.cu"), 1, "the list lacks `(by.x, by.y) by by.z`")
 
+        def test_strides_and_loaded_indices_are_accepted(self) -> None:
+        source = ("__global__ void k(char *out, const int *rows, int height, size_t row, size_t plane)\n{\n"
+                  "    ((int *)(out + rows[blockIdx.x] * row + blockIdx.y * plane))[COLUMN] = blockIdx.x + blockIdx.y;\n}\n")
+        self.write("k.cu", source.replace("COLUMN", "threadIdx.x"))
+        self.gridproof("--accept=k", "k.cu")
+        proved = self.gridproof("k.cu")
+        self.assertEqual(proved.status, 0, proved.out)
+        self.assertIn("the strides of out do not overlap: row, plane", proved.out)
+        self.write("k.cu", source.replace("COLUMN] = ", "threadIdx.x / 2] = threadIdx.x + "))
+        self.assertIn("a run cannot tell whether strides overlap", self.gridproof("k.cu").out)
+        self.write("gridproof.ini", "[kernel k]\nrequires = the strides of out do not overlap: rows\n")
+        self.assert_refused(self.gridproof("k.cu"), 1, "the name of an integer parameter")
+        self.write("k.cu", "__global__ void k(const int *picks, int n) { __assert(picks[threadIdx.x] < n + SLACK); }\n")
+        self.write("gridproof.ini", "[kernel k]\nrequires = the values loaded from picks are below n\n"
+                                    "requires = n > 0\n")
+        self.assertEqual(self.gridproof("-DSLACK=0", *ONE_BLOCK, "k.cu").status, 0)
+        self.assertNotEqual(self.gridproof("-DSLACK=-1", *ONE_BLOCK, "k.cu").status, 0)
+
+    def test_instantiations_learn_from_each_other_but_keep_their_own_verdicts(self) -> None:
+        self.write("k.cu", "template <class T, int SHARE> __global__ void k(char *out, int n0, int n1, long s0, long s1,"
+                           " long s2)\n{\n    long i = ((long)blockIdx.x * blockDim.x + threadIdx.x) / SHARE;\n"
+                           "    long z = i / ((long)n0 * n1), y = (i - z * n0 * n1) / n0, x = i - z * n0 * n1 - y * n0;\n"
+                           "    *(T *)(out + x * s0 + y * s1 + z * s2) = threadIdx.x;\n}\n")
+        words = [f"--instantiate=k<{arguments}>" for arguments in ("int, 1", "short, 1", "int, 2", "long, 1")]
+        reports = [self.report(jobs, *words, "k.cu")["kernels"] for jobs in ("-j1", "-j4")]
+        self.assertEqual(reports[0], reports[1])
+        proved = {kernel["instance"] for kernel in reports[0] if kernel["verdict"] == "conditional"}
+        self.assertEqual(proved, {"k<int, 1>", "k<short, 1>", "k<long, 1>"})
+
     def test_a_launch_that_breaks_one_is_a_defect_that_replays(self) -> None:
         self.write("k.cu", ROWS)
         self.gridproof("--accept=rows", "k.cu")

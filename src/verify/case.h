@@ -43,7 +43,7 @@ bool judge_as_before(Case *subject, const Obligations *obligations);
 void judge_fault(Case *subject, const Obligations *obligations);
 void explain_unknown(Case *subject, const Obligations *obligations);
 
-/* witness.c */
+/* model.c */
 
 /* The input that a model of the summary's terms stands for. */
 Input input_from_model(Case *subject, const Summary *summary, Model *model);
@@ -51,6 +51,19 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model);
 void set_reciprocals(const Summary *summary, uint64_t *params);
 /* A model of what is assumed and of `wanted`, near the wishes: a value for each input, by number, or NULL. */
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model);
+/* A model of the formulas and one more. */
+Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, Model *model);
+/* Gives the params that a doubt leaves open different values, so that two threads compute different ones. */
+void vary_open_params(const Summary *summary, const Doubt *doubt, Input *input);
+/* Starts each counter just below the model's ticket, so that two groups of many can be the last to come. */
+void advance_counters(Case *subject, const Summary *summary, Model *model, Input *input);
+/* That the launch and the integer params are those of `input`. */
+Term inputs_are(const Summary *summary, const Input *input);
+/* Whether it is known to meet what the summary assumes. */
+bool input_is_allowed(Case *subject, const Summary *summary, const Input *input);
+
+/* witness.c */
+
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 /* Adds the run's faults to the findings. True if it has any. */
 bool record_faults(Case *subject, const Input *input, const Run *run);
@@ -69,9 +82,6 @@ bool fails_on_other_contents(Case *subject, const Obligations *obligations, cons
 /* contents.c */
 
 bool run_respects_contents(const Case *subject, const Input *input, RunOptions options);
-
-/* Whether it is known to meet what the summary assumes. */
-bool input_is_allowed(Case *subject, const Summary *summary, const Input *input);
 
 /* sample.c */
 
@@ -101,7 +111,7 @@ bool assumptions_can_hold(Case *subject, const Summary *summary);
 /* Lists what a proof from this summary assumes, and what it covers. */
 void describe_proof(Case *subject, Summary *summary, Summaries cases);
 
-/* condition.c */
+/* infer.c */
 
 typedef struct {
     Summary *proof;           /* under the conditions, or NULL if none were found */

@@ -37,7 +37,20 @@ static inline bool condition_is_on_contents(Condition condition)
 
 /* Over the declared inputs. Not for a condition on contents. */
 Term condition_formula(const Case *subject, Condition condition);
-/* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group. */
+/* NULL if the text of another in `all` covers this one. */
+const char *condition_text(Case *subject, Conditions all, Condition condition);
+/* Whether there is one of this kind, and otherwise `like` that. */
+bool has_condition(Conditions conditions, ConditionKind kind, Condition like);
+
+/* presume.c */
+
+/* The likeliest help with the first doubt, or nothing. */
+Conditions next_conditions(Case *subject, const Obligations *failed, bool is_first);
+/* One condition for all multiply-and-shift divisions, or none. Its formula says that their divisors are positive. */
+Conditions fast_divisions(Case *subject);
+
+/* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group
+ * (infer.c). */
 Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension);
 /* Conditions that rule the doubt out, as few and as weak as it can make them. None if it finds none (guess.c). */
 Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt);

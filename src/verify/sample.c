@@ -158,32 +158,50 @@ static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
     return false;
 }
 
-/* Contents are not the caller's to choose, so the fault's own are kept. */
-static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Obligations *obligations,
-                                 const Finding *finding)
+/* The sample with the fault's own contents, since those are not the caller's to choose. False if it has too few groups
+ * to show the fault. */
+static bool fit_to_finding(const Summary *summary, const Finding *finding, Input *input)
+{
+    const Party *parties = finding->fault.parties;
+    bool needs_groups = finding->fault.party_count > 1 &&
+                        memcmp(parties[0].thread.group, parties[1].thread.group, sizeof(uint64_t[3])) != 0;
+    input->fill = finding->input.fill;
+    input->seed = finding->input.seed;
+    input->patches = finding->input.patches;
+    if (!needs_groups && !summary->fences.count && input->groups.count)
+        input->groups.count = 1;
+    return !needs_groups || launch_product(input->launch.num_groups) > 1;
+}
+
+static bool avoids_fault(Case *subject, const Summary *summary, const Finding *finding, Input *input,
+                         uint64_t allowance)
+{
+    if (!fit_to_finding(summary, finding, input))
+        return false;
+    Run run = run_input(subject, input, RULE_BIT(finding->fault.rule), allowance);
+    return gets_past(&run, &finding->fault);
+}
+
+static bool some_sample_avoids(Case *subject, const Summary *summary, const Finding *finding)
 {
     Input input;
-    for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++) {
-        Input sample = input;
-        input.fill = finding->input.fill;
-        input.seed = finding->input.seed;
-        input.patches = finding->input.patches;
-        const uint64_t *groups = input.launch.num_groups;
-        bool needs_groups =
-            finding->fault.party_count > 1 && memcmp(finding->fault.parties[0].thread.group,
-                                                     finding->fault.parties[1].thread.group, sizeof(uint64_t[3])) != 0;
-        if (needs_groups && groups[0] * groups[1] * groups[2] == 1)
-            continue;
-        if (!needs_groups && !summary->fences.count && input.groups.count)
-            input.groups.count = 1;
+    for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++)
+        if (avoids_fault(subject, summary, finding, &input, SEARCH_RUN_ALLOWANCE))
+            return true;
+    return false;
+}
+
+static bool some_sample_avoids_on_any_contents(Case *subject, const Obligations *obligations, const Finding *finding)
+{
+    Input sample;
+    for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, obligations->summary, number, &sample);
+         number++) {
+        Input input = sample;
         /* A run that is cut short shows nothing, so these get room of their own. */
-        subject->run_budget = obligations ? SEARCH_BUDGET : subject->run_budget;
-        Run run = run_input(subject, &input, RULE_BIT(finding->fault.rule),
-                            obligations ? SEARCH_BUDGET / 4 : SEARCH_RUN_ALLOWANCE);
-        if (!gets_past(&run, &finding->fault))
-            continue;
-        if (!obligations || !(fails_on_other_contents(subject, obligations, &input) ||
-                              fails_on_other_fills(subject, sample, &finding->fault)))
+        subject->run_budget = SEARCH_BUDGET;
+        if (avoids_fault(subject, obligations->summary, finding, &input, SEARCH_BUDGET / 4) &&
+            !fails_on_other_contents(subject, obligations, &input) &&
+            !fails_on_other_fills(subject, sample, &finding->fault))
             return true;
     }
     return false;
@@ -192,7 +210,7 @@ static bool fault_can_be_avoided(Case *subject, const Summary *summary, const Ob
 bool some_input_runs_clean(Case *subject, const Obligations *obligations)
 {
     VEC_EACH (finding, subject->outcome->findings)
-        if (!fault_can_be_avoided(subject, obligations->summary, obligations, finding))
+        if (!some_sample_avoids_on_any_contents(subject, obligations, finding))
             return false;
     return true;
 }
@@ -215,7 +233,7 @@ void search_for_uninitialised_reads(Case *subject, const Summary *summary)
         if (!run.faults.count)
             continue;
         Finding finding = {run.faults.items[0], true, input};
-        if (has_unconstrained_input(subject, summary) && fault_can_be_avoided(subject, summary, NULL, &finding))
+        if (has_unconstrained_input(subject, summary) && some_sample_avoids(subject, summary, &finding))
             VEC_PUSH(
                 subject->arena, subject->outcome->notes,
                 arena_printf(

@@ -1,0 +1,375 @@
+/* Adds conditions until there is a proof, and drops those that it turns out not to need. */
+#include "verify/condition.h"
+
+#include <string.h>
+
+enum { MOST_ROUNDS = 16, MOST_WAIVED = 3, INFERENCE_BUDGET = 24 * 1000 * 1000, LEAST_DROP_BUDGET = 300 * 1000 };
+
+Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension)
+{
+    Terms *terms = summary->terms;
+    const Inputs *inputs = &summary->inputs, *stated = &subject->inputs;
+    Term ample = terms->truth;
+    if (inputs_threads(terms, stated)->range.hi > inputs->warp_size)
+        ample = term_le(terms, term_const(terms, inputs->warp_size + !kernel_uses_warps(summary->kernel)),
+                        inputs_threads(terms, inputs));
+    Term several = NULL;
+    for (uint32_t d = 0; d < 3; d++)
+        if (kernel_reads(summary->kernel, SPECIAL_GROUP_ID, d) && stated->num_groups[d]->range.hi > 1) {
+            Term has_more = term_lt(terms, terms->one, inputs->num_groups[d]);
+            several = several ? (in_each_dimension ? term_and : term_or)(terms, several, has_more) : has_more;
+        }
+    return several ? term_and(terms, ample, several) : ample;
+}
+
+static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal)
+{
+    Arena *arena = subject->subject.terms->arena;
+    TermList formulas = {0};
+    Inputs declared = subject->declared;
+    declared.contents =
+        arena_copy(arena, declared.contents, subject->subject.kernel->objects.count * sizeof(ContentsRule));
+    VEC_EACH (condition, conditions) {
+        declared.divides_fast |= condition->kind == CONDITION_FAST_DIVISION;
+        ContentsRule *rule = condition_is_on_contents(*condition) ? &declared.contents[condition->index] : NULL;
+        if (!rule)
+            VEC_PUSH(arena, formulas, condition_formula(subject, *condition));
+        else if (condition->kind == CONDITION_CONTENTS_BELOW)
+            rule->below = condition->value + 1;
+        else if (condition->kind == CONDITION_APART)
+            rule->strides = (uint64_t)condition->value;
+        else if (condition->kind == CONDITION_CONTENTS_AT_LEAST)
+            rule->range.lo = wide_max(rule->range.lo, condition->value);
+        else if (condition->kind == CONDITION_CONTENTS_AT_MOST)
+            rule->range.hi = wide_min(rule->range.hi, condition->value);
+        else
+            rule->relations |= condition->kind == CONDITION_SORTED ? CONTENTS_SORTED : CONTENTS_DISTINCT;
+    }
+    int64_t work = subject->subject.deciders->work;
+    Inputs inputs = inputs_narrow(subject->subject, &declared, formulas);
+    Obligations *obligations = ARENA_NEW(arena, Obligations);
+    obligations_init(obligations, summarise(subject->subject, &inputs, goal, true));
+    obligations->waiver = subject->waiver;
+    obligations_discharge(obligations, EFFORT_ALGEBRA, 1);
+    obligations->work = subject->subject.deciders->work - work;
+    return obligations;
+}
+
+static bool is_safe(const Obligations *obligations)
+{
+    return !obligations->stopped && !obligations->doubts.count && !obligations->terms->overflowed;
+}
+
+static Answer can_hold(const Summary *summary, Term guard)
+{
+    Model model = {.terms = summary->terms, .arena = summary->terms->arena};
+    Query query = {.terms = summary->terms, .model = &model};
+    summary_context(summary, guard, NULL, 0, &query.formulas);
+    return decide(summary->deciders, &query, EFFORT_SHORT);
+}
+
+/* Marks the instructions whose accesses some thread may make. */
+static bool *reachable_accesses(const Summary *summary, const bool *known)
+{
+    bool *reachable = ARENA_ARRAY(summary->terms->arena, bool, summary->kernel->insts.count);
+    Term possible = NULL;
+    VEC_EACH (access, summary->accesses) {
+        ValueId inst = access->event.inst;
+        if (reachable[inst] || (known && known[inst]))
+            continue;
+        if (access->event.guard == possible || can_hold(summary, access->event.guard) != ANSWER_IMPOSSIBLE) {
+            possible = access->event.guard;
+            reachable[inst] = true;
+        }
+    }
+    return reachable;
+}
+
+static bool is_degenerate(Case *subject, const Summary *original, const Summary *summary)
+{
+    Terms *terms = summary->terms;
+    const Term *sizes = summary->inputs.local_size;
+    Term ample = launch_is_ample(subject, summary, false);
+    /* A product of three free sizes is slow to meet, so a group of one row is tried first. */
+    Term is_flat = term_and(terms, term_eq(terms, sizes[1], terms->one), term_eq(terms, sizes[2], terms->one));
+    if (can_hold(summary, term_and(terms, ample, is_flat)) != ANSWER_POSSIBLE &&
+        can_hold(summary, ample) != ANSWER_POSSIBLE)
+        return true;
+    const bool *lost = reachable_accesses(original, reachable_accesses(summary, NULL));
+    for (ValueId inst = 0; inst < summary->kernel->insts.count; inst++)
+        if (lost[inst])
+            return true;
+    return false;
+}
+
+static bool involves_unconstrained_input(Case *subject, const Summary *original, Condition condition)
+{
+    if (condition_is_on_contents(condition))
+        return true;
+    Term formula = condition_formula(subject, condition);
+    for (uint32_t i = 0; i < inputs_count(original->kernel); i++)
+        if (is_unconstrained(subject, original, i) && term_mentions(formula, inputs_get(&subject->declared, i)))
+            return true;
+    return false;
+}
+
+/* The attempt with stored values, if that gets past the race. Else NULL. */
+static Obligations *with_values(Case *subject, const Doubt *doubt, Conditions conditions, SliceGoal *goal)
+{
+    if (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model)
+        return NULL;
+    Obligations *next = attempt(subject, conditions, SLICE_VALUES);
+    if (next->doubts.count && next->doubts.items[0].insts[0] == doubt->insts[0] &&
+        next->doubts.items[0].insts[1] == doubt->insts[1])
+        return NULL;
+    *goal = SLICE_VALUES;
+    return next;
+}
+
+static bool is_like_finding(const Case *subject, const Doubt *doubt)
+{
+    VEC_EACH (finding, subject->outcome->findings)
+        if (finding->fault.rule == doubt->rule &&
+            (!doubt->accesses[0] || finding->fault.object == doubt->accesses[0]->object))
+            return true;
+    return false;
+}
+
+/* A doubt that no run shows may be the prover's own weakness. There is then no proof, but it still matters whether
+ * conditions would help with the faults that are known. So this goes on past it, or else gives NULL. */
+static Obligations *past_doubt(Case *subject, const Obligations *failed, Conditions conditions, SliceGoal goal)
+{
+    if (!subject->outcome->findings.count || subject->waiver.likes.count >= MOST_WAIVED ||
+        is_like_finding(subject, failed->doubts.items) || first_doubt_shows(subject, failed))
+        return NULL;
+    VEC_PUSH(failed->terms->arena, subject->waiver.likes, failed->doubts.items[0]);
+    return attempt(subject, conditions, goal);
+}
+
+/* Unless it comes to an end, `stuck` gets the first attempt with a doubt that no guess helps with. */
+static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal,
+                                   const Obligations **stuck)
+{
+    for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
+        Conditions more = next_conditions(subject, failed, !round);
+        VEC_EACH (condition, more)
+            if (!has_condition(*conditions, condition->kind, *condition))
+                VEC_PUSH(failed->terms->arena, *conditions, *condition);
+        Obligations *next = more.count ? attempt(subject, *conditions, *goal)
+                                       : with_values(subject, failed->doubts.items, *conditions, goal);
+        if (!next) {
+            *stuck = *stuck ? *stuck : failed;
+            next = past_doubt(subject, failed, *conditions, *goal);
+        }
+        if (next && is_safe(next))
+            *stuck = NULL;
+        if (!next || is_safe(next))
+            return next;
+        failed = next;
+    }
+    return NULL;
+}
+
+typedef struct {
+    Case *subject;
+    Conditions *conditions;
+    SliceGoal goal;
+    Obligations *proof;
+} Dropper;
+
+static bool still_proves(Dropper *dropper, Conditions trial)
+{
+    Deciders *deciders = dropper->subject->subject.deciders;
+    int64_t budget = deciders->algebra_budget, work = deciders->work;
+    /* A condition is kept if the proof would be much harder without it. */
+    deciders->algebra_budget = (int64_t)wide_min(budget, 2 * dropper->proof->work + LEAST_DROP_BUDGET);
+    Obligations *next = trial.count ? attempt(dropper->subject, trial, dropper->goal) : NULL;
+    deciders->algebra_budget = budget - (deciders->work - work);
+    if (!next || !is_safe(next))
+        return false;
+    *dropper->conditions = trial;
+    dropper->proof = next;
+    return true;
+}
+
+/* Tries to do without the conditions in [first, end), or else without some of each half. */
+static void drop_some(Dropper *dropper, uint32_t first, uint32_t end)
+{
+    Conditions trial = {0};
+    for (uint32_t i = 0; i < dropper->conditions->count; i++)
+        if (i < first || i >= end)
+            VEC_PUSH(dropper->proof->terms->arena, trial, dropper->conditions->items[i]);
+    if (first == end || still_proves(dropper, trial))
+        return;
+    if (end - first > 1) {
+        drop_some(dropper, (first + end) / 2, end);
+        drop_some(dropper, first, (first + end) / 2);
+        return;
+    }
+    Condition *condition = &dropper->conditions->items[first];
+    if (condition->kind == CONDITION_POSITIVE && condition->value &&
+        inputs_get(&dropper->subject->inputs, condition->index)->range.lo < 0) {
+        condition->value = 0;
+        condition->value = !still_proves(dropper, *dropper->conditions);
+    }
+}
+
+/* Signs were assumed wholesale, so most can go. A guess can go only if a later one covers it. */
+static Obligations *drop_conditions(Case *subject, Obligations *proof, Conditions *conditions, SliceGoal goal)
+{
+    Dropper dropper = {subject, conditions, goal, proof};
+    Conditions sorted = {0};
+    uint32_t guessed = 0;
+    for (int signs = 0; signs < 2; signs++) {
+        guessed = sorted.count;
+        VEC_EACH (condition, *conditions)
+            if ((condition->kind == CONDITION_POSITIVE) == signs)
+                VEC_PUSH(proof->terms->arena, sorted, *condition);
+    }
+    *conditions = sorted;
+    drop_some(&dropper, guessed, conditions->count);
+    for (uint32_t i = guessed; i-- > 0;) {
+        Term others = proof->terms->truth;
+        for (uint32_t j = 0; j < conditions->count; j++)
+            if (j != i && !condition_is_on_contents(conditions->items[j]))
+                others = term_and(proof->terms, others, condition_formula(subject, conditions->items[j]));
+        Condition condition = conditions->items[i];
+        Term broken = condition.kind < CONDITION_RELATION
+                          ? proof->terms->truth
+                          : term_not(proof->terms, condition_formula(subject, condition));
+        if (decide(subject->subject.deciders, &(Query){proof->terms, {(Term[]){broken, others}, 2, 2}, NULL, false},
+                   EFFORT_GLANCE) == ANSWER_IMPOSSIBLE)
+            memmove(&conditions->items[i], &conditions->items[i + 1], (--conditions->count - i) * sizeof(Condition));
+        else if (guessed > 1)
+            drop_some(&dropper, i, i + 1);
+    }
+    return dropper.proof;
+}
+
+/* The proof under conditions that did for a sibling, or NULL. */
+static Obligations *prove_as_before(Case *subject, const Summary *original, Conditions *conditions)
+{
+    SliceGoal goal = SLICE_ADDRESSES;
+    Conditions recalled = experience_recall(subject, &goal);
+    VEC_EACH (condition, recalled) {
+        Conditions own =
+            condition->kind == CONDITION_FAST_DIVISION ? fast_divisions(subject) : (Conditions){condition, 1, 1};
+        if (!own.count)
+            return NULL;
+        *condition = own.items[0];
+    }
+    Obligations *proof = recalled.count ? attempt(subject, recalled, goal) : NULL;
+    if (!proof || !is_safe(proof) || !strides_are_mere(proof->summary) ||
+        is_degenerate(subject, original, proof->summary))
+        return NULL;
+    *conditions = recalled;
+    return proof;
+}
+
+/* The proof under as few conditions as were found to do, or NULL. */
+static Obligations *prove_afresh(Case *subject, const Obligations *failed, Conditions *conditions,
+                                 const Obligations **stuck)
+{
+    Deciders *deciders = subject->subject.deciders;
+    SliceGoal goal = failed->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES;
+    deciders->algebra_budget = INFERENCE_BUDGET;
+    /* With a gap there can be no proof, but it still matters whether a condition would help with the faults. */
+    subject->waiver.of_gaps = failed->doubts.count && failed->doubts.items[0].gap && subject->outcome->findings.count;
+    if (subject->waiver.of_gaps)
+        failed = attempt(subject, *conditions, goal);
+    Obligations *proof = add_conditions(subject, failed, conditions, &goal, stuck);
+    bool was_waived = subject->waiver.of_gaps || subject->waiver.likes.count;
+    subject->waiver = (Waiver){0};
+    if (proof && was_waived)
+        proof = attempt(subject, *conditions, goal);
+    if (!proof || !is_safe(proof) || !conditions->count)
+        return NULL;
+    proof = drop_conditions(subject, proof, conditions, goal);
+    deciders->algebra_budget = INFERENCE_BUDGET / 4;
+    if (is_degenerate(subject, failed->summary, proof->summary)) {
+        *stuck = failed;
+        return NULL;
+    }
+    experience_keep(subject, *conditions, goal);
+    return proof;
+}
+
+/* With all the other conditions in place, what is left of a doubt is plain enough to have a model that runs. */
+static void find_excused_fault(Case *subject, const Obligations *proof, Conditions conditions)
+{
+    Arena *arena = proof->terms->arena;
+    subject->run_budget = RUN_BUDGET / 4;
+    subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 4;
+    for (uint32_t left_out = 0; left_out < conditions.count && !subject->outcome->findings.count; left_out++) {
+        Conditions others = {0};
+        for (uint32_t i = 0; i < conditions.count; i++)
+            if (i != left_out)
+                VEC_PUSH(arena, others, conditions.items[i]);
+        if (conditions.items[left_out].kind != CONDITION_FAST_DIVISION)
+            confirm_doubts(subject,
+                           attempt(subject, others, proof->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES));
+    }
+}
+
+static Inference conclude(Case *subject, const Summary *original, const Obligations *proof, Conditions conditions)
+{
+    if (!subject->outcome->findings.count && !glance_for_faults(subject, original))
+        find_excused_fault(subject, proof, conditions);
+    Inference inference = {.proof = proof->summary, .is_condition = true};
+    VEC_EACH (condition, conditions) {
+        const char *text = condition_text(subject, conditions, *condition);
+        if (text)
+            strings_add_once(subject->arena, &subject->outcome->safe_if, text);
+        inference.is_condition &= involves_unconstrained_input(subject, original, *condition);
+    }
+    return inference;
+}
+
+Inference recall_conditions(Case *subject, const Summary *original)
+{
+    Deciders *deciders = subject->subject.deciders;
+    Conditions conditions = {0};
+    int64_t budget = deciders->algebra_budget;
+    deciders->algebra_budget = INFERENCE_BUDGET / 4;
+    Obligations *proof = subject->has_recalled ? NULL : prove_as_before(subject, original, &conditions);
+    deciders->algebra_budget = budget;
+
+    return proof ? conclude(subject, original, proof, conditions) : (Inference){0};
+}
+
+/* A kernel may be meant for one group, or for one thread if it reads no id. That is too little for a condition, so it
+ * goes into `safe_if` as a hint. True if the kernel is proved so. */
+static bool hint_at_one(Case *subject, const Summary *original)
+{
+    const __typeof__(subject->outcome->findings) *findings = &subject->outcome->findings;
+    bool is_serial = !kernel_reads_ids(original->kernel);
+    Conditions ones = {0};
+    VEC_EACH (finding, *findings) {
+        const Party *parties = finding->fault.parties;
+        if (finding->fault.rule != RULE_RACE ||
+            (!is_serial && !memcmp(parties[0].thread.group, parties[1].thread.group, sizeof(uint64_t[3]))))
+            return false;
+    }
+    for (uint32_t i = is_serial ? INPUT_LOCAL_SIZE : INPUT_NUM_GROUPS; findings->count && i < INPUT_FIRST_PARAM; i++)
+        if (is_unconstrained(subject, original, i))
+            VEC_PUSH(original->terms->arena, ones, (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = 1});
+    subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 8;
+    if (!ones.count || !is_safe(attempt(subject, ones, SLICE_ADDRESSES)))
+        return false;
+    VEC_EACH (one, ones)
+        VEC_PUSH(subject->arena, subject->outcome->safe_if, condition_text(subject, ones, *one));
+    return true;
+}
+
+Inference infer_conditions(Case *subject, const Obligations *failed)
+{
+    Inference inference = recall_conditions(subject, failed->summary);
+    if (inference.proof || subject->subject.problem->is_frugal)
+        return inference;
+    Conditions conditions = {0};
+    Obligations *proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
+    if (!proof && !subject->subject.problem->is_at_site)
+        inference.is_for_one = hint_at_one(subject, failed->summary);
+
+    return proof ? conclude(subject, failed->summary, proof, conditions) : inference;
+}
