@@ -212,7 +212,7 @@ class Accepting(ProjectTest):
         self.write("gridproof.ini", "[kernel k]\nrequires = each multiplier and shift divides: (a, b) by c\n")
         self.assert_refused(self.gridproof("k.cu"), 1, "the list lacks `(by.x, by.y) by by.z`")
 
-        def test_strides_and_loaded_indices_are_accepted(self) -> None:
+    def test_strides_and_loaded_indices_are_accepted(self) -> None:
         source = ("__global__ void k(char *out, const int *rows, int height, size_t row, size_t plane)\n{\n"
                   "    ((int *)(out + rows[blockIdx.x] * row + blockIdx.y * plane))[COLUMN] = blockIdx.x + blockIdx.y;\n}\n")
         self.write("k.cu", source.replace("COLUMN", "threadIdx.x"))

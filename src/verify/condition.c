@@ -28,12 +28,17 @@ bool has_condition(Conditions conditions, ConditionKind kind, Condition like)
     return false;
 }
 
+/* Whether the others leave just the one value that this upper bound names. */
+static bool is_exact(Conditions all, Condition most)
+{
+    return has_condition(all, CONDITION_AT_LEAST, most) ||
+           (most.index < INPUT_FIRST_PARAM && (most.value == 1 || has_condition(all, CONDITION_MULTIPLE, most)));
+}
+
 static bool is_pinned(Conditions all, uint32_t input)
 {
     VEC_EACH (most, all)
-        if (most->kind == CONDITION_AT_MOST && most->index == input &&
-            (has_condition(all, CONDITION_AT_LEAST, *most) ||
-             (input < INPUT_FIRST_PARAM && (most->value == 1 || has_condition(all, CONDITION_MULTIPLE, *most)))))
+        if (most->kind == CONDITION_AT_MOST && most->index == input && is_exact(all, *most))
             return true;
     return false;
 }
@@ -70,8 +75,7 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
     case CONDITION_POWER_OF_TWO:
         return is_pinned(all, condition.index) ? NULL : arena_printf(arena, "%s is a power of two", name);
     case CONDITION_POSITIVE: return arena_printf(arena, condition.value ? "%s > 0" : "%s >= 0", name);
-    case CONDITION_AT_MOST:
-        return arena_printf(arena, is_pinned(all, condition.index) ? "%s == %s" : "%s <= %s", name, value);
+    case CONDITION_AT_MOST: return arena_printf(arena, is_exact(all, condition) ? "%s == %s" : "%s <= %s", name, value);
     default:
         if (is_pinned(all, condition.index))
             return NULL;
