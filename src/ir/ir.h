@@ -206,6 +206,10 @@ const char *op_name(Op op);
 unsigned op_flags(Op op);
 unsigned block_successor_count(const Block *block);
 bool loop_contains(const Loop *loop, BlockId block);
+/* A member of a struct argument may also go by its offset, as `view+8`. This gives that name, or NULL. */
+const char *param_offset_name(Arena *arena, const Param *param);
+/* The name of the member that `name` gives by its offset, or else `name`. */
+const char *kernel_member_name(const Kernel *kernel, const char *name);
 bool kernel_same_line(const Kernel *kernel, LocId a, LocId b);
 
 static inline bool op_is_comparison(Op op)

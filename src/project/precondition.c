@@ -88,13 +88,23 @@ static const Expr *as_truth(Parser *parser, Operand operand)
 }
 
 /* The parameter with the longest name that the text goes on with, or NULL. */
+/* The length of the param's name, in either form, if that comes next. Else 0. */
+static size_t sees_param(Parser *parser, const Param *param)
+{
+    const char *by_offset = param_offset_name(parser->arena, param);
+    return by_offset && sees(parser, by_offset) ? strlen(by_offset) : sees(parser, param->name);
+}
+
 static const Param *take_param(Parser *parser)
 {
     const Param *best = NULL;
-    VEC_EACH (param, parser->graft.kernel.params)
-        if (sees(parser, param->name) > (best ? strlen(best->name) : 0))
-            best = param;
-    parser->at += best ? strlen(best->name) : 0;
+    size_t longest = 0;
+    VEC_EACH (param, parser->graft.kernel.params) {
+        size_t length = sees_param(parser, param);
+        best = length > longest ? param : best;
+        longest = length > longest ? length : longest;
+    }
+    parser->at += longest;
     return best;
 }
 
@@ -237,6 +247,11 @@ static bool take_buffer(Parser *parser, ObjectId *buffer)
         if (kernel->objects.items[id].space >= SPACE_GLOBAL && sees(parser, kernel->objects.items[id].name) > longest) {
             longest = strlen(kernel->objects.items[id].name);
             *buffer = id;
+        }
+    VEC_EACH (param, kernel->params)
+        if (param->type == TYPE_PTR && sees_param(parser, param) > longest) {
+            longest = sees_param(parser, param);
+            *buffer = param->object;
         }
     parser->at += longest;
     if (!longest)

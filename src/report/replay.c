@@ -179,14 +179,23 @@ static json_t *trail_json(Places *places, const Tracker *tracker, const Trail *t
                      trail->has_returned);
 }
 
+/* The fault at the same instructions, or else that of the same threads at the same place in memory. */
 static const Fault *find_fault(const Run *run, const Fault *wanted)
 {
-    VEC_EACH (fault, run->faults)
-        if (fault->rule == wanted->rule && fault->party_count == wanted->party_count &&
-            fault->parties[0].inst == wanted->parties[0].inst &&
-            (fault->party_count < 2 || fault->parties[1].inst == wanted->parties[1].inst))
+    const Fault *alike = NULL;
+    VEC_EACH (fault, run->faults) {
+        bool has_insts = fault->rule == wanted->rule && fault->party_count == wanted->party_count;
+        bool has_threads = has_insts && fault->has_object == wanted->has_object &&
+                           (!fault->has_object || (fault->object == wanted->object && fault->offset == wanted->offset));
+        for (uint32_t i = 0; i < fault->party_count; i++) {
+            has_insts &= fault->parties[i].inst == wanted->parties[i].inst;
+            has_threads &= memcmp(&fault->parties[i].thread, &wanted->parties[i].thread, sizeof(Thread)) == 0;
+        }
+        if (has_insts)
             return fault;
-    return NULL;
+        alike = has_threads && !alike ? fault : alike;
+    }
+    return alike;
 }
 
 json_t *report_replay(Places *places, const Kernel *kernel, const Semantics *semantics, const Finding *finding,

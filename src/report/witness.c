@@ -270,10 +270,11 @@ static ObjectId read_object(Reader *reader, const json_t *reference)
 {
     const Kernel *kernel = reader->kernel;
     uint64_t hint = (uint64_t)json_get_integer(reference, "id");
-    if (hint < kernel->objects.count && json_has_text(reference, "object", kernel->objects.items[hint].name))
+    const char *name = kernel_member_name(kernel, json_get_text(reference, "object"));
+    if (hint < kernel->objects.count && strcmp(name, kernel->objects.items[hint].name) == 0)
         return (ObjectId)hint;
     for (ObjectId object = 0; object < kernel->objects.count; object++)
-        if (json_has_text(reference, "object", kernel->objects.items[object].name))
+        if (strcmp(name, kernel->objects.items[object].name) == 0)
             return object;
     mismatch(reader, "object", json_get_text(reference, "object"));
     return 0;
@@ -334,6 +335,11 @@ static void read_launch(Reader *reader, const json_t *stored, Launch *launch)
         complain(reader, "local_size");
 }
 
+static bool is_argument(const Kernel *kernel, const json_t *argument, const char *name)
+{
+    return strcmp(kernel_member_name(kernel, json_get_text(argument, "name")), name) == 0;
+}
+
 static void read_arguments(Reader *reader, const json_t *arguments, Input *input)
 {
     const Kernel *kernel = reader->kernel;
@@ -341,9 +347,9 @@ static void read_arguments(Reader *reader, const json_t *arguments, Input *input
     for (uint32_t i = 0; i < kernel->params.count; i++) {
         const char *name = kernel->params.items[i].name;
         const json_t *found = json_array_get(arguments, i);
-        for (size_t k = 0; k < json_array_size(arguments) && !json_has_text(found, "name", name); k++)
+        for (size_t k = 0; k < json_array_size(arguments) && !is_argument(kernel, found, name); k++)
             found = json_array_get(arguments, k);
-        if (json_has_text(found, "name", name))
+        if (is_argument(kernel, found, name))
             input->params[i] = read_bits(reader, found, "bits");
         else
             mismatch(reader, "argument", name);
@@ -363,9 +369,27 @@ static void read_sizes(Reader *reader, const json_t *sizes, Input *input)
             input->object_bytes[object] = kernel->objects.items[object].bytes;
 }
 
+/* Another release may number them otherwise, so one that is past the end is just none. */
 static ValueId read_instruction(Reader *reader, const json_t *object)
 {
-    return (ValueId)read_integer(reader, object, "instruction", 0, (int64_t)reader->kernel->insts.count - 1);
+    int64_t number = read_integer(reader, object, "instruction", 0, UINT32_MAX);
+    return number < reader->kernel->insts.count ? (ValueId)number : 0;
+}
+
+/* If the numbers do not fit, the choices go to the instructions that take one, in their order. */
+static void renumber_choices(const Kernel *kernel, const json_t *stored, Input *input)
+{
+    bool fit = true;
+    VEC_EACH (choice, input->choices)
+        fit &= kernel->insts.items[choice->inst].op == OP_ANY;
+    for (uint32_t i = 0; !fit && i < input->choices.count; i++) {
+        int64_t own = json_get_integer(json_array_get(stored, i), "instruction"), earlier = 0;
+        JSON_EACH (other, stored)
+            earlier += json_get_integer(other, "instruction") < own;
+        for (ValueId inst = 0; inst < kernel->insts.count; inst++)
+            if (kernel->insts.items[inst].op == OP_ANY && earlier-- == 0)
+                input->choices.items[i].inst = inst;
+    }
 }
 
 static void read_contents(Reader *reader, const json_t *contents, Input *input)
@@ -379,6 +403,7 @@ static void read_contents(Reader *reader, const json_t *contents, Input *input)
     JSON_EACH (choice, read_member(reader, contents, "choices", JSON_ARRAY))
         VEC_PUSH(reader->arena, input->choices,
                  (Choice){read_instruction(reader, choice), read_bits(reader, choice, "bits")});
+    renumber_choices(reader->kernel, json_object_get(contents, "choices"), input);
 }
 
 static void read_fault(Reader *reader, const json_t *witness, const Launch *launch, Fault *fault)

@@ -118,7 +118,7 @@ static const char *bind_named(Binder *binder, bool is_size, const char *name, co
         if (is_size ? kernel->objects.items[i].sized : kernel->params.items[i].type == TYPE_PTR)
             continue;
         const char *candidate = is_size ? kernel->objects.items[i].name : kernel->params.items[i].name;
-        if (strcmp(candidate, name) == 0)
+        if (strcmp(candidate, kernel_member_name(kernel, name)) == 0)
             return is_size ? bind_size(binder, i, text) : bind_value(binder, i, text, false);
         known = text_join(binder->arena, known, ", ", candidate);
     }

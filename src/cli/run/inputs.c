@@ -63,7 +63,7 @@ static const char *bind_launch(const Binder *binder)
 ObjectId inputs_find_object(const Kernel *kernel, const char *name)
 {
     VEC_EACH (param, kernel->params)
-        if (param->type == TYPE_PTR && strcmp(param->name, name) == 0)
+        if (param->type == TYPE_PTR && strcmp(param->name, kernel_member_name(kernel, name)) == 0)
             return param->object;
     ObjectId id = 0;
     for (; id < kernel->objects.count; id++) {
@@ -77,7 +77,7 @@ ObjectId inputs_find_object(const Kernel *kernel, const char *name)
 static bool has_scalar(const Kernel *kernel, const char *name)
 {
     VEC_EACH (param, kernel->params)
-        if (param->type != TYPE_PTR && strcmp(param->name, name) == 0)
+        if (param->type != TYPE_PTR && strcmp(param->name, kernel_member_name(kernel, name)) == 0)
             return true;
     return false;
 }

@@ -43,8 +43,8 @@ static const char *foreign_flag(const Strings *saved, const Strings *given)
     return NULL;
 }
 
-/* The kernel as it was when the fault was found, or NULL. */
-static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *kernel)
+/* The kernel as it was when the fault was found, at the site of this number; or NULL. */
+static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *kernel, uint32_t number)
 {
     Problem problem = {0};
     Strings preconditions = {0};
@@ -53,10 +53,28 @@ static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *k
     if (preconditions_apply(arena, preconditions, &kernel, &problem).message)
         return NULL;
     const json_t *saved = json_object_get(witness, "site");
-    const Site *site = site_numbered(kernel, (uint32_t)json_get_integer(saved, "number"));
+    const Site *site = site_numbered(kernel, number);
     if (!site)
         return saved ? NULL : kernel;
     return site_apply(arena, kernel, &problem, site, (unsigned)json_get_integer(saved, "parts")).kernel;
+}
+
+static Failure replay_at_site(const Options *options, const json_t *witness, const Job *job, const Kernel *kernel,
+                              const Semantics *semantics, uint32_t site, json_t **replay)
+{
+    Arena *arena = options->arena;
+    Finding finding;
+    const Kernel *derived = derive(arena, witness, kernel, site);
+    const char *error = derived ? witness_read_finding(arena, witness, derived, &finding)
+                                : "its launch site or its preconditions do not fit the kernel";
+    if (error)
+        return failure_of(arena, STATUS_USAGE, "%s; has %s changed?", error, job->source.path);
+    *replay =
+        report_replay(&(Places){.arena = arena, .source = &job->source}, derived, semantics, &finding, options->steps);
+    return *replay
+               ? (Failure){0}
+               : failure_of(arena, STATUS_UNDECIDED,
+                            "the saved fault does not happen in %s as it is now; verify it again", job->source.path);
 }
 
 static Failure replay_witness(const Options *options, const json_t *witness, json_t **replay)
@@ -65,7 +83,6 @@ static Failure replay_witness(const Options *options, const json_t *witness, jso
     Job job = {0};
     Kernels kernels;
     Semantics semantics;
-    Finding finding;
     const char *instance, *error = witness_read_source(arena, witness, &job.source, &instance, &semantics);
     if (error)
         return failure_of(arena, STATUS_USAGE, "%s", error);
@@ -83,17 +100,12 @@ static Failure replay_witness(const Options *options, const json_t *witness, jso
     VEC_EACH (kernel, kernels) {
         if (failure.status || strcmp((*kernel)->instance, instance) != 0)
             continue;
-        const Kernel *derived = derive(arena, witness, *kernel);
-        error = derived ? witness_read_finding(arena, witness, derived, &finding)
-                        : "its launch site or its preconditions do not fit the kernel";
-        if (error)
-            return failure_of(arena, STATUS_USAGE, "%s; has %s changed?", error, job.source.path);
-        *replay = report_replay(&(Places){.arena = arena, .source = &job.source}, derived, &semantics, &finding,
-                                options->steps);
-        return *replay
-                   ? failure
-                   : failure_of(arena, STATUS_UNDECIDED,
-                                "the saved fault does not happen in %s as it is now; verify it again", job.source.path);
+        uint32_t saved = (uint32_t)json_get_integer(json_object_get(witness, "site"), "number");
+        failure = replay_at_site(options, witness, &job, *kernel, &semantics, saved, replay);
+        /* A release that reads more of the host code numbers the sites otherwise. */
+        for (uint32_t site = 1; saved && !*replay && site_numbered(*kernel, site); site++)
+            replay_at_site(options, witness, &job, *kernel, &semantics, site, replay);
+        return *replay ? (Failure){0} : failure;
     }
     return failure.status ? failure
                           : failure_of(arena, STATUS_USAGE, "%s has no kernel `%s`", job.source.path, instance);

@@ -1,0 +1,26 @@
+"""Files that earlier releases wrote, in tests/stored, still mean what they did."""
+
+import shutil
+
+from support import ROOT, FolderTest
+
+LAUNCH = ("--blockDim=64", "--gridDim=2")
+
+
+class FirstRelease(FolderTest):
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(ROOT / "tests/stored/0.1.0", self.folder, dirs_exist_ok=True)
+
+    def test_witnesses_replay(self) -> None:
+        for report, element in [("rows.json", "view.data["), ("chosen.json", "out[0]"), ("mirror.json", "to[")]:
+            run = self.gridproof("replay", report)
+            self.assertEqual(run.status, 6, run.err)
+            self.assertIn(element, run.out)
+
+    def test_an_accepted_condition_holds(self) -> None:
+        self.assertEqual(self.gridproof("--kernel=rows", *LAUNCH, "kernels.cu").status, 0)
+        self.assertEqual(self.gridproof("--project=none", "--kernel=rows", *LAUNCH, "kernels.cu").status, 7)
+
+    def test_a_baseline_waives_what_it_did(self) -> None:
+        self.assertEqual(self.gridproof("--project=none", "--baseline=baseline.json", *LAUNCH, "kernels.cu").status, 0)
