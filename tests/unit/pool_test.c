@@ -61,7 +61,10 @@ static void each_death_costs_one_task(void **state)
     for (int spare = 0; spare <= 3; spare += 3) {
         Record seen = {.behaviours = behaviours};
         atomic_int spare_workers = spare;
-        pool_run(&(Pool){COUNT_OF(behaviours), &spare_workers, 60, MEMORY_LIMIT, &seen, behave, record, NULL});
+        bool follows[COUNT_OF(behaviours)];
+        for (size_t i = 0; i < COUNT_OF(follows); i++)
+            follows[i] = i % 3;
+        pool_run(&(Pool){COUNT_OF(behaviours), &spare_workers, 60, MEMORY_LIMIT, follows, &seen, behave, record, NULL});
         assert_memory_equal(seen.ends, ends, sizeof ends);
         assert_memory_equal(seen.answers, answers, sizeof answers);
         assert_int_equal(spare_workers, spare);

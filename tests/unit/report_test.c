@@ -99,6 +99,10 @@ static void a_witness_reads_back_and_repeats_its_fault(void **state)
     assert_true(run.faults.count && run.faults.items[0].rule == RULE_RACE && run.faults.items[0].offset == 8);
 
     json_put(json_array_get(json_object_get(again, "threads"), 0), "instruction", json_integer(1 << 20));
+    assert_null(witness_read_finding(&arena, again, kernel, &finding));
+    assert_int_equal(finding.fault.parties[0].inst, 0);
+    json_put(json_array_get(json_object_get(again, "threads"), 0), "instruction", json_integer(-1));
+
     assert_string_equal(witness_read_finding(&arena, again, kernel, &finding),
                         "the witness has no valid `instruction`");
     json_object_del(again, "launch");
