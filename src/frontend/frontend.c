@@ -166,7 +166,7 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
     return unit;
 }
 
-Unit frontend_compile(Arena *arena, const Source *source)
+static Unit compile_once(Arena *arena, const Source *source)
 {
     Arena scratch = {0};
     Source settled = *source;
@@ -177,4 +177,25 @@ Unit frontend_compile(Arena *arena, const Source *source)
     check_kernels(arena, &scratch, &unit);
     arena_free(&scratch);
     return unit;
+}
+
+Unit frontend_compile(Arena *arena, const Source *source)
+{
+    Unit unit = compile_once(arena, source);
+    if (!unit.defaulted.count)
+        return unit;
+    Source fuller = *source;
+    fuller.first_library = unit.library;
+    fuller.compiler_flags.capacity = fuller.compiler_flags.count;
+    VEC_EACH (name, unit.defaulted)
+        VEC_PUSH(arena, fuller.compiler_flags, arena_printf(arena, "--instantiate=%s<>", *name));
+    Unit second = compile_once(arena, &fuller);
+    if (second.status != UNIT_READY || second.kernels.count != unit.kernels.count)
+        return unit;
+    VEC_EACH (kernel, second.kernels)
+        VEC_EACH (name, unit.defaulted)
+            if (strcmp((*kernel)->name, *name) == 0)
+                VEC_PUSH(arena, (*kernel)->notes,
+                         "this template is never instantiated, so only its default arguments were checked");
+    return second;
 }

@@ -41,6 +41,7 @@ typedef struct {
     VEC(Kernel *) kernels;    /* in source order; one that cannot be lowered has an UNSUPPORTED instruction */
     const char *preprocessed; /* for the device, and any for the host; NULL for a shader */
     Library library;          /* the first that served */
+    Strings defaulted;        /* the templates that nothing instantiates, and that need no arguments */
 } Unit;
 
 /* Keeps the source order. */

@@ -109,8 +109,8 @@ static void record(Walker *walker, Target target, Access access)
     access.scope = walker_inst(walker)->scope;
     access.event = walker_event(walker);
     access.event.guard =
-        term_all(walker->terms,
-                 (Term[]){walker->guard, target.when, term_lt(walker->terms, walker->terms->zero, access.bytes)}, 3);
+        term_and(walker->terms, walker->guard,
+                 term_and(walker->terms, target.when, term_lt(walker->terms, walker->terms->zero, access.bytes)));
     access.object = target.object;
     access.offset = access.offset ? term_add(walker->terms, target.offset, access.offset) : target.offset;
     access.writes |= access.touch == TOUCH_WRITE;

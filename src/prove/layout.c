@@ -34,10 +34,40 @@ static Term stride_in(Term sum, Term stride)
     return stride;
 }
 
+/* Whether the sum has nothing but multiples of the strides. */
+static bool is_all_strides(const Summary *summary, uint64_t strides, Term sum)
+{
+    for (; strides; strides &= strides - 1)
+        sum = term_divide(summary->terms, sum, summary->inputs.params[__builtin_ctzll(strides)]).rest;
+    return sum == summary->terms->zero;
+}
+
+Term layout_unround(const Summary *summary, uint64_t strides, Term sum, bool *is_exact)
+{
+    Term result = sum;
+    strides = layout_free_strides(summary, strides);
+    Wide balance = 0;
+    unsigned count = 0;
+    for (uint32_t i = 0; strides && i < term_size(sum); i++) {
+        Term part = term_monomial(sum, i);
+        Wide coef = term_coef(sum, i);
+        if (part->kind != TERM_DIV || !(part->traits & TRAITS_VARYING) ||
+            part->args[1] != term_const(summary->terms, wide_abs(coef)) ||
+            !is_all_strides(summary, strides, part->args[0]))
+            continue;
+        result = term_add_scaled(summary->terms, term_add_scaled(summary->terms, result, -coef, part),
+                                 coef < 0 ? -1 : 1, part->args[0]);
+        balance += coef;
+        count++;
+    }
+    *is_exact = !balance && count <= 2;
+    return result;
+}
+
 Strided layout_split(const Summary *summary, uint64_t strides, Term sum)
 {
-    Strided split = {.rest = sum};
     strides = layout_free_strides(summary, strides);
+    Strided split = {.rest = sum};
     for (uint64_t left = strides; left; left &= left - 1) {
         Term stride = summary->inputs.params[__builtin_ctzll(left)];
         Division parts = term_divide(summary->terms, split.rest, stride_in(split.rest, stride));

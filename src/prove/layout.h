@@ -12,5 +12,8 @@ typedef struct {
 
 /* `strides` has a bit for each param. Those that are fixed, or tied to other inputs, are left in the rest. */
 Strided layout_split(const Summary *summary, uint64_t strides, Term sum);
+/* The sum with the rounding taken out of each `size * (multiples / size)`. `is_exact` says that this changes nothing
+ * where the multiples are 0, as in the difference of two offsets that are rounded alike. */
+Term layout_unround(const Summary *summary, uint64_t strides, Term sum, bool *is_exact);
 /* The params of `strides` that are inputs of their own. */
 uint64_t layout_free_strides(const Summary *summary, uint64_t strides);

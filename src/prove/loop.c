@@ -7,6 +7,7 @@
 enum {
     MOST_GEOMETRIC_TRIPS = 66,
     MOST_PLAIN_TRIPS = 33,
+    MOST_ASYNC_TRIPS = 130,
     MOST_UNROLLED_SIZE = 200 * 1000,
     MOST_COPIES = 1200,
     LONGEST_SEARCH = 32,
@@ -99,6 +100,8 @@ static uint32_t trips_to_unroll(const Recurrence *recurrence)
     VEC_EACH (carried, recurrence->values) {
         bool is_closed = carried->form == FORM_AFFINE || carried->form == FORM_RING || carried->form == FORM_CARRY ||
                          carried->form == FORM_PERIODIC || carried->form == FORM_TRAILING;
+        if (carried->slot == BATCHES_CLOSED && (carried->form == FORM_UNKNOWN || carried->form == FORM_DRIFTING))
+            most = (uint32_t)wide_max(most, MOST_ASYNC_TRIPS);
         if (is_closed || !carried->phi || type_is_float(walker->kernel->insts.items[carried->phi].type))
             continue;
         bool is_index = walker->slice.need[carried->phi] == NEED_INDEX;

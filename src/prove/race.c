@@ -181,6 +181,13 @@ static Term gap_between(const Pass *pass, const Access *a, const Access *b)
     return term_sub(pass->terms, a->offset, twin_term(pass->obligations, pass->kind, b->offset));
 }
 
+static Strided split_gap(const Summary *summary, uint64_t strides, Term gap)
+{
+    bool is_exact;
+    Term plain = layout_unround(summary, strides, gap, &is_exact);
+    return layout_split(summary, strides, is_exact ? plain : gap);
+}
+
 /* `spread` is added to the gap between them. */
 static Term overlap_of(const Pass *pass, const Access *a, const Access *b, Term spread)
 {
@@ -188,10 +195,10 @@ static Term overlap_of(const Pass *pass, const Access *a, const Access *b, Term 
     const Summary *summary = pass->obligations->summary;
     Term gap = term_add(terms, gap_between(pass, a, b), spread);
     Term bytes = twin_term(pass->obligations, pass->kind, b->bytes);
-    Strided split = layout_split(summary, summary->inputs.contents[a->object].strides, gap);
+    Strided split = split_gap(summary, summary->inputs.contents[a->object].strides, gap);
     VEC_EACH (stated, summary->problem->contents)
         if (stated->object == a->object && stated->strides) {
-            Strided other = layout_split(summary, stated->strides, gap);
+            Strided other = split_gap(summary, stated->strides, gap);
             split = other.rest && (!split.rest || term_size(other.rest) < term_size(split.rest)) ? other : split;
         }
     Term overlaps = overlap(terms, split.rest ? split.rest : gap, a->bytes, bytes);

@@ -172,12 +172,16 @@ static Edge take_edges(Walker *walker, BlockId id)
     uint32_t count = walker_slot_count(walker, id);
     Term common = merged.guard,
          known = walker->slice.follows[id] ? walker->block_guards[walker->slice.follows[id] - 1] : NULL;
-    for (uint32_t i = merged.previous; i; i = walker->edges.items[i - 1].previous)
+    bool are_alike = true;
+    for (uint32_t i = merged.previous; i && are_alike; i = walker->edges.items[i - 1].previous)
+        are_alike = memcmp((const void *)walker->edges.items[i - 1].slots, (const void *)merged.slots,
+                           count * sizeof(Term)) == 0;
+    for (uint32_t i = merged.previous; i && !are_alike; i = walker->edges.items[i - 1].previous)
         common = term_common_conjuncts(terms, common, walker->edges.items[i - 1].guard);
     for (uint32_t i = merged.previous; i; i = walker->edges.items[i - 1].previous) {
         const Edge *edge = &walker->edges.items[i - 1];
-        Term taken = term_conjuncts_beyond(terms, edge->guard, common);
-        for (uint32_t slot = 0; slot < count; slot++)
+        Term taken = are_alike ? NULL : term_conjuncts_beyond(terms, edge->guard, common);
+        for (uint32_t slot = 0; slot < count && taken; slot++)
             if (merged.slots[slot])
                 merged.slots[slot] = term_ite(terms, taken, edge->slots[slot], merged.slots[slot]);
         if (!known)

@@ -257,14 +257,21 @@ bool term_includes(Term whole, Term part)
     return true;
 }
 
+/* Both lists are sorted, so one pass over each will do. */
 static Term filter_conjuncts(Terms *terms, Term a, Term other, bool shared)
 {
-    uint32_t count = term_conjunct_count(a), kept = 0;
+    uint32_t count = term_conjunct_count(a), others = term_conjunct_count(other), kept = 0;
     Term parts[count + 1];
-    for (uint32_t i = 0; i < count; i++)
-        if (has_conjunct(other, term_conjunct(a, i)) == shared)
-            parts[kept++] = term_conjunct(a, i);
-    return kept == count ? a : term_all(terms, parts, kept);
+    for (uint32_t i = 0, j = 0; i < count; i++) {
+        Term part = term_conjunct(a, i);
+        while (j < others && term_conjunct(other, j)->id < part->id)
+            j++;
+        if ((j < others && term_conjunct(other, j) == part) == shared)
+            parts[kept++] = part;
+    }
+    if (kept == count || kept <= 1)
+        return kept == count ? a : kept ? parts[0] : terms->truth;
+    return term_intern(terms, (struct Node){.kind = TERM_AND, .args = parts, .count = kept});
 }
 
 Term term_common_conjuncts(Terms *terms, Term a, Term b)

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
 
-    bool has_widened;    /* a run that was too long has been tried on a wide grid */
+    uint32_t wide_grids; /* the doubts that were tried on one, as their runs were too long */
     bool has_recalled;   /* known conditions have been tried in vain */
     Waiver waiver;       /* while conditions are sought */
     Strings assumptions; /* about the launch */

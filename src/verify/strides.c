@@ -122,6 +122,12 @@ static void chain_strides(const Layout *layout, Conditions *chain, Term sum, Ter
     }
 }
 
+static Term plain_offset(const Summary *summary, const Access *access)
+{
+    bool is_exact;
+    return layout_unround(summary, UINT64_MAX, access->offset, &is_exact);
+}
+
 /* Whether the param only multiplies in the object's offsets, so that a large enough value keeps them apart. */
 static bool is_mere_stride(const Summary *summary, ObjectId object, uint32_t param)
 {
@@ -133,7 +139,7 @@ static bool is_mere_stride(const Summary *summary, ObjectId object, uint32_t par
     VEC_EACH (access, summary->accesses) {
         if (access->object != object)
             continue;
-        Strided split = layout_split(summary, UINT64_C(1) << param, access->offset);
+        Strided split = layout_split(summary, UINT64_C(1) << param, plain_offset(summary, access));
         if (!split.rest || term_mentions(access->event.guard, stride))
             return false;
         VEC_EACH (multiple, split.multiples) {
@@ -221,7 +227,7 @@ Conditions strides_apart(const Summary *summary, const Doubt *race, bool if_tang
         return found;
     ObjectId object = race->accesses[0]->object;
     uint64_t strides = mere_strides(summary, object);
-    Strided split = layout_split(summary, strides, race->accesses[0]->offset);
+    Strided split = layout_split(summary, strides, plain_offset(summary, race->accesses[0]));
     bool is_wanted = !if_tangled;
     VEC_EACH (multiple, split.multiples)
         is_wanted |= is_tangled(*multiple);

@@ -7,6 +7,7 @@ enum {
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
     MOST_UNCONFIRMED = 3,
+    MOST_WIDE_GRIDS = 4,
     PATIENCE = 1000 * 1000,
     MOST_WAITED_FOR = 256,
     MOST_ORDINARY = 1 << 14
@@ -192,6 +193,24 @@ static Term nonzero_params(const Summary *summary)
     return all;
 }
 
+/* The work of a grid-stride loop may be too much for a few groups, and little for each of many. */
+static bool confirm_on_wide_grid(Case *subject, const Summary *summary, const Doubt *doubt)
+{
+    Terms *terms = summary->terms;
+    Term groups = summary->inputs.num_groups[0];
+    if (term_is_const(groups) || subject->wide_grids++ >= MOST_WIDE_GRIDS)
+        return false;
+    for (Wide least = MOST_ORDINARY; least <= WIDE_BIT(28); least *= MOST_ORDINARY) {
+        Term wish = term_and(terms, nonzero_params(summary), term_le(terms, term_const(terms, least), groups));
+        Model model;
+        subject->run_budget += RUN_BUDGET / 4;
+        if (solve_with(subject, doubt->formulas, wish, EFFORT_ALGEBRA, &model) == ANSWER_POSSIBLE &&
+            replay(subject, summary, doubt, &model, true))
+            return true;
+    }
+    return false;
+}
+
 static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Terms *terms = subject->subject.terms;
@@ -216,23 +235,12 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
     if (!doubt->model || replay(subject, summary, doubt, doubt->model, true))
         return doubt->model;
     Model model;
-    Term nonzero = nonzero_params(summary), groups = summary->inputs.num_groups[0];
+    Term nonzero = nonzero_params(summary);
     if (!model_value(doubt->model, nonzero) &&
         solve_with(subject, doubt->formulas, nonzero, EFFORT_SHORT, &model) == ANSWER_POSSIBLE &&
         replay(subject, summary, doubt, &model, true))
         return true;
-    if (!subject->run_failure || term_is_const(groups) || subject->has_widened)
-        return false;
-    /* The work of a grid-stride loop may be too much for a few groups, and little for each of many. */
-    subject->has_widened = true;
-    subject->run_budget += RUN_BUDGET / 2;
-    for (Wide least = MOST_ORDINARY; least <= WIDE_BIT(28); least *= MOST_ORDINARY)
-        if (solve_with(subject, doubt->formulas,
-                       term_and(terms, nonzero, term_le(terms, term_const(terms, least), groups)), EFFORT_SHORT,
-                       &model) == ANSWER_POSSIBLE &&
-            replay(subject, summary, doubt, &model, true))
-            return true;
-    return false;
+    return subject->run_failure && confirm_on_wide_grid(subject, summary, doubt);
 }
 
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input)

@@ -73,6 +73,17 @@ static const char *parameter_names(Arena *arena, const Outline *outline, Declara
     return names ? names : "...";
 }
 
+static bool has_defaults(const Outline *outline, Declaration declaration, uint32_t end)
+{
+    uint32_t at = span_find(outline, declaration.span, "template") + 2;
+    /* All that follow a parameter with a default have one too. */
+    while (at < end && !token_is(outline, at, ", =")) {
+        uint32_t next = token_after_angles(outline, at);
+        at = next > at ? next : token_after(outline, at);
+    }
+    return at < end && token_is(outline, at, "=");
+}
+
 static Kernel *placeholder(Arena *arena, const Compilation *compilation, Loc place, const char *parameters)
 {
     Kernel *kernel = ARENA_NEW(arena, Kernel);
@@ -107,6 +118,8 @@ static void report_if_template(Arena *arena, Compilation *compilation, const Dia
         place.function = span_text(arena, &outline, (Span){name, name});
         if (mention->kind == MENTION_ITSELF)
             place.line = outline.tokens.items[name].line;
+        if (has_defaults(&outline, declaration, end))
+            VEC_PUSH(arena, unit->defaulted, place.function);
         unit_add_kernel(arena, unit,
                         placeholder(arena, compilation, place, parameter_names(arena, &outline, declaration, end)));
         return;
