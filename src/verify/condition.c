@@ -79,6 +79,9 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
     default:
         if (is_pinned(all, condition.index))
             return NULL;
+        if (condition.kind == CONDITION_AT_LEAST &&
+            condition.value == inputs_get(&subject->declared, condition.index)->range.hi)
+            return arena_printf(arena, "%s == %s", name, value);
         return arena_printf(arena, condition.kind == CONDITION_MULTIPLE ? "%s %% %s == 0" : "%s >= %s", name, value);
     }
 }

@@ -146,7 +146,8 @@ static Obligations *past_doubt(Case *subject, const Obligations *failed, Conditi
     return attempt(subject, conditions, goal);
 }
 
-/* Unless it comes to an end, `stuck` gets the first attempt with a doubt that no guess helps with. */
+/* Unless it comes to an end, `stuck` gets an attempt with a doubt that no guess helps with: the first such, or one with
+ * a race that a run shows. */
 static Obligations *add_conditions(Case *subject, const Obligations *failed, Conditions *conditions, SliceGoal *goal,
                                    const Obligations **stuck)
 {
@@ -158,8 +159,9 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
         Obligations *next = more.count ? attempt(subject, *conditions, *goal)
                                        : with_values(subject, failed->doubts.items, *conditions, goal);
         if (!next) {
-            *stuck = *stuck ? *stuck : failed;
             next = past_doubt(subject, failed, *conditions, *goal);
+            if (!*stuck || (!next && failed->doubts.items[0].rule == RULE_RACE && first_doubt_shows(subject, failed)))
+                *stuck = failed;
         }
         if (next && is_safe(next))
             *stuck = NULL;
