@@ -214,8 +214,8 @@ class Accepting(ProjectTest):
 
     def test_strides_and_loaded_indices_are_accepted(self) -> None:
         source = ("__global__ void k(char *out, const int *rows, int height, size_t row, size_t plane)\n{\n"
-                                    "    ((int *)(out + rows[blockIdx.x] * row + blockIdx.y * plane))[COLUMN] =\n"
-                  "        blockIdx.x + blockIdx.y;\n}\n")
+                  "    ((int *)(out + rows[blockIdx.x] * row + blockIdx.y * plane))"
+                  "[COLUMN] = blockIdx.x + blockIdx.y;\n}\n")
         self.write("k.cu", source.replace("COLUMN", "threadIdx.x"))
         self.gridproof("--accept=k", "k.cu")
         proved = self.gridproof("k.cu")
@@ -233,7 +233,8 @@ class Accepting(ProjectTest):
 
     def test_instantiations_learn_from_each_other_but_keep_their_own_verdicts(self) -> None:
         self.write("k.cu", "template <class T, int SHARE> __global__ void k(char *out, int n0, int n1,"
-                           " long s0, long s1, long s2)\n{\n    long i = ((long)blockIdx.x * blockDim.x + threadIdx.x) / SHARE;\n"
+                           " long s0, long s1, long s2)\n{\n"
+                           "    long i = ((long)blockIdx.x * blockDim.x + threadIdx.x) / SHARE;\n"
                            "    long z = i / ((long)n0 * n1), y = (i - z * n0 * n1) / n0;\n"
                            "    long x = i - z * n0 * n1 - y * n0;\n"
                            "    *(T *)(out + x * s0 + y * s1 + z * s2) = threadIdx.x;\n}\n")
