@@ -115,22 +115,27 @@ static void print_question(const Obligations *obligations, const Doubt *doubt, A
         fprintf(stderr, "    %s\n", term_text(obligations->terms->arena, *formula));
 }
 
-/* Whether the term has a costly part that is not among those `wanted`: a function, or a division by a variable. */
-static bool has_foreign_part(const TermMap *wanted, Term term)
+/* Which parts of a guard count as costly. Functions always do. */
+typedef enum { COSTLY_VARIABLE_DIVISORS, COSTLY_ALL_DIVISORS } Costly;
+
+/* Whether the term has a costly part that is not among those `wanted`. */
+static bool has_foreign_part(const TermMap *wanted, Term term, Costly costly)
 {
-    if (!(term->traits & (TRAIT_NONLINEAR | TRAIT_DATA | TRAIT_UNKNOWN)) || term_map_get(wanted, term))
+    bool may_have = costly == COSTLY_ALL_DIVISORS || (term->traits & (TRAIT_NONLINEAR | TRAIT_DATA | TRAIT_UNKNOWN));
+    if (!may_have || term_map_get(wanted, term))
         return false;
+    bool divides = term->kind == TERM_DIV || term->kind == TERM_MOD;
     if ((term->kind == TERM_APPLY && term->count) || term->weight > HEAVY_FORMULA ||
-        ((term->kind == TERM_DIV || term->kind == TERM_MOD) && !term_is_const(term->args[1])))
+        (divides && (costly == COSTLY_ALL_DIVISORS || !term_is_const(term->args[1]))))
         return true;
     for (uint32_t i = 0; i < term->count; i++)
-        if (has_foreign_part(wanted, term->args[i]))
+        if (has_foreign_part(wanted, term->args[i], costly))
             return true;
     return false;
 }
 
 /* Guards often hold costly tests that have nothing to do with where two accesses lie, so this tries without them. */
-static bool is_impossible_in_brief(Obligations *obligations, const Doubt *doubt, Effort effort)
+static bool is_impossible_in_brief(Obligations *obligations, const Doubt *doubt, Effort effort, Costly costly)
 {
     Terms *terms = obligations->terms;
     if (doubt->rule != RULE_RACE || !doubt->formulas.count || !(doubt->formulas.items[0]->traits & TRAIT_NONLINEAR))
@@ -142,7 +147,7 @@ static bool is_impossible_in_brief(Obligations *obligations, const Doubt *doubt,
     term_find_applications(&scratch, &wanted, doubt->formulas.items[0]);
     VEC_EACH (formula, doubt->formulas) {
         for (uint32_t i = 0; i < term_conjunct_count(*formula); i++) {
-            if (has_foreign_part(&wanted.seen, term_conjunct(*formula, i)))
+            if (has_foreign_part(&wanted.seen, term_conjunct(*formula, i), costly))
                 is_briefer = true;
             else
                 VEC_PUSH(&scratch, brief.formulas, term_conjunct(*formula, i));
@@ -165,10 +170,13 @@ static Answer answer_question(Obligations *obligations, const Doubt *doubt, Effo
     if (settled == &BEYOND_ALGEBRA && effort != EFFORT_ALL)
         return ANSWER_UNKNOWN;
     obligations->count++;
-    Answer answer = !settled && is_impossible_in_brief(obligations, doubt, effort)
+    Answer answer = !settled && is_impossible_in_brief(obligations, doubt, effort, COSTLY_VARIABLE_DIVISORS)
                         ? ANSWER_IMPOSSIBLE
                         : decide(obligations->summary->deciders, &(Query){terms, doubt->formulas, model, false},
                                  settled ? EFFORT_Z3 : effort);
+    if (answer == ANSWER_UNKNOWN && !settled && effort != EFFORT_GLANCE &&
+        is_impossible_in_brief(obligations, doubt, effort, COSTLY_ALL_DIVISORS))
+        answer = ANSWER_IMPOSSIBLE;
     if (answer == ANSWER_IMPOSSIBLE || (answer == ANSWER_UNKNOWN && effort != EFFORT_GLANCE))
         term_map_put(terms->arena, &obligations->settled, key,
                      answer == ANSWER_IMPOSSIBLE ? &IMPOSSIBLE : &BEYOND_ALGEBRA);

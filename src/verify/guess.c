@@ -300,13 +300,32 @@ static void loosen(Guesser *guesser, Conditions set, Condition *condition, Wide 
     condition->value = good;
 }
 
+static bool is_of_group_size(const Guesser *guesser, Term monomial)
+{
+    const Term *sizes = guesser->subject->declared.local_size;
+    for (uint32_t i = 0; i < term_degree(monomial); i++) {
+        Term factor = term_factor(monomial, i);
+        if (factor != sizes[0] && factor != sizes[1] && factor != sizes[2])
+            return false;
+    }
+    return true;
+}
+
 /* Bounds on quotients leave a margin in a relation that it seldom needs. */
 static void drop_margin(Guesser *guesser, Conditions set, Condition *condition)
 {
-    Term strict = condition->formula, sum = strict->kind == TERM_GE ? strict->args[0] : guesser->terms->zero;
-    if (term_constant(sum) >= 0 || term_size(sum) < 2)
+    Terms *terms = guesser->terms;
+    Term strict = condition->formula, sum = strict->kind == TERM_GE ? strict->args[0] : terms->zero;
+    if (!term_constant(sum) || term_size(sum) < 2)
         return;
-    condition->formula = term_nonnegative(guesser->terms, term_plus(guesser->terms, sum, -term_constant(sum)));
+    Term round = term_plus(terms, sum, -term_constant(sum));
+    /* A margin that is offset by a constant stands for a bounded group's size. */
+    for (uint32_t i = 0; i < term_size(sum) && term_constant(sum) > 0; i++)
+        if (is_of_group_size(guesser, term_monomial(sum, i)))
+            round = term_sub(terms, round, term_scale(terms, term_monomial(sum, i), term_coef(sum, i)));
+    if (term_constant(sum) > 0 && term_size(round) == term_size(sum))
+        return;
+    condition->formula = term_nonnegative(terms, round);
     if (!suffices(guesser, set))
         condition->formula = strict;
 }

@@ -216,6 +216,25 @@ static void drop_some(Dropper *dropper, uint32_t first, uint32_t end)
     }
 }
 
+static bool follows_from_others(Case *subject, Conditions conditions, uint32_t i)
+{
+    Terms *terms = subject->subject.terms;
+    Condition condition = conditions.items[i];
+    if (condition.kind < CONDITION_RELATION)
+        return false;
+    Term broken = term_not(terms, condition_formula(subject, condition));
+    for (uint32_t j = 0; j < conditions.count; j++)
+        if (j != i && !condition_is_on_contents(conditions.items[j]))
+            broken = term_and(terms, broken, condition_formula(subject, conditions.items[j]));
+    /* This is cheap, and worth asking even when the proofs have used up the budget. */
+    Deciders *deciders = subject->subject.deciders;
+    int64_t budget = deciders->algebra_budget;
+    deciders->algebra_budget = LEAST_DROP_BUDGET;
+    Answer answer = decide(deciders, &(Query){terms, {&broken, 1, 1}, NULL, false}, EFFORT_GLANCE);
+    deciders->algebra_budget = budget;
+    return answer == ANSWER_IMPOSSIBLE;
+}
+
 /* Signs were assumed wholesale, so most can go. A guess can go only if a later one covers it. */
 static Obligations *drop_conditions(Case *subject, Obligations *proof, Conditions *conditions, SliceGoal goal)
 {
@@ -231,16 +250,8 @@ static Obligations *drop_conditions(Case *subject, Obligations *proof, Condition
     *conditions = sorted;
     drop_some(&dropper, guessed, conditions->count);
     for (uint32_t i = guessed; i-- > 0;) {
-        Term others = proof->terms->truth;
-        for (uint32_t j = 0; j < conditions->count; j++)
-            if (j != i && !condition_is_on_contents(conditions->items[j]))
-                others = term_and(proof->terms, others, condition_formula(subject, conditions->items[j]));
-        Condition condition = conditions->items[i];
-        Term broken = condition.kind < CONDITION_RELATION
-                          ? proof->terms->truth
-                          : term_not(proof->terms, condition_formula(subject, condition));
-        if (decide(subject->subject.deciders, &(Query){proof->terms, {(Term[]){broken, others}, 2, 2}, NULL, false},
-                   EFFORT_GLANCE) == ANSWER_IMPOSSIBLE)
+        if (follows_from_others(subject, *conditions, i))
+
             memmove(&conditions->items[i], &conditions->items[i + 1], (--conditions->count - i) * sizeof(Condition));
         else if (guessed > 1)
             drop_some(&dropper, i, i + 1);
