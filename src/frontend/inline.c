@@ -3,6 +3,8 @@
 #include "frontend/lower.h"
 #include "frontend/switch.h"
 
+#include <string.h>
+
 Values variables_new(Lowering *lowering, LLVMTypeRef type)
 {
     const Layout *layout = layout_of(lowering->module, type);
@@ -90,13 +92,26 @@ static void lower_return(Lowering *lowering, LLVMValueRef inst)
     build_jump(lowering->builder, frame->exit);
 }
 
+/* Clang also puts this instruction after each call that never returns, and, with no place, in its own cleanups. */
+static void assume_unreached(Lowering *lowering, LLVMValueRef inst)
+{
+    LLVMValueRef before = LLVMGetPreviousInstruction(inst);
+    unsigned never_returns = LLVMGetEnumAttributeKindForName("noreturn", strlen("noreturn"));
+    if (!LLVMGetDebugLocLine(inst) || (before && LLVMIsACallInst(before) &&
+                                       LLVMGetCallSiteEnumAttribute(before, LLVMAttributeFunctionIndex, never_returns)))
+        return;
+    build_inst(lowering->builder, (Inst){.op = OP_ASSUME,
+                                         .name = "no thread gets to __builtin_unreachable",
+                                         .args = {build_const(lowering->builder, TYPE_I1, 0)}});
+}
+
 static void lower_terminator(Lowering *lowering, LLVMValueRef inst)
 {
     switch (LLVMGetInstructionOpcode(inst)) {
     case LLVMBr: lower_branch(lowering, inst); return;
     case LLVMSwitch: lower_switch(lowering, inst); return;
     case LLVMRet: lower_return(lowering, inst); return;
-    case LLVMUnreachable: break;
+    case LLVMUnreachable: assume_unreached(lowering, inst); break;
     default: lower_unsupported(lowering, NULL, "a computed goto or an exception"); break;
     }
     build_end(lowering->builder, END_STOP);
