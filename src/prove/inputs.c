@@ -175,7 +175,7 @@ static void declare_objects(Subject subject, Inputs *inputs)
 {
     const Kernel *kernel = subject.kernel;
     Arena *arena = subject.terms->arena;
-    const bool *tested = find_nullable_params(arena, kernel);
+    const bool *tested = find_nullable_params(arena, kernel, TESTS_POSSIBLE);
     inputs->addresses = ARENA_ARRAY(arena, Term, kernel->objects.count);
     inputs->object_bytes = ARENA_ARRAY(arena, uint64_t, kernel->objects.count);
     inputs->contents = ARENA_ARRAY(arena, ContentsRule, kernel->objects.count);

@@ -66,17 +66,24 @@ static ObjectSet targets_of_tested(const Slicer *slicer, ValueId value)
     return slicer->slice.targets[inst->op == OP_BITCAST ? inst->args[0] : value];
 }
 
-/* Returns the objects of the params that may be null. */
-static ObjectSet find_nullable(Slicer *slicer)
+/* The objects whose addresses are stored or made into numbers. */
+static ObjectSet find_escaped(const Slicer *slicer)
 {
-    const Kernel *kernel = slicer->kernel;
-    ObjectSet tested = 0, escaped = 0, nullable = 0;
-    VEC_EACH (inst, kernel->insts) {
+    ObjectSet escaped = 0;
+    VEC_EACH (inst, slicer->kernel->insts) {
         ObjectSet targets = inst->op == OP_STORE || inst->op == OP_BITCAST
                                 ? slicer->slice.targets[inst->args[inst->op == OP_STORE]]
                                 : 0;
         escaped |= targets == OBJECTS_ANY ? 0 : targets;
     }
+    return escaped;
+}
+
+/* Returns the objects of the params that may be null. A test of an untraced pointer counts for all the `escaped`. */
+static ObjectSet find_nullable(Slicer *slicer, ObjectSet escaped)
+{
+    const Kernel *kernel = slicer->kernel;
+    ObjectSet tested = 0, nullable = 0;
     VEC_EACH (inst, kernel->insts) {
         for (int side = 0; op_is_comparison(inst->op) && side < 2; side++) {
             const Inst *other = &kernel->insts.items[inst->args[!side]];
@@ -352,7 +359,7 @@ static ObjectSet classify_objects(Slicer *slicer)
         shared = OBJECTS_ANY;
     else
         shared &= slicer->slice.loops[0].written;
-    return shared | unreadable | find_nullable(slicer) | OBJECTS_NULL;
+    return shared | unreadable | find_nullable(slicer, find_escaped(slicer)) | OBJECTS_NULL;
 }
 
 Slice slice_kernel(Arena *arena, const Kernel *kernel, unsigned rules, SliceGoal goal)
@@ -383,12 +390,12 @@ Slice slice_kernel(Arena *arena, const Kernel *kernel, unsigned rules, SliceGoal
     return slicer.slice;
 }
 
-bool *find_nullable_params(Arena *arena, const Kernel *kernel)
+bool *find_nullable_params(Arena *arena, const Kernel *kernel, NullTests tests)
 {
     Slicer slicer = {.kernel = kernel};
     slicer.slice.targets = ARENA_ARRAY(arena, ObjectSet, kernel->insts.count);
     slicer.slice.nullable = ARENA_ARRAY(arena, bool, kernel->params.count);
     find_targets(&slicer);
-    find_nullable(&slicer);
+    find_nullable(&slicer, tests == TESTS_POSSIBLE ? find_escaped(&slicer) : 0);
     return slicer.slice.nullable;
 }

@@ -45,6 +45,10 @@ typedef struct {
 Slice slice_kernel(Arena *arena, const Kernel *kernel, unsigned rules, SliceGoal goal);
 
 bool inst_synchronises(const Inst *inst);
+
+/* A proof must cover each test that may be of a param, and a witness may rely only on those that are. */
+typedef enum { TESTS_POSSIBLE, TESTS_CERTAIN } NullTests;
+
 /* These give Slice.nullable and Slice.follows alone. */
-bool *find_nullable_params(Arena *arena, const Kernel *kernel);
+bool *find_nullable_params(Arena *arena, const Kernel *kernel, NullTests tests);
 BlockId *find_equivalent_blocks(Arena *arena, const Kernel *kernel);
