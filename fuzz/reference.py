@@ -268,6 +268,8 @@ class Group:
         source = {"shuffle": amount % WARP, "shuffle_xor": lane ^ amount, "shuffle_down": lane + amount}[name]
         if source < WARP and source not in lanes:
             self.result.arguable.add("divergence")
+            if self.result.is_tentative:
+                return int(value)  # a shader goes on with an undefined value, and this is one such
             raise Undecided("a shuffle reads a lane that is not there")
         return int(self.waiting[lanes[source]][3] if source < WARP else value)
 
