@@ -11,12 +11,6 @@ static bool is_candidate(const Inst *inst)
     return inst->op == OP_BARRIER && inst->scope == SCOPE_GROUP;
 }
 
-/* A barrier in a function that is inlined twice can only go from both places. */
-static bool same_place(const Kernel *kernel, LocId a, LocId b)
-{
-    return kernel_same_line(kernel, a, b) && kernel->locs.items[a].column == kernel->locs.items[b].column;
-}
-
 static bool may_precede(const Kernel *kernel, ValueId first, ValueId second)
 {
     for (LoopId loop = kernel->blocks.items[kernel->insts.items[first].block].loop; loop;
@@ -39,13 +33,13 @@ static bool may_order_atomics(const Kernel *kernel, const Plan *plan, ValueId ba
     return before & after;
 }
 
-/* False if it would be unsafe to try. */
+/* A barrier in a function that is inlined twice can only go from both places. False if it would be unsafe to try. */
 static bool remove_barrier(Kernel *kernel, const Plan *plan, LocId loc)
 {
     bool safe = true;
     for (ValueId value = 1; value < kernel->insts.count; value++) {
         Inst *inst = &kernel->insts.items[value];
-        if (!is_candidate(inst) || !same_place(kernel, inst->loc, loc))
+        if (!is_candidate(inst) || !kernel_same_place(kernel, inst->loc, loc))
             continue;
         safe &= !may_order_atomics(kernel, plan, value);
         *inst = (Inst){.op = OP_NOP, .block = inst->block, .loc = inst->loc};
@@ -74,7 +68,7 @@ static Locs find_candidates(Arena *arena, const Kernel *kernel)
              other++)
             wanted = other->loc != inst->loc || op_flags(other->op) == OPF_PURE || is_candidate(other);
         VEC_EACH (loc, candidates)
-            wanted = wanted && !same_place(kernel, *loc, inst->loc);
+            wanted = wanted && !kernel_same_place(kernel, *loc, inst->loc);
         if (wanted)
             VEC_PUSH(arena, candidates, inst->loc);
     }

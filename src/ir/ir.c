@@ -58,6 +58,11 @@ bool kernel_same_line(const Kernel *kernel, LocId a, LocId b)
     return one->line == other->line && strcmp(one->file ? one->file : "", other->file ? other->file : "") == 0;
 }
 
+bool kernel_same_place(const Kernel *kernel, LocId a, LocId b)
+{
+    return kernel_same_line(kernel, a, b) && kernel->locs.items[a].column == kernel->locs.items[b].column;
+}
+
 ValueId inst_read_address(const Inst *inst)
 {
     if (!(op_flags(inst->op) & OPF_READS))

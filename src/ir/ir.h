@@ -211,6 +211,8 @@ const char *param_offset_name(Arena *arena, const Param *param);
 /* The name of the member that `name` gives by its offset, or else `name`. */
 const char *kernel_member_name(const Kernel *kernel, const char *name);
 bool kernel_same_line(const Kernel *kernel, LocId a, LocId b);
+/* The same line and column, whatever calls they were inlined through. */
+bool kernel_same_place(const Kernel *kernel, LocId a, LocId b);
 
 static inline bool op_is_comparison(Op op)
 {

@@ -40,3 +40,10 @@ Thread launch_group(const Launch *launch, uint64_t index)
     const uint64_t *counts = launch->num_groups;
     return (Thread){.group = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]}};
 }
+
+bool fault_spans_groups(const Fault *fault)
+{
+    const Party *parties = fault->parties;
+    return fault->party_count > 1 &&
+           memcmp(parties[0].thread.group, parties[1].thread.group, sizeof parties[0].thread.group) != 0;
+}

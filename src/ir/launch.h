@@ -102,3 +102,6 @@ typedef struct {
     uint32_t bytes;
     const uint8_t *arrived; /* in a divergence, whether each thread of the group came, by linear id; may be NULL */
 } Fault;
+
+/* Whether it has two parties, in different groups. */
+bool fault_spans_groups(const Fault *fault);

@@ -87,7 +87,6 @@ static const Expr *as_truth(Parser *parser, Operand operand)
     return expr_binary(&parser->exprs, OP_NE, as_number(parser, operand), number(parser, 0).expr);
 }
 
-/* The parameter with the longest name that the text goes on with, or NULL. */
 /* The length of the param's name, in either form, if that comes next. Else 0. */
 static size_t sees_param(Parser *parser, const Param *param)
 {
@@ -95,6 +94,7 @@ static size_t sees_param(Parser *parser, const Param *param)
     return by_offset && sees(parser, by_offset) ? strlen(by_offset) : sees(parser, param->name);
 }
 
+/* The parameter with the longest name that the text goes on with, or NULL. */
 static const Param *take_param(Parser *parser)
 {
     const Param *best = NULL;

@@ -14,9 +14,11 @@ static bool is_own_input(const Summary *summary, uint32_t param)
 
 uint64_t layout_free_strides(const Summary *summary, uint64_t strides)
 {
-    for (uint32_t param = 0; param < MOST_STRIDE_PARAMS; param++)
-        if (strides >> param & 1 && (param >= summary->kernel->params.count || !is_own_input(summary, param)))
+    for (uint64_t left = strides; left; left &= left - 1) {
+        uint32_t param = __builtin_ctzll(left);
+        if (param >= summary->kernel->params.count || !is_own_input(summary, param))
             strides &= ~(UINT64_C(1) << param);
+    }
     return strides;
 }
 

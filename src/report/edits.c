@@ -318,7 +318,7 @@ static void guess_for_race(Guesser *guesser)
     const Words *words = words_for(guesser->kernel->language);
     Space space = guesser->kernel->objects.items[fault->object].space;
     uint32_t lines[2], own = line_of(guesser, party_loc(guesser, 0));
-    bool one_group = memcmp(fault->parties[0].thread.group, fault->parties[1].thread.group, sizeof(uint64_t[3])) == 0;
+    bool one_group = !fault_spans_groups(fault);
     if (one_group && words->language == LANGUAGE_OPENCL &&
         fault->parties[0].barriers_passed != fault->parties[1].barriers_passed)
         guess_fence_flags(guesser, space);

@@ -28,6 +28,15 @@ bool has_condition(Conditions conditions, ConditionKind kind, Condition like)
     return false;
 }
 
+Conditions conditions_without(Arena *arena, Conditions all, uint32_t first, uint32_t end)
+{
+    Conditions rest = {0};
+    for (uint32_t i = 0; i < all.count; i++)
+        if (i < first || i >= end)
+            VEC_PUSH(arena, rest, all.items[i]);
+    return rest;
+}
+
 /* Whether the others leave just the one value that this upper bound names. */
 static bool is_exact(Conditions all, Condition most)
 {

@@ -42,6 +42,9 @@ const char *condition_text(Case *subject, Conditions all, Condition condition);
 /* Whether there is one of this kind, and otherwise `like` that. */
 bool has_condition(Conditions conditions, ConditionKind kind, Condition like);
 
+/* A copy that lacks those in [first, end). */
+Conditions conditions_without(Arena *arena, Conditions all, uint32_t first, uint32_t end);
+
 /* presume.c */
 
 /* The likeliest help with the first doubt, or nothing. */

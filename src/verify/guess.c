@@ -370,8 +370,7 @@ static bool is_flatness(Condition condition)
 static Conditions without_needless(Guesser *guesser, Conditions set, bool flatness)
 {
     for (uint32_t i = 0; i < set.count;) {
-        Conditions without = joined(guesser->terms->arena, (Conditions){set.items, i, i},
-                                    (Conditions){set.items + i + 1, set.count - i - 1, 0});
+        Conditions without = conditions_without(guesser->terms->arena, set, i, i + 1);
         if (is_flatness(set.items[i]) == flatness && suffices(guesser, without))
             set = without;
         else

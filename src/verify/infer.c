@@ -197,10 +197,7 @@ static bool still_proves(Dropper *dropper, Conditions trial)
 /* Tries to do without the conditions in [first, end), or else without some of each half. */
 static void drop_some(Dropper *dropper, uint32_t first, uint32_t end)
 {
-    Conditions trial = {0};
-    for (uint32_t i = 0; i < dropper->conditions->count; i++)
-        if (i < first || i >= end)
-            VEC_PUSH(dropper->proof->terms->arena, trial, dropper->conditions->items[i]);
+    Conditions trial = conditions_without(dropper->proof->terms->arena, *dropper->conditions, first, end);
     if (first == end || still_proves(dropper, trial))
         return;
     if (end - first > 1) {
@@ -314,10 +311,7 @@ static void find_excused_fault(Case *subject, const Obligations *proof, Conditio
     subject->run_budget = RUN_BUDGET / 4;
     subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 4;
     for (uint32_t left_out = 0; left_out < conditions.count && !subject->outcome->findings.count; left_out++) {
-        Conditions others = {0};
-        for (uint32_t i = 0; i < conditions.count; i++)
-            if (i != left_out)
-                VEC_PUSH(arena, others, conditions.items[i]);
+        Conditions others = conditions_without(arena, conditions, left_out, left_out + 1);
         if (conditions.items[left_out].kind != CONDITION_FAST_DIVISION)
             confirm_doubts(subject,
                            attempt(subject, others, proof->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES));
@@ -357,12 +351,9 @@ static bool hint_at_one(Case *subject, const Summary *original)
     const __typeof__(subject->outcome->findings) *findings = &subject->outcome->findings;
     bool is_serial = !kernel_reads_ids(original->kernel);
     Conditions ones = {0};
-    VEC_EACH (finding, *findings) {
-        const Party *parties = finding->fault.parties;
-        if (finding->fault.rule != RULE_RACE ||
-            (!is_serial && !memcmp(parties[0].thread.group, parties[1].thread.group, sizeof(uint64_t[3]))))
+    VEC_EACH (finding, *findings)
+        if (finding->fault.rule != RULE_RACE || (!is_serial && !fault_spans_groups(&finding->fault)))
             return false;
-    }
     for (uint32_t i = is_serial ? INPUT_LOCAL_SIZE : INPUT_NUM_GROUPS; findings->count && i < INPUT_FIRST_PARAM; i++)
         if (is_unconstrained(subject, original, i))
             VEC_PUSH(original->terms->arena, ones, (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = 1});

@@ -1,17 +1,11 @@
 /* Between the prover's models and the emulator's inputs. */
+#include "ir/bits.h"
 #include "prove/divide.h"
 #include "verify/case.h"
 
 static uint64_t bits_of(Wide value, unsigned bits)
 {
     return (uint64_t)wide_mod(value, WIDE_BIT(bits));
-}
-
-static uint64_t float_one(Type type)
-{
-    static const uint64_t ONES[] = {
-        [TYPE_F16] = 0x3c00, [TYPE_BF16] = 0x3f80, [TYPE_F32] = 0x3f800000, [TYPE_F64] = UINT64_C(0x3ff0000000000000)};
-    return ONES[type];
 }
 
 /* Inputs that the model leaves open get 1, which divides, counts and scales without surprises. */
@@ -22,8 +16,9 @@ static void complete_model(const Case *subject, const Summary *summary, Model *m
         Term param = summary->inputs.params[i];
         Type type = kernel->params.items[i].type;
         if (param->kind == TERM_APPLY)
-            model_bind(model, param,
-                       wide_max(param->range.lo, wide_min(type_is_float(type) ? float_one(type) : 1, param->range.hi)));
+            model_bind(
+                model, param,
+                wide_max(param->range.lo, wide_min(type_is_float(type) ? float_bits(type, 1) : 1, param->range.hi)));
     }
 }
 

@@ -162,9 +162,7 @@ static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
  * to show the fault. */
 static bool fit_to_finding(const Summary *summary, const Finding *finding, Input *input)
 {
-    const Party *parties = finding->fault.parties;
-    bool needs_groups = finding->fault.party_count > 1 &&
-                        memcmp(parties[0].thread.group, parties[1].thread.group, sizeof(uint64_t[3])) != 0;
+    bool needs_groups = fault_spans_groups(&finding->fault);
     input->fill = finding->input.fill;
     input->seed = finding->input.seed;
     input->patches = finding->input.patches;

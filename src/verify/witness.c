@@ -34,9 +34,7 @@ Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowa
 
 static bool same_place(const Kernel *kernel, ValueId a, ValueId b)
 {
-    const Loc *x = &kernel->locs.items[kernel->insts.items[a].loc],
-              *y = &kernel->locs.items[kernel->insts.items[b].loc];
-    return x->line == y->line && x->column == y->column && strcmp(x->file, y->file) == 0;
+    return kernel_same_place(kernel, kernel->insts.items[a].loc, kernel->insts.items[b].loc);
 }
 
 static bool same_cause(const Kernel *kernel, const Fault *a, const Fault *b)
@@ -90,11 +88,10 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
     VEC_EACH (meeting, summary->meetings)
         if (meeting->scope == SCOPE_DEVICE)
             return;
-    const uint64_t *counts = input->launch.num_groups;
-    Wide total = attempt && hands_off(summary) ? (Wide)counts[0] * counts[1] * counts[2] : 0;
+    uint64_t total = attempt && hands_off(summary) ? launch_product(input->launch.num_groups) : 0;
     input->groups = (__typeof__(input->groups)){0};
     for (uint64_t i = 0; total <= MOST_WAITED_FOR && i < total; i++) {
-        Thread third = {.group = {i % counts[0], i / counts[0] % counts[1], i / counts[0] / counts[1]}};
+        Thread third = launch_group(&input->launch, i);
         if (memcmp(&third, &own, sizeof own) != 0 && memcmp(&third, &other, sizeof own) != 0)
             VEC_PUSH(subject->arena, input->groups, third);
     }
