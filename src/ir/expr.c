@@ -121,6 +121,10 @@ static const Expr *with_constant(Exprs *exprs, Op op, const Expr *a, const Expr 
     case OP_AND: return all_ones ? a : b->imm == 0 ? b : NULL;
     case OP_EQ:
     case OP_NE: {
+        for (unsigned arm = 1; a->op == OP_SELECT && arm < 3; arm++)
+            if (a->args[arm]->op == OP_CONST && a->args[arm] != b)
+                return expr_select(exprs, a->args[0], expr_binary(exprs, op, a->args[1], b),
+                                   expr_binary(exprs, op, a->args[2], b));
         const Expr *truth = a->op == OP_ZEXT ? a->args[0] : a;
         if (truth->type != TYPE_I1 || b->imm > 1)
             return NULL;

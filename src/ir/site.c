@@ -1,6 +1,7 @@
 /* Ties a kernel's inputs to what the host computes for them at one launch. */
 #include "ir/site.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "ir/graft.h"
@@ -89,6 +90,22 @@ bool site_shows_buffers(const Kernel *kernel, const Site *site)
     return false;
 }
 
+static bool shows_contents(const Kernel *kernel, const Site *site, uint32_t param)
+{
+    Holding holding = site->slices[param].holding;
+    return holding.width && !shares_buffer(kernel, site, param, false) &&
+           (holding.values.lo >= 0 ||
+            !object_holds_unsigned(&kernel->objects.items[kernel->params.items[param].object]));
+}
+
+bool site_shows_contents(const Kernel *kernel, const Site *site)
+{
+    for (uint32_t i = 0; i < kernel->params.count; i++)
+        if (shows_contents(kernel, site, i))
+            return true;
+    return false;
+}
+
 bool site_has_constants(const Kernel *kernel, const Site *site)
 {
     for (uint32_t i = 0; i < kernel->params.count; i++)
@@ -140,11 +157,36 @@ static void state_values(Tying *tying)
     }
 }
 
+static void state_contents(Tying *tying, uint32_t index)
+{
+    Arena *arena = tying->graft.arena;
+    const Param *param = &tying->kernel->params.items[index];
+    Range values = tying->site->slices[index].holding.values;
+    const char *text = arena_printf(arena, "`%s` " HELD_VALUES "%" PRId64 " to %" PRId64 ", as the host code fills it",
+                                    param->name, (int64_t)values.lo, (int64_t)values.hi);
+    VEC_PUSH(arena, tying->instance.problem.contents,
+             (StatedContents){param->object, STATED_AT_LEAST, (int64_t)values.lo, 0, text});
+    VEC_PUSH(arena, tying->instance.problem.contents,
+             (StatedContents){param->object, STATED_AT_MOST, (int64_t)values.hi, 0, text});
+}
+
 static bool is_name_taken(const Tying *tying, const char *name)
 {
     VEC_EACH (param, tying->graft.kernel.params)
         if (strcmp(param->name, name) == 0)
             return true;
+    return false;
+}
+
+/* Its own type is not known. Where the host has kept the top bit clear, either reading means the same. */
+static bool is_kept_unsigned(const Tying *tying, const Expr *unknown)
+{
+    VEC_EACH (item, tying->others) {
+        const Expr *check = *item;
+        if ((check->op == OP_ULT || check->op == OP_ULE) && check->args[0] == unknown &&
+            check->args[1]->op == OP_CONST && sign_extended(check->args[1]->imm, type_bits(unknown->type)) >= 0)
+            return true;
+    }
     return false;
 }
 
@@ -162,7 +204,8 @@ static void declare_unknowns(Tying *tying, const Expr *expr)
     for (unsigned number = 1; !name || is_name_taken(tying, name); number++)
         name = number == 1 ? arena_printf(graft->arena, "host.%s", stem)
                            : arena_printf(graft->arena, "host.%s%u", stem, number);
-    graft_bind(graft, expr, expr_param(&tying->exprs, expr->type, graft_param(graft, name, expr->type, false)));
+    uint32_t param = graft_param(graft, name, expr->type, is_kept_unsigned(tying, expr));
+    graft_bind(graft, expr, expr_param(&tying->exprs, expr->type, param));
 }
 
 static ValueId value_of(Tying *tying, const Expr *expr)
@@ -389,6 +432,10 @@ Instance site_apply(Arena *arena, const Kernel *kernel, const Problem *problem, 
     stated->is_at_site = true;
     stated->values.capacity = stated->values.count;
     stated->sizes.capacity = stated->sizes.count;
+    stated->contents.capacity = stated->contents.count;
+    for (uint32_t i = 0; i < kernel->params.count && parts & SITE_CONTENTS; i++)
+        if (shows_contents(kernel, site, i))
+            state_contents(&tying, i);
     state_values(&tying);
     state_sizes(&tying);
     ExprList checks = site->checks;

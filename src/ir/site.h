@@ -1,15 +1,26 @@
 /* What the host code shows of a kernel's launches. */
 #pragma once
 
+#include "base/wide.h"
 #include "ir/expr.h"
 #include "ir/problem.h"
+
+typedef struct Course Course; /* for the reader of host code alone */
 
 /* The detail of an ANY. */
 typedef struct {
     const char *name;     /* of the variable that first held it, or NULL */
     bool is_input;        /* a caller or the user chooses it freely; else the host computes it in a way not followed */
-    const Expr *at_least; /* of a loop's counter: a signed lower bound, or NULL */
+    bool is_natural;      /* it is not negative */
+    ExprList sources;     /* some of the ANYs that it was computed from */
+    const Course *course; /* of a variable that a loop changes, or NULL */
 } Unknown;
+
+/* All of a buffer is integers of `width` bytes, within `values` if they are read as signed. No width says nothing. */
+typedef struct {
+    unsigned width;
+    Range values;
+} Holding;
 
 /* A pointer argument. */
 typedef struct {
@@ -17,6 +28,7 @@ typedef struct {
     const Expr *offset;   /* in bytes */
     const Expr *bytes;    /* the buffer's size if its allocation is in sight, else NULL */
     const char *variable; /* the name of the device variable that the buffer is, or NULL */
+    Holding holding;      /* only if the kernel reads whole elements through this pointer, and nothing writes them */
 } Slice;
 
 /* One launch, for one way of getting to it. Its expressions are over constants and ANYs of integer types. */
@@ -52,7 +64,11 @@ enum {
     SITE_WHOLE = SITE_CONSTANTS | SITE_BUFFERS,
     SITE_NO_RELATIONS = 4, /* leave out the checks, and all that the host computes */
     SITE_MUST_COMPLY = 8,  /* the kernel's preconditions become assertions */
+    SITE_CONTENTS = 16,    /* what the buffers hold */
 };
+
+/* Part of each assumption that SITE_CONTENTS brings. */
+#define HELD_VALUES "holds only values from "
 
 typedef struct {
     const Kernel *kernel;
@@ -69,6 +85,7 @@ void sites_print(FILE *out, const Kernel *kernel);
 /* Whether two pointer arguments are certainly equal. */
 bool site_repeats_pointer(const Kernel *kernel, const Site *site);
 bool site_has_null(const Kernel *kernel, const Site *site);
-/* Whether SITE_BUFFERS, or SITE_CONSTANTS, would add anything. */
+/* Whether SITE_BUFFERS, SITE_CONTENTS or SITE_CONSTANTS would add anything. */
 bool site_shows_buffers(const Kernel *kernel, const Site *site);
+bool site_shows_contents(const Kernel *kernel, const Site *site);
 bool site_has_constants(const Kernel *kernel, const Site *site);

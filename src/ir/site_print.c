@@ -41,6 +41,9 @@ static void print_site(FILE *out, const Kernel *kernel, const Site *site, const 
             fprintf(out, slice->buffer->op == OP_CONST ? " is null" : " in buffer #%u", slice->buffer->id);
         print_labelled(out, " at ", slice->offset);
         print_labelled(out, " of ", slice->bytes);
+        if (slice->holding.width)
+            fprintf(out, ", holding %" PRId64 " to %" PRId64, (int64_t)slice->holding.values.lo,
+                    (int64_t)slice->holding.values.hi);
     }
     VEC_EACH (check, site->checks)
         print_labelled(out, "\n  if ", *check);

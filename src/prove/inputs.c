@@ -274,6 +274,25 @@ static Range allowed_by(Terms *terms, Term formula, Term variable)
     return range;
 }
 
+Values listed_values(Terms *terms, TermList facts, Term input)
+{
+    Term all = term_all(terms, facts.items, facts.count);
+    for (uint32_t i = 0; i < term_conjunct_count(all); i++) {
+        Term fact = term_conjunct(all, i);
+        Values values = {0};
+        bool is_list = fact->kind == TERM_OR && (fact->symbols & input->symbols);
+        for (uint32_t j = 0; is_list && j < fact->count; j++) {
+            Range range = allowed_by(terms, fact->args[j], input);
+            is_list = range.lo >= range.hi;
+            if (range.lo == range.hi)
+                VEC_PUSH(terms->arena, values, range.lo);
+        }
+        if (is_list && values.count)
+            return values;
+    }
+    return (Values){0};
+}
+
 /* Gives a param as a polynomial in other inputs, if `fact` says that it is one. */
 static bool solve_for_input(Terms *terms, Term fact, Term *variable, Term *value)
 {

@@ -11,6 +11,10 @@ void inputs_substitute(Subject subject, Inputs *inputs, Substitution *substituti
 /* Rewrites a term over `from` as one over `to`. */
 Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Term term);
 
+typedef VEC(Wide) Values;
+/* All that `input` may be, if one of the facts lists them, as that it is a power of two does. Else none. */
+Values listed_values(Terms *terms, TermList facts, Term input);
+
 /* Inputs by number: the three local sizes, the three group counts, and the params. */
 enum { INPUT_LOCAL_SIZE = 0, INPUT_NUM_GROUPS = 3, INPUT_FIRST_PARAM = 6 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "term/wide.h"
+#include "base/wide.h"
 
 typedef enum { ANSWER_UNKNOWN, ANSWER_IMPOSSIBLE, ANSWER_POSSIBLE } Answer;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "term/wide.h"
+#include "base/wide.h"
 
 typedef enum {
     TERM_CONST,

@@ -57,8 +57,8 @@ Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, M
 void vary_open_params(const Summary *summary, const Doubt *doubt, Input *input);
 /* Starts each counter just below the model's ticket, so that two groups of many can be the last to come. */
 void advance_counters(Case *subject, const Summary *summary, Model *model, Input *input);
-/* That the launch and the integer params are those of `input`. */
-Term inputs_are(const Summary *summary, const Input *input);
+/* That the launch and the integer params are those of `input`: the ones that are `chosen`, by number, or else all. */
+Term inputs_are(const Summary *summary, const Input *input, const bool *chosen);
 /* Whether it is known to meet what the summary assumes. */
 bool input_is_allowed(Case *subject, const Summary *summary, const Input *input);
 
@@ -89,15 +89,19 @@ bool run_respects_contents(const Case *subject, const Input *input, RunOptions o
 bool glance_for_faults(Case *subject, const Summary *summary);
 bool search_for_faults(Case *subject, const Summary *summary);
 void search_for_uninitialised_reads(Case *subject, const Summary *summary);
-/* Whether an ordinary input gets to the faulty instructions, and past them. */
-bool some_input_runs_clean(Case *subject, const Obligations *obligations);
+/* Whether other, ordinary values of the inputs that are free in `original` get to the faulty instructions, and past
+ * them. */
+bool some_input_runs_clean(Case *subject, const Summary *original, const Obligations *obligations);
 /* Whether nobody has said anything of this input. */
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input);
 
-/* signs.c */
+/* cases.c */
 
 /* Gives a proof for each combination of signs, or else perhaps findings. */
 bool prove_by_signs(Case *subject, const Obligations *failed, Summaries *proofs);
+
+/* Gives a proof for each value of an input that the assumptions leave a short list of. */
+bool prove_by_values(Case *subject, const Summary *summary, Summaries *proofs);
 
 /* exhaust.c */
 

@@ -190,7 +190,7 @@ void advance_counters(Case *subject, const Summary *summary, Model *model, Input
     }
 }
 
-Term inputs_are(const Summary *summary, const Input *input)
+Term inputs_are(const Summary *summary, const Input *input, const bool *chosen)
 {
     Terms *terms = summary->terms;
     Term fixed = terms->truth;
@@ -199,7 +199,7 @@ Term inputs_are(const Summary *summary, const Input *input)
         const uint64_t *sizes = i < INPUT_NUM_GROUPS ? input->launch.local_size : input->launch.num_groups;
         Wide value = i < INPUT_FIRST_PARAM ? sizes[i % 3] : input->params[i - INPUT_FIRST_PARAM];
         const Param *param = i < INPUT_FIRST_PARAM ? NULL : &summary->kernel->params.items[i - INPUT_FIRST_PARAM];
-        if (param && (param->type == TYPE_PTR || type_is_float(param->type)))
+        if ((chosen && !chosen[i]) || (param && (param->type == TYPE_PTR || type_is_float(param->type))))
             continue;
         if (param)
             value =
@@ -216,5 +216,5 @@ bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
             return false;
     Model model;
     return !summary->inputs.divides_fast &&
-           find_model(subject, summary, inputs_are(summary, input), NULL, &model) == ANSWER_POSSIBLE;
+           find_model(subject, summary, inputs_are(summary, input, NULL), NULL, &model) == ANSWER_POSSIBLE;
 }

@@ -46,8 +46,9 @@ static void choose_groups(Case *subject, const Summary *summary, Input *input)
         VEC_PUSH(subject->arena, input->groups, last);
 }
 
-/* One of an endless, fixed series of small, ordinary inputs that meet the assumptions. False if there is none. */
-static bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input)
+/* One of an endless, fixed series of small, ordinary inputs that meet the assumptions and `wanted`. False if there is
+ * none. */
+static bool sample_where(Case *subject, const Summary *summary, Term wanted, uint32_t number, Input *input)
 {
     static const struct {
         uint16_t threads, side, groups, scalar;
@@ -77,7 +78,7 @@ static bool sample_input(Case *subject, const Summary *summary, uint32_t number,
             wishes[i] = term_const(terms, wide_max(term->range.lo, wide_min(wish, term->range.hi)));
     }
     Model model;
-    if (find_model(subject, summary, terms->truth, wishes, &model) != ANSWER_POSSIBLE)
+    if (find_model(subject, summary, wanted, wishes, &model) != ANSWER_POSSIBLE)
         return false;
     *input = input_from_model(subject, summary, &model);
     if (seed % 4 != 3)
@@ -89,6 +90,11 @@ static bool sample_input(Case *subject, const Summary *summary, uint32_t number,
     input->seed = seed;
     choose_groups(subject, summary, input);
     return true;
+}
+
+static bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input)
+{
+    return sample_where(subject, summary, summary->terms->truth, number, input);
 }
 
 /* Runs the first `listed` samples, and then `drawn` of those that come from a seed. */
@@ -189,11 +195,13 @@ static bool some_sample_avoids(Case *subject, const Summary *summary, const Find
     return false;
 }
 
-static bool some_sample_avoids_on_any_contents(Case *subject, const Obligations *obligations, const Finding *finding)
+static bool some_sample_avoids_on_any_contents(Case *subject, const Obligations *obligations, const Finding *finding,
+                                               const bool *is_stated)
 {
     Input sample;
-    for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, obligations->summary, number, &sample);
-         number++) {
+    Term same = inputs_are(obligations->summary, &finding->input, is_stated);
+    for (uint32_t number = 0;
+         number < SAMPLE_COUNT && sample_where(subject, obligations->summary, same, number, &sample); number++) {
         Input input = sample;
         /* A run that is cut short shows nothing, so these get room of their own. */
         subject->run_budget = SEARCH_BUDGET;
@@ -205,10 +213,13 @@ static bool some_sample_avoids_on_any_contents(Case *subject, const Obligations 
     return false;
 }
 
-bool some_input_runs_clean(Case *subject, const Obligations *obligations)
+bool some_input_runs_clean(Case *subject, const Summary *original, const Obligations *obligations)
 {
+    bool *is_stated = ARENA_ARRAY(original->terms->arena, bool, inputs_count(original->kernel));
+    for (uint32_t i = 0; i < inputs_count(original->kernel); i++)
+        is_stated[i] = !is_unconstrained(subject, original, i);
     VEC_EACH (finding, subject->outcome->findings)
-        if (!some_sample_avoids_on_any_contents(subject, obligations, finding))
+        if (!some_sample_avoids_on_any_contents(subject, obligations, finding, is_stated))
             return false;
     return true;
 }

@@ -106,7 +106,8 @@ static void add_proof(Arena *arena, const Cover *cover, Strings *all)
             *listed = arena_printf(arena, "%.*s: the extent that it needs depends on the launch", (int)prefix, *text);
     }
     for (uint32_t i = 0; cover->bounds && i < cover->bounds->assumptions.count; i++)
-        if (strstr(cover->bounds->assumptions.items[i], "size limit: "))
+        if (strstr(cover->bounds->assumptions.items[i], "size limit: ") ||
+            strstr(cover->bounds->assumptions.items[i], HELD_VALUES))
             strings_add_once(arena, all, cover->bounds->assumptions.items[i]);
 }
 

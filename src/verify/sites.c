@@ -60,6 +60,20 @@ static const Outcome *proof_at(Survey *survey, const Site *site, unsigned parts)
     return outcome.verdict == VERDICT_VERIFIED ? kept(survey, &outcome) : NULL;
 }
 
+/* What the host has put in the buffers serves only a proof that cannot do without it. A fault is shown on any contents.
+ */
+static Judgement judge_with_contents(Survey *survey, const Site *site, Instance instance, bool only_prove)
+{
+    if (!site_shows_contents(survey->kernel, site))
+        return judge(survey, instance, only_prove);
+    Instance filled = at_site(survey, site, instance.kernel->derivation.site_parts | SITE_CONTENTS);
+    filled.problem.semantics = instance.problem.semantics;
+    Judgement judgement = judge(survey, instance, true);
+    if (judgement.outcome.verdict == VERDICT_UNKNOWN)
+        judgement = judge(survey, filled, true);
+    return judgement.outcome.verdict == VERDICT_VERIFIED || only_prove ? judgement : judge(survey, instance, false);
+}
+
 static int badness(Verdict verdict)
 {
     static const int RANKS[] = {[VERDICT_VERIFIED] = 0, [VERDICT_CONDITIONAL] = 1,   [VERDICT_UNKNOWN] = 2,
@@ -184,7 +198,7 @@ static void check_buffers(Survey *survey, Cover *cover)
     instance.problem.semantics.rules &= RULE_BIT(RULE_BOUNDS) | (overlaps ? RULE_BIT(RULE_RACE) : 0);
     if (!instance.problem.semantics.rules)
         return;
-    Judgement judgement = judge(survey, instance, !instance.is_exact && !overlaps);
+    Judgement judgement = judge_with_contents(survey, site, instance, !instance.is_exact && !overlaps);
     Outcome *outcome = &judgement.outcome;
     Verdict verdict = outcome->verdict;
     if (verdict != VERDICT_VERIFIED && verdict != VERDICT_CONTRADICTION)
@@ -240,7 +254,7 @@ static Judgement judge_site(Survey *survey, const Site *site)
              plain = at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS);
     uint32_t relations = whole.kernel->insts.count - plain.kernel->insts.count;
     if (relations > MOST_LIGHT_RELATIONS) {
-        Judgement judgement = judge(survey, whole, true);
+        Judgement judgement = judge_with_contents(survey, site, whole, true);
         if (judgement.outcome.verdict == VERDICT_UNKNOWN)
             judgement = judge(survey, plain, false);
         if (judgement.outcome.verdict != VERDICT_UNKNOWN && judgement.outcome.verdict != VERDICT_DEFECT)
@@ -249,7 +263,7 @@ static Judgement judge_site(Survey *survey, const Site *site)
                                                              experience_was_in_vain(whole.kernel, &whole.problem)))
             return judgement;
     }
-    Judgement judgement = judge(survey, whole, false);
+    Judgement judgement = judge_with_contents(survey, site, whole, false);
     doubt_if_loose(survey, site, &judgement);
     Verdict verdict = judgement.outcome.verdict;
     bool is_wanting = verdict == VERDICT_UNKNOWN ? judgement.outcome.help != NULL

@@ -144,7 +144,8 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, cons
         subject->outcome->findings = (__typeof__(found)){0};
     subject->run_budget += RUN_BUDGET / 4;
     persists = persists || confirm_doubts(subject, stuck) || search_for_faults(subject, stuck->summary);
-    if (persists && is_beyond_conditions(subject, stuck) && !some_input_runs_clean(subject, stuck))
+    if (persists && is_beyond_conditions(subject, stuck) &&
+        !some_input_runs_clean(subject, obligations->summary, stuck))
         return true;
     subject->outcome->findings = found;
     return false;

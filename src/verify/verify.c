@@ -1,5 +1,5 @@
 /* The order of attempts: the algebra, a replay of its models, the same with stored values, the exhaustive run,
- * each sign of the params in turn, Z3, and last a search. */
+ * each value or sign of the params in turn, Z3, and last a search. */
 #include "prove/divide.h"
 #include "verify/case.h"
 
@@ -99,6 +99,9 @@ static bool prove_at_length(Case *subject, Obligations *obligations, Summaries *
         return true;
     if (!had_model && glance_for_faults(subject, obligations->summary))
         return false;
+    if (prove_by_values(subject, obligations->summary, cases))
+        return true;
+    cases->count = 0;
     if (!subject->subject.problem->is_frugal && !(problem->only_prove && had_model) &&
         prove_by_signs(subject, obligations, cases))
         return true;

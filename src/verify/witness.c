@@ -243,7 +243,7 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input)
 {
     const Summary *summary = obligations->summary;
-    Term fixed = inputs_are(summary, input);
+    Term fixed = inputs_are(summary, input, NULL);
     uint32_t tries = 0;
     VEC_EACH (doubt, obligations->doubts) {
         Model model;

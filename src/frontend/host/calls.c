@@ -48,12 +48,20 @@ typedef struct {
     Type type;
 } Request;
 
+static const Expr *unknown_result(Host *host, const Request *request)
+{
+    const Expr *result = host_unknown(host, request->type);
+    for (unsigned i = 0; i < request->count; i++)
+        host_derive(host, result, request->arguments[i]);
+    return result;
+}
+
 static const Expr *do_anything(Host *host, State *state, const Request *request)
 {
     for (unsigned i = 0; i < request->count; i++)
         host_forget(host, request->arguments[i]);
     host_clobber(host, state, true);
-    return host_unknown(host, request->type);
+    return unknown_result(host, request);
 }
 
 static const Expr *fold_real_function(Host *host, const Request *request)
@@ -69,7 +77,6 @@ static const Expr *fold_real_function(Host *host, const Request *request)
     return NULL;
 }
 
-/* NULL if the value is not known. */
 static const Expr *harmless_result(Host *host, const Request *request)
 {
     const Expr *const *arguments = request->arguments;
@@ -79,9 +86,10 @@ static const Expr *harmless_result(Host *host, const Request *request)
         return host_region(host, (Region){.kind = REGION_HEAP});
     if (starts_with(request->name, "llvm.expect."))
         return arguments[0];
-    if (is_integer && words_match("atoi atol atoll", request->name)) {
+    if (is_integer && words_match("atoi atol atoll rand random", request->name)) {
         const Expr *number = host_unknown(host, request->type);
-        ((Unknown *)number->detail)->is_input = true;
+        ((Unknown *)number->detail)->is_input = starts_with(request->name, "ato");
+        ((Unknown *)number->detail)->is_natural = starts_with(request->name, "rand");
         return number;
     }
     if (is_integer && request->count == 2 && words_match("min max umin umax llmin llmax", request->name) &&
@@ -92,7 +100,8 @@ static const Expr *harmless_result(Host *host, const Request *request)
         return host_limit(
             host, expr_binary(&host->exprs, strstr(request->name, "min") ? least : most, arguments[0], arguments[1]));
     }
-    return fold_real_function(host, request);
+    const Expr *folded = fold_real_function(host, request);
+    return folded ? folded : unknown_result(host, request);
 }
 
 /* False unless it is a copy, or a short clearing, of a constant length. */
@@ -111,6 +120,15 @@ static bool copy_or_clear(Host *host, State *state, const Request *request)
         VEC_PUSH(host->arena, zeroes.parts, (Cell){NULL, (int64_t)at, 4, expr_const(&host->exprs, TYPE_I32, 0)});
     host_store(host, state, arguments[0], host_region(host, zeroes), bytes);
     return true;
+}
+
+static bool upload(Host *host, State *state, const Request *request)
+{
+    const Expr *const *arguments = request->arguments;
+    if (strcmp(request->name, "cudaMemcpy") != 0 || request->count != 4)
+        return false;
+    host_clobber(host, state, false);
+    return host_upload(host, state, arguments[0], arguments[1], arguments[2]);
 }
 
 static void write_through_arguments(Host *host, State *state, const Request *request)
@@ -146,7 +164,7 @@ static const Expr *call_external(Host *host, State *state, const Request *reques
         host_store(host, state, arguments[0], arguments[1], sizeof(uint64_t));
     else if (!words_match(SELF_CONTAINED, request->name))
         result = harmless_result(host, request);
-    else if (!copy_or_clear(host, state, request))
+    else if (!copy_or_clear(host, state, request) && !upload(host, state, request))
         write_through_arguments(host, state, request);
     return result ? result : host_unknown(host, request->type);
 }

@@ -215,7 +215,8 @@ static const Expr *operate_on_scalars(Host *host, LLVMValueRef value, LLVMOpcode
         return NULL;
     if (opcode < COUNT_OF(SAME) && SAME[opcode]) {
         const Expr *result = expr_binary(exprs, SAME[opcode], a, b);
-        if (opcode == LLVMAdd && a->op == OP_ANY && LLVMIsAInstruction(value) && LLVMGetNSW(value))
+        if ((opcode == LLVMAdd || opcode == LLVMMul) && a->op == OP_ANY && LLVMIsAInstruction(value) &&
+            LLVMGetNSW(value))
             lookup_address(host->arena, &host->unwrapped, result)->value = host;
         return result;
     }
@@ -253,9 +254,13 @@ static const Expr *operate(Host *host, LLVMValueRef value, LLVMOpcode opcode)
         result = operate_on_scalars(host, value, opcode);
     if (result)
         return host_limit(host, result);
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-        host_forget(host, host_value(host, LLVMGetOperand(value, i)));
-    return host_unknown_like(host, value);
+    result = host_unknown_like(host, value);
+    for (int i = 0; i < LLVMGetNumOperands(value); i++) {
+        const Expr *source = host_value(host, LLVMGetOperand(value, i));
+        host_forget(host, source);
+        host_derive(host, result, source);
+    }
+    return result;
 }
 
 /* Clang calls a parameter's home `n.addr`, and numbers names that repeat only by appending digits. */
@@ -284,10 +289,12 @@ static const Expr *load(Host *host, State *state, LLVMValueRef inst)
     if (held)
         return *held;
     const Expr *address = operand(host, inst, 0);
-    if (!LLVMGetVolatile(inst) && LLVMGetOrdering(inst) == LLVMAtomicOrderingNotAtomic)
-        return host_load(host, state, address, type_of(host, inst), stored_bytes(host, inst));
-    host_expose(host, state, address);
-    return host_unknown_like(host, inst);
+    if (LLVMGetVolatile(inst) || LLVMGetOrdering(inst) != LLVMAtomicOrderingNotAtomic) {
+        host_expose(host, state, address);
+        return host_unknown_like(host, inst);
+    }
+    const Expr *entry = host_look_up(host, state, address, type_of(host, inst), stored_bytes(host, inst));
+    return entry ? entry : host_load(host, state, address, type_of(host, inst), stored_bytes(host, inst));
 }
 
 static void store(Host *host, State *state, LLVMValueRef inst)

@@ -28,8 +28,11 @@ typedef struct {
     const Expr *bytes;     /* of device memory */
     Cells parts;           /* of a bundle */
     bool escaped;
-    bool was_missed; /* a load has found no cell here */
-    ExprList lost;   /* what dropped cells held: it escapes if a load might have got it */
+    bool was_missed;                   /* a load has found no cell here */
+    ExprList lost;                     /* what dropped cells held: it escapes if a load might have got it */
+    uint64_t last_write, write_before; /* by Host.time */
+    Holding holding;                   /* of device memory: all that was ever copied to it */
+    bool is_spoiled;                   /* something else may write it */
 } Region;
 
 /* The conditions of a path, newest first. Paths share their common start. */
@@ -38,6 +41,27 @@ typedef struct Guard {
     const Expr *condition;
     uint32_t depth;
 } Guard;
+
+typedef enum { TREND_NONE, TREND_RISING, TREND_FALLING } Trend;
+
+/* How each iteration of a loop changes a variable. */
+struct Course {
+    const Expr *start;
+    Op op;            /* ADD, SHL, LSHR or ASHR */
+    Wide step;        /* what it adds, multiplies by or divides by */
+    Trend trend;      /* as a signed number */
+    bool sheds_zeros; /* it is halved, and only while it is even */
+};
+
+/* A store of an integer into a host array, at an offset that is not constant. */
+typedef struct {
+    const Expr *base, *offset, *value;
+    uint64_t bytes, time;
+    const Guard *guard;
+} IndexedStore;
+
+/* The most entries of an array that are followed one by one. */
+enum { MOST_TABLE_ENTRIES = 256 };
 
 /* Memory that no cell covers is unknown. NULL stands for a place that no path reaches. */
 typedef struct State {
@@ -107,13 +131,15 @@ typedef struct {
     Module *module;
     Exprs exprs;
     VEC(Routine *) routines, roots;
-    Lookup by_function, globals, unwrapped; /* the last holds the sums that may not overflow */
+    Lookup by_function, globals, unwrapped; /* the last holds what may not overflow */
     const Expr *configuration;              /* a region for what <<<...>>> has set up */
     VEC(Sighting) sightings;
     State *spares;
     HostCall *call;
     bool in_context;  /* follow calls into the functions that name kernels */
     ExprList escaped; /* the regions of host memory that have, in order */
+    VEC(IndexedStore) indexed_stores;
+    uint64_t time; /* counts writes */
     int64_t budget;
 } Host;
 
@@ -127,6 +153,8 @@ LLVMValueRef direct_callee(LLVMValueRef inst);
 
 /* memory.c */
 const Expr *host_unknown(Host *host, Type type);
+/* Notes that `result`, if it is an unknown number, was computed from `source`. */
+void host_derive(Host *host, const Expr *result, const Expr *source);
 const Expr *host_region(Host *host, Region region);
 /* NULL unless `expr` is an OBJECT. */
 Region *region_of(const Expr *expr);
@@ -150,6 +178,47 @@ void host_clobber(Host *host, State *state, bool globals_too);
 void host_lose(Host *host, Cell cell);
 const Cell *state_find(const State *state, const Cell *place);
 void state_drop(State *state, const Expr *base);
+Cells state_cells(const State *state, const Expr *base);
+/* A note is a cell that no address reaches, and that any write to its region drops. NULL if there is none. */
+const Expr *state_note(const State *state, const Expr *base, unsigned number);
+void state_set_note(Host *host, State *state, const Expr *base, unsigned number, const Expr *value);
+
+/* ranges.c */
+Range range_of_type(Type type);
+Wide signed_value(const Expr *constant);
+/* Where `guard` holds. */
+Range host_range(const Guard *guard, const Expr *expr);
+
+/* counters.c */
+/* `start` and `end` are the states around the iteration that stands for all those of a loop entered at `entry`. */
+void host_note_courses(Host *host, const State *entry, const State *start, const State *end);
+/* NULL unless it is an ANY that has one. */
+const Course *course_of(const Expr *expr);
+/* Appends what is known of an ANY, given the checks that are there. */
+void host_add_facts(Host *host, Arena *arena, const Expr *unknown, ExprList *checks);
+/* What a check on a loop's result says of the loop's input; or else the check. */
+const Expr *host_consequence(Host *host, const Expr *check);
+
+/* tables.c: NULL unless the address is in an array of constants. */
+const Expr *host_look_up(Host *host, State *state, const Expr *address, Type type, uint64_t bytes);
+
+/* filling.c */
+/* The iteration that stands for all those of a loop. */
+typedef struct {
+    uint32_t first_id; /* of the expressions that it made */
+    uint64_t start_time;
+    const ExprList *changing; /* the unknowns that stand for the loop's variables */
+    const State *end;
+} Iteration;
+/* Notes the arrays that the loop fills, in a list of states that leave it. */
+void host_note_fillings(Host *host, const Iteration *iteration, State *exits);
+/* A copy to the device. False, with nothing changed, unless it fills a whole buffer with integers of known range. */
+bool host_upload(Host *host, State *state, const Expr *buffer, const Expr *array, const Expr *bytes);
+/* Device code may write what `pointer` points at, and what the pointers there do. */
+void host_spoil(const State *state, const Expr *pointer);
+bool host_is_uploaded(const State *state, const Expr *buffer);
+/* Of a buffer that was uploaded. To be asked once the run is over. */
+Holding host_holding(const Expr *buffer);
 
 /* paths.c */
 State *state_copy(Host *host, const State *state);
@@ -157,6 +226,10 @@ State *state_copy(Host *host, const State *state);
 void state_release(Host *host, State *states);
 /* A copy of the state in which `condition` holds, or NULL. `*state` becomes the one in which it does not, or NULL. */
 State *state_split(Host *host, State **state, const Expr *condition);
+/* The path goes on only where `condition` holds. */
+void state_assume(Host *host, State *state, const Expr *condition);
+/* Whether a path with `guard` has come by way of one with `earlier`. */
+bool guard_extends(const Guard *guard, const Guard *earlier);
 /* One state for a list of them. */
 State *state_merge(Host *host, State *arrivals);
 

@@ -3,7 +3,8 @@
 
 #include "frontend/host/host.h"
 
-enum { MOST_EXPR_WEIGHT = 300, MOST_CELLS = 4096, MOST_BUNDLE_BYTES = 4096 };
+enum { MOST_EXPR_WEIGHT = 300, MOST_CELLS = 4096, MOST_BUNDLE_BYTES = 4096, MOST_NOTES = 8, MOST_SOURCES = 16 };
+#define FIRST_NOTE (INT64_C(2) * INT32_MIN)
 
 const Expr *host_region(Host *host, Region region)
 {
@@ -15,6 +16,20 @@ const Expr *host_unknown(Host *host, Type type)
 {
     return type ? expr_fresh(&host->exprs, OP_ANY, type, ARENA_NEW(host->module->arena, Unknown))
                 : host_region(host, (Region){.kind = REGION_BUNDLE});
+}
+
+void host_derive(Host *host, const Expr *result, const Expr *source)
+{
+    if (result->op != OP_ANY || result->type == TYPE_PTR || source->type == TYPE_PTR)
+        return;
+    ExprList *sources = &((Unknown *)result->detail)->sources;
+    if (source->op == OP_ANY && source != result && sources->count < MOST_SOURCES && !expr_list_has(sources, source)) {
+        VEC_PUSH(host->module->arena, *sources, source);
+        VEC_EACH (earlier, ((const Unknown *)source->detail)->sources)
+            host_derive(host, result, *earlier);
+    }
+    for (unsigned i = 0; i < source->count; i++)
+        host_derive(host, result, source->args[i]);
 }
 
 Region *region_of(const Expr *expr)
@@ -76,7 +91,9 @@ const Expr *host_limit(Host *host, const Expr *value)
     if (value->weight <= MOST_EXPR_WEIGHT)
         return value;
     host_forget(host, value);
-    return host_unknown(host, value->type);
+    const Expr *result = host_unknown(host, value->type);
+    host_derive(host, result, value);
+    return result;
 }
 
 const Expr *host_offset(Host *host, const Expr *pointer, int64_t bytes)
@@ -131,9 +148,14 @@ static void remove_cells(State *state, Cells cells)
     state->cells.count -= cells.count;
 }
 
+Cells state_cells(const State *state, const Expr *base)
+{
+    return cells_within(state, base, INT64_MIN, INT64_MAX);
+}
+
 void state_drop(State *state, const Expr *base)
 {
-    remove_cells(state, cells_within(state, base, INT64_MIN, INT64_MAX));
+    remove_cells(state, state_cells(state, base));
 }
 
 static void insert_cell(Host *host, State *state, Cell cell)
@@ -147,6 +169,29 @@ static void insert_cell(Host *host, State *state, Cell cell)
     memmove(&state->cells.items[place + 1], &state->cells.items[place],
             (state->cells.count - 1 - place) * sizeof(Cell));
     state->cells.items[place] = cell;
+}
+
+const Expr *state_note(const State *state, const Expr *base, unsigned number)
+{
+    const Cell *cell = state_find(state, &(Cell){base, FIRST_NOTE + number, 1, NULL});
+    return cell ? cell->value : NULL;
+}
+
+void state_set_note(Host *host, State *state, const Expr *base, unsigned number, const Expr *value)
+{
+    remove_cells(state, cells_within(state, base, FIRST_NOTE + number, FIRST_NOTE + number + 1));
+    insert_cell(host, state, (Cell){base, FIRST_NOTE + number, 1, value});
+}
+
+static void note_write(Host *host, State *state, const Expr *base)
+{
+    Region *region = region_of(base);
+    if (!region)
+        return;
+    region->write_before = region->last_write;
+    region->last_write = ++host->time;
+    region->is_spoiled = true;
+    remove_cells(state, cells_within(state, base, FIRST_NOTE, FIRST_NOTE + MOST_NOTES));
 }
 
 static const Expr *convert_cell(Host *host, Cell cell, int64_t offset, Type type, uint64_t bytes)
@@ -268,7 +313,7 @@ void host_expose(Host *host, const State *state, const Expr *pointer)
     for (unsigned i = 1; pointer->op == OP_SELECT && i < 3; i++)
         host_expose(host, state, pointer->args[i]);
     note_miss(host, region_of(place.base));
-    Cells cells = cells_within(state, place.base, INT64_MIN, INT64_MAX);
+    Cells cells = state_cells(state, place.base);
     VEC_EACH (cell, cells)
         host_forget(host, cell->value);
 }
@@ -321,7 +366,8 @@ void host_scramble(Host *host, State *state, const Expr *pointer)
         fixed_contents(place.base))
         return;
     drop_aliases(host, state, place.base);
-    Cells cells = cells_within(state, place.base, INT64_MIN, INT64_MAX);
+    note_write(host, state, place.base);
+    Cells cells = state_cells(state, place.base);
     VEC_EACH (cell, cells)
         host_lose(host, *cell);
     remove_cells(state, cells);
@@ -333,8 +379,13 @@ void host_store(Host *host, State *state, const Expr *address, const Expr *value
     if (!locate(address, &place) || !is_tracked(place.base) || bytes > INT32_MAX) {
         host_forget(host, value);
         host_scramble(host, state, address);
+        if (address->op == OP_PTRADD && region_of(place.base) && is_tracked(place.base) && value->type > TYPE_I1 &&
+            value->type <= TYPE_I64)
+            VEC_PUSH(host->arena, host->indexed_stores,
+                     (IndexedStore){place.base, address->args[1], value, bytes, host->time, state->guard});
         return;
     }
+    note_write(host, state, place.base);
     if (drop_aliases(host, state, place.base))
         host_forget(host, value);
     int64_t end = place.offset + (int64_t)bytes;

@@ -64,6 +64,16 @@ static const Guard *common_start(const Guard *a, const Guard *b)
     return a;
 }
 
+void state_assume(Host *host, State *state, const Expr *condition)
+{
+    state->guard = extended(host, state->guard, condition);
+}
+
+bool guard_extends(const Guard *guard, const Guard *earlier)
+{
+    return common_start(guard, earlier) == earlier;
+}
+
 /* All that a path has tested since `start`; and in *first, the earliest of it. */
 static const Expr *tested_since(Host *host, const Guard *guard, const Guard *start, const Expr **first)
 {

@@ -196,14 +196,15 @@ static bool unroll(Host *host, Trial *trial, const State *entry)
 {
     State *state = state_copy(host, entry);
     int64_t margins[3] = {0};
-    int most_ways_out = host->call->routine->cycles[trial->header]->is_small ? MOST_WAYS_OUT : 0;
-    for (int count = 0; state && count < MOST_UNROLLED && (count < most_ways_out || !has_left(host)); count++) {
+    bool is_small = host->call->routine->cycles[trial->header]->is_small;
+    int most_ways_out = is_small ? MOST_WAYS_OUT : 0, most = is_small ? MOST_TABLE_ENTRIES + 1 : MOST_UNROLLED;
+    for (int count = 0; state && count < most && (count < most_ways_out || !has_left(host)); count++) {
         state = run_iteration(host, trial, state);
         margins[0] = margins[1];
         margins[1] = margins[2];
         margins[2] = trial->margin % INT32_MAX;
         int64_t step = margins[2] - margins[1];
-        if (count >= 2 && step && step == margins[1] - margins[0] && -margins[2] / step > MOST_UNROLLED)
+        if (count >= 2 && step && step == margins[1] - margins[0] && -margins[2] / step > most)
             break;
     }
     state_release(host, state);
@@ -235,17 +236,13 @@ static bool widen(Host *host, State *start, const State *end, ExprList *widened)
     return kept < count || widened->count > before;
 }
 
-/* A signed counter that only goes up is at least what it was at the start. */
-static void bound_counters(Host *host, const State *entry, const State *start, const State *end)
+/* Any variable of a loop may depend on the first value of any other. */
+static void note_sources(Host *host, const State *entry, const State *start, const ExprList *widened)
 {
     VEC_EACH (cell, start->cells) {
-        const Cell *first = state_find(entry, cell), *last = state_find(end, cell);
-        if (first->value == cell->value || !last || last->value->op != OP_ADD || last->value->args[0] != cell->value)
-            continue;
-        const Expr *step = last->value->args[1];
-        if (step->op == OP_CONST && sign_extended(step->imm, type_bits(step->type)) > 0 &&
-            lookup_find_address(&host->unwrapped, last->value))
-            ((Unknown *)cell->value->detail)->at_least = first->value;
+        const Expr *first = state_find(entry, cell)->value;
+        for (uint32_t i = 0; i < widened->count && first != cell->value && first->op != OP_CONST; i++)
+            host_derive(host, widened->items[i], first);
     }
 }
 
@@ -274,13 +271,20 @@ static void generalise(Host *host, Trial *trial, const State *entry)
     ExprList widened = {0};
     for (bool again = true; again;) {
         take_back(host, trial);
-        uint32_t escapes = host->escaped.count, newest = host->exprs.count;
+        uint32_t escapes = host->escaped.count;
+        Iteration iteration = {host->exprs.count, host->time, &widened, NULL};
         State *end = run_iteration(host, trial, state_copy(host, start));
+        iteration.end = end;
         again = end && widen(host, start, end, &widened);
         for (uint32_t i = escapes; end && i < host->escaped.count; i++)
-            again |= host->escaped.items[i]->id < newest;
-        if (end && !again)
-            bound_counters(host, entry, start, end);
+            again |= host->escaped.items[i]->id < iteration.first_id;
+        if (end && !again) {
+            note_sources(host, entry, start, &widened);
+            host_note_courses(host, entry, start, end);
+            for (uint32_t position = 0; position < host->call->routine->order.count; position++)
+                if (host->call->arrivals[position])
+                    host_note_fillings(host, &iteration, host->call->arrivals[position]);
+        }
         state_release(host, end);
     }
     state_release(host, start);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "frontend/host/host.h"
+#include "ir/usage.h"
 
 /* A launch's configuration is kept as cudaLaunchConfig_t lays it out. The addresses of the arguments follow it. */
 enum {
@@ -54,11 +55,12 @@ Slice host_slice(Host *host, const Expr *pointer)
 {
     const Expr *base = pointer->op == OP_PTRADD ? pointer->args[0] : pointer;
     const Region *region = region_of(base);
-    Slice slice = {base, base == pointer ? expr_const(&host->exprs, TYPE_I64, 0) : pointer->args[1],
-                   region && region->kind == REGION_DEVICE ? region->bytes : NULL,
-                   region && region->kind == REGION_GLOBAL
-                       ? readable_name(host->module->arena, value_name(region->source))
-                       : NULL};
+    Slice slice = {
+        base,
+        base == pointer ? expr_const(&host->exprs, TYPE_I64, 0) : pointer->args[1],
+        region && region->kind == REGION_DEVICE ? region->bytes : NULL,
+        region && region->kind == REGION_GLOBAL ? readable_name(host->module->arena, value_name(region->source)) : NULL,
+        {0}};
     return base->op == OP_CONST && !expr_is(pointer, 0) ? (Slice){0} : slice;
 }
 
@@ -77,6 +79,22 @@ static void locate_launch(const Host *host, LLVMValueRef named_in, Site *site)
     }
 }
 
+/* Until the run is over, the slice's holding has only a width, which says that the buffer has been uploaded. */
+static Slice pass_pointer(Host *host, State *state, const Kernel *kernel, uint32_t param, const Expr *pointer)
+{
+    Slice slice = host_slice(host, pointer);
+    const Region *region = slice.buffer ? region_of(slice.buffer) : NULL;
+    if (pointer->op == OP_ANY || (region && region->is_spoiled))
+        return slice;
+    unsigned width = slice.buffer && host_is_uploaded(state, slice.buffer) ? region->holding.width : 0;
+    Usage usage = usage_of_pointer(kernel, param, width ? width : 1);
+    if (usage == USAGE_ANY)
+        host_spoil(state, pointer);
+    if (width && usage == USAGE_READS_ELEMENTS && slice.offset->op == OP_CONST && slice.offset->imm % width == 0)
+        slice.holding.width = width;
+    return slice;
+}
+
 static void read_arguments(Host *host, State *state, const Kernel *kernel, const Expr *addresses, Site *site)
 {
     site->values = ARENA_ARRAY(host->module->arena, const Expr *, kernel->params.count);
@@ -86,10 +104,14 @@ static void read_arguments(Host *host, State *state, const Kernel *kernel, const
         const Expr *address = read_at(host, state, addresses, (int64_t)param->argument * POINTER_BYTES, TYPE_PTR);
         const Expr *value = read_at(host, state, address, param->offset, param->type);
         if (param->type == TYPE_PTR)
-            site->slices[i] = host_slice(host, value);
+            site->slices[i] = pass_pointer(host, state, kernel, i, value);
         else if (!type_is_float(param->type) || value->op == OP_CONST)
             site->values[i] = value;
     }
+    /* A struct may hold pointers that are no params. */
+    for (uint32_t i = 0; i < kernel->arguments.count; i++)
+        if (kernel->arguments.items[i] == ARGUMENT_AGGREGATE)
+            host_spoil(state, read_at(host, state, addresses, (int64_t)i * POINTER_BYTES, TYPE_PTR));
 }
 
 /* `count` is that of the arguments, where the call shows it. */
@@ -110,6 +132,7 @@ static void launch(Host *host, State *state, const Expr *function, const Expr *c
     Routine *stub = region && region->named_in ? routine_of(host, region->source) : NULL;
     if (!stub || !stub->kernel || (count && !expr_is(count, stub->kernel->arguments.count))) {
         host_forget(host, function);
+        host_spoil(state, addresses);
         return;
     }
     Sighting sighting = {stub, region->named_in, state->guard, {0}};

@@ -105,7 +105,7 @@ static const Expr *absorbed(Exprs *exprs, const Expr *expr, const Lookup *uses)
         const Expr *arm = args[i] = absorbed(exprs, expr->args[i], uses);
         if (expr->op == OP_SELECT && expr->type != TYPE_PTR && i > 0 && arm->op == OP_ANY &&
             lookup_find_address(uses, arm) == arm && lookup_find_address(uses, expr->args[i]) == expr->args[i] &&
-            !((const Unknown *)arm->detail)->at_least)
+            !course_of(arm) && !((const Unknown *)arm->detail)->is_natural)
             return arm;
     }
     return expr_rebuild(exprs, expr, args);
@@ -136,6 +136,7 @@ static ExprList unknowns_in(Splitter *splitter, Site *site)
     return unknowns;
 }
 
+/* One that was computed from the given unknowns counts as both. */
 typedef struct {
     uint32_t inside, outside;
 } Overlap;
@@ -144,6 +145,8 @@ static Overlap overlap(const Expr *expr, const ExprList *unknowns)
 {
     bool is_inside = expr->op == OP_ANY && expr_list_has(unknowns, expr);
     Overlap sum = {is_inside, expr->op == OP_ANY && !is_inside};
+    for (uint32_t i = 0; sum.outside && i < ((const Unknown *)expr->detail)->sources.count; i++)
+        sum.inside += expr_list_has(unknowns, ((const Unknown *)expr->detail)->sources.items[i]);
     for (unsigned i = 0; i < expr->count; i++) {
         Overlap part = overlap(expr->args[i], unknowns);
         sum = (Overlap){sum.inside + part.inside, sum.outside + part.outside};
@@ -170,11 +173,8 @@ static void choose_checks(Splitter *splitter, Site *site)
     ExprList unknowns = unknowns_in(splitter, site), chosen = {0};
     VEC_EACH (choice, splitter->pointer_choices)
         expr_find_unknowns(splitter->host->arena, *choice, &unknowns);
-    VEC_EACH (unknown, unknowns) {
-        const Expr *least = ((const Unknown *)(*unknown)->detail)->at_least;
-        if (least)
-            VEC_PUSH(splitter->arena, site->checks, expr_binary(exprs, OP_SLE, least, *unknown));
-    }
+    VEC_EACH (unknown, unknowns)
+        host_add_facts(splitter->host, splitter->arena, *unknown, &site->checks);
     VEC_EACH (check, site->checks) {
         const Expr *kept = project(exprs, *check, &unknowns, &site->is_partial);
         if (chosen.count < MOST_CHECKS && kept->weight <= MOST_CHECK_WEIGHT)
@@ -208,6 +208,11 @@ static bool corresponds(Renaming *renaming, const Expr *a, const Expr *b)
     return true;
 }
 
+static bool same_holding(Holding a, Holding b)
+{
+    return a.width == b.width && a.values.lo == b.values.lo && a.values.hi == b.values.hi;
+}
+
 static bool same_site(Splitter *splitter, Site *a, Site *b)
 {
     Renaming renaming = {.arena = splitter->host->arena};
@@ -218,7 +223,8 @@ static bool same_site(Splitter *splitter, Site *a, Site *b)
         if (!corresponds(&renaming, *ours.items[i], *theirs.items[i]))
             return false;
     for (uint32_t i = 0; i < splitter->param_count; i++)
-        if (!corresponds(&renaming, a->slices[i].buffer, b->slices[i].buffer))
+        if (!corresponds(&renaming, a->slices[i].buffer, b->slices[i].buffer) ||
+            !same_holding(a->slices[i].holding, b->slices[i].holding))
             return false;
     for (uint32_t i = 0; i < a->checks.count; i++)
         if (!corresponds(&renaming, a->checks.items[i], b->checks.items[i]))
@@ -304,15 +310,28 @@ static bool add_cases(Splitter *splitter, Site site, unsigned splits)
     return splitter->sites->count <= MOST_SITES;
 }
 
+static const Expr *with_consequences(Host *host, const Expr *check)
+{
+    if (check->op != OP_AND)
+        return expr_binary(&host->exprs, OP_AND, check, host_consequence(host, check));
+    return expr_binary(&host->exprs, OP_AND, with_consequences(host, check->args[0]),
+                       with_consequences(host, check->args[1]));
+}
+
 bool sites_add(Host *host, const Sighting *sighting, Sites *sites)
 {
     Splitter splitter = {host, host->module->arena, sighting->stub->kernel->params.count, sites, {0}};
     Site site = sighting->site;
     site.file = site.file ? site.file : sighting->stub->kernel->locs.items[0].file;
     ExprList unknowns = unknowns_in(&splitter, &site);
-    for (const Guard *guard = sighting->guard; guard; guard = guard->before)
-        if (overlap(guard->condition, &unknowns).inside)
-            add_conjuncts(&splitter, guard->condition, &site.checks);
+    for (uint32_t i = 0; i < splitter.param_count; i++)
+        if (site.slices[i].holding.width)
+            site.slices[i].holding = host_holding(site.slices[i].buffer);
+    for (const Guard *guard = sighting->guard; guard; guard = guard->before) {
+        const Expr *check = with_consequences(host, guard->condition);
+        if (overlap(check, &unknowns).inside)
+            add_conjuncts(&splitter, check, &site.checks);
+    }
     for (uint32_t i = 0; i < site.checks.count; i++)
         if (site.checks.items[i]->op != OP_CONST && !apply_fact(&splitter, &site, site.checks.items[i]))
             return true;

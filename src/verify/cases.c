@@ -1,7 +1,8 @@
-/* Products and quotients of params whose sign is open are hard, and easy once each sign is taken in turn. */
+/* Proofs by cases. Products and quotients of params whose sign is open are hard, and easy once each sign is taken in
+ * turn. So are masks and loops that depend on a power of two, once each power is. */
 #include "verify/case.h"
 
-enum { MOST_SPLIT = 4 };
+enum { MOST_SPLIT = 4, MOST_CASES = 96 };
 
 static void note_factors(Arena *arena, TermMap *seen, Term term, bool is_factor, uint64_t *symbols)
 {
@@ -73,4 +74,46 @@ bool prove_by_signs(Case *subject, const Obligations *failed, Summaries *proofs)
         VEC_PUSH(arena, *proofs, obligations.summary);
     }
     return count;
+}
+
+typedef struct {
+    Term input;
+    Values values;
+} Split;
+
+/* The input with the fewest values, of those that the accesses depend on if there is one. */
+static Split find_split(const Summary *summary)
+{
+    Split best = {0};
+    bool is_best_mentioned = false;
+    for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
+        Term input = inputs_get(&summary->inputs, i);
+        Values values = term_is_free_input(input) ? listed_values(summary->terms, summary->assumptions, input) : (Values){0};
+        bool is_mentioned = values.count && summary_mentions(summary, input);
+        if (values.count && (!best.input || (is_mentioned == is_best_mentioned ? values.count < best.values.count : is_mentioned))) {
+            best = (Split){input, values};
+            is_best_mentioned = is_mentioned;
+        }
+    }
+    return best;
+}
+
+bool prove_by_values(Case *subject, const Summary *summary, Summaries *proofs)
+{
+    Terms *terms = summary->terms;
+    Split split = find_split(summary);
+    if (proofs->count + split.values.count > MOST_CASES)
+        return false;
+    VEC_EACH (value, split.values) {
+        Term is_value = term_eq(terms, split.input, term_const(terms, *value));
+        Inputs inputs = inputs_narrow(subject->subject, &summary->inputs, (TermList){&is_value, 1, 1});
+        Obligations obligations;
+        obligations_init(&obligations, summarise(subject->subject, &inputs, summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES, true));
+        if (obligations_discharge(&obligations, EFFORT_ALGEBRA, 1))
+            VEC_PUSH(terms->arena, *proofs, obligations.summary);
+        else if (find_split(obligations.summary).input == split.input || !obligations.doubts.count || obligations.doubts.items[0].gap ||
+                 !prove_by_values(subject, obligations.summary, proofs))
+            return false;
+    }
+    return split.input;
 }

@@ -1,0 +1,161 @@
+/* The range of the integers in a buffer: from the loop that fills a host array, through cudaMemcpy, to a launch.
+ *
+ * What is known of an array is kept as notes, which any write to it drops. A kernel may still be running when later
+ * host code does, so a device buffer counts only if nothing but such copies ever writes it. */
+#include "frontend/host/host.h"
+
+/* An array's first NOTE_FILLED bytes are integers of NOTE_WIDTH bytes, from NOTE_LEAST to NOTE_MOST. Of a device
+ * buffer, the first note says that all of it has been copied to. */
+enum { NOTE_FILLED, NOTE_WIDTH, NOTE_LEAST, NOTE_MOST };
+enum { MOST_SPOILED_DEPTH = 3 };
+
+static void note_number(Host *host, State *state, const Expr *base, unsigned note, Wide number)
+{
+    state_set_note(host, state, base, note, expr_const(&host->exprs, TYPE_I64, (uint64_t)number));
+}
+
+/* The counter, if `expr` is one that goes 0, 1, 2 and so on in this loop, perhaps widened. Else NULL. */
+static const Expr *counter_in(const Expr *expr, const ExprList *changing)
+{
+    const Expr *counter = expr->op == OP_SEXT || expr->op == OP_ZEXT ? expr->args[0] : expr;
+    const Course *course = expr_list_has(changing, counter) ? course_of(counter) : NULL;
+    bool counts = course && course->op == OP_ADD && course->step == 1 && expr_is(course->start, 0);
+    return counts && (expr->op != OP_SEXT || course->trend == TREND_RISING) ? counter : NULL;
+}
+
+/* An I64 that the counter has reached on this path, or NULL. */
+static const Expr *count_reached(Host *host, const Guard *guard, const Expr *counter, const ExprList *changing)
+{
+    for (; guard; guard = guard->before) {
+        const Expr *test = guard->condition;
+        bool is_equal = test->op == OP_EQ, is_signed = test->op == OP_SLE;
+        if ((!is_equal && !is_signed && test->op != OP_ULE) || counter_in(test->args[!is_equal], changing) != counter)
+            continue;
+        const Expr *count = test->args[is_equal];
+        /* Times the width, a negative count must stay too large for any buffer. */
+        if (!is_signed || count->type == TYPE_I32 || host_range(NULL, count).lo >= 0)
+            return expr_resize(&host->exprs, count, TYPE_I64, is_signed);
+    }
+    return NULL;
+}
+
+/* The counter by which the store goes through its array, once in each iteration; or NULL. */
+static const Expr *filling_counter(const IndexedStore *store, const Iteration *iteration)
+{
+    const Region *region = region_of(store->base);
+    const Expr *offset = store->offset;
+    if (region->escaped || store->base->id >= iteration->first_id || region->last_write != store->time ||
+        region->write_before > iteration->start_time || !guard_extends(iteration->end->guard, store->guard))
+        return NULL;
+    if (store->bytes > 1 && (offset->op != OP_MUL || !expr_is(offset->args[1], store->bytes)))
+        return NULL;
+    return counter_in(store->bytes > 1 ? offset->args[0] : offset, iteration->changing);
+}
+
+void host_note_fillings(Host *host, const Iteration *iteration, State *exits)
+{
+    Exprs *exprs = &host->exprs;
+    for (uint32_t i = host->indexed_stores.count; i-- > 0;) {
+        const IndexedStore *store = &host->indexed_stores.items[i];
+        if (store->time <= iteration->start_time)
+            return;
+        const Expr *counter = filling_counter(store, iteration);
+        for (State *state = exits; state && counter; state = state->next) {
+            const Expr *count = count_reached(host, state->guard, counter, iteration->changing);
+            Range values = host_range(store->guard, store->value);
+            if (!count || range_within(range_of_type(store->value->type), values))
+                continue;
+            state_set_note(host, state, store->base, NOTE_FILLED,
+                           expr_binary(exprs, OP_MUL, count, expr_const(exprs, TYPE_I64, store->bytes)));
+            note_number(host, state, store->base, NOTE_WIDTH, store->bytes);
+            note_number(host, state, store->base, NOTE_LEAST, values.lo);
+            note_number(host, state, store->base, NOTE_MOST, values.hi);
+        }
+    }
+}
+
+static bool covers(const Expr *filled, const Expr *bytes)
+{
+    return filled == bytes || (filled->op == OP_CONST && bytes->op == OP_CONST && filled->imm >= bytes->imm);
+}
+
+static Holding holding_by_notes(const State *state, const Expr *array, const Expr *bytes)
+{
+    const Expr *notes[NOTE_MOST + 1];
+    for (unsigned i = 0; i < COUNT_OF(notes); i++)
+        if (!(notes[i] = state_note(state, array, i)))
+            return (Holding){0};
+    if (!covers(notes[NOTE_FILLED], bytes) || notes[NOTE_WIDTH]->op != OP_CONST)
+        return (Holding){0};
+    return (Holding){.width = notes[NOTE_WIDTH]->imm,
+                     .values = {host_range(NULL, notes[NOTE_LEAST]).lo, host_range(NULL, notes[NOTE_MOST]).hi}};
+}
+
+static Holding holding_by_cells(Host *host, State *state, const Expr *array, const Expr *bytes)
+{
+    const Region *bundle =
+        bytes->op == OP_CONST ? region_of(host_load(host, state, array, TYPE_VOID, bytes->imm)) : NULL;
+    if (!bundle || !bundle->parts.count)
+        return (Holding){0};
+    Holding holding = {.width = bundle->parts.items[0].bytes, .values = {WIDE_LIMIT, -WIDE_LIMIT}};
+    VEC_EACH (part, bundle->parts) {
+        if (part->bytes != holding.width || part->value->type <= TYPE_I1 || part->value->type > TYPE_I64)
+            return (Holding){0};
+        holding.values = range_union(holding.values, host_range(state->guard, part->value));
+    }
+    return (uint64_t)bundle->parts.count * holding.width == bytes->imm ? holding : (Holding){0};
+}
+
+bool host_upload(Host *host, State *state, const Expr *buffer, const Expr *array, const Expr *bytes)
+{
+    Region *region = region_of(buffer);
+    if (!region || region->kind != REGION_DEVICE || !covers(bytes, region->bytes))
+        return false;
+    const Region *source = region_of(array);
+    Holding holding = source && source->kind != REGION_DEVICE ? holding_by_notes(state, array, bytes) : (Holding){0};
+    if (!holding.width)
+        holding = holding_by_cells(host, state, array, bytes);
+    if (!holding.width || (region->holding.width && region->holding.width != holding.width))
+        return false;
+    if (region->holding.width)
+        holding.values = range_union(holding.values, region->holding.values);
+    region->holding = holding;
+    note_number(host, state, buffer, NOTE_FILLED, 1);
+    return true;
+}
+
+static void spoil(const State *state, const Expr *pointer, unsigned depth)
+{
+    if (pointer->type != TYPE_PTR)
+        return;
+    for (unsigned i = 0; i < pointer->count; i++)
+        spoil(state, pointer->args[i], depth);
+    Region *region = region_of(pointer);
+    if (!region)
+        return;
+    region->is_spoiled = true;
+    if (!depth)
+        return;
+    Cells cells = state_cells(state, pointer);
+    VEC_EACH (cell, cells)
+        spoil(state, cell->value, depth - 1);
+    VEC_EACH (value, region->lost)
+        spoil(state, *value, depth - 1);
+}
+
+void host_spoil(const State *state, const Expr *pointer)
+{
+    spoil(state, pointer, MOST_SPOILED_DEPTH);
+}
+
+bool host_is_uploaded(const State *state, const Expr *buffer)
+{
+    const Region *region = region_of(buffer);
+    return region && region->kind == REGION_DEVICE && state_note(state, buffer, NOTE_FILLED);
+}
+
+Holding host_holding(const Expr *buffer)
+{
+    const Region *region = region_of(buffer);
+    return region->escaped || region->is_spoiled ? (Holding){0} : region->holding;
+}
