@@ -67,6 +67,23 @@ def stages(count: int, suffix: str = "cl", faulty: bool = False) -> str:
     return kernel([*lines, "dst[id] = v;"], suffix)
 
 
+def unmended(count: int, suffix: str = "cl") -> str:
+    """Every edit that is tried leaves some race, as each thread writes its neighbour's element too."""
+    lines = ["float v = src[id];", "for (int i = 0; i < 4; i++) {"]
+    for i in range(count):
+        lines += ["if (t <= 62) tile[t] = v; if (t > 0) tile[t - 1] += v;", "v += tile[63 - t];", f"dst[id] = v + {i};"]
+    return kernel([*lines, "}"], suffix)
+
+
+def mended_late(count: int, suffix: str = "cl") -> str:
+    """Barriers in several places are tried before the guard that is off by one."""
+    lines = ["float v = src[id];", "for (int i = 0; i < 4; i++) {", "if (t <= 32) {", "tile[t] = v;", "v += 1;", "v *= 2;",
+             "tile[63 - t] = v + t;", "}"]
+    for i in range(count):
+        lines += ["SYNC", f"v += tile[{i % 31}];", "SYNC"]
+    return kernel([*lines, "}", "dst[id] = v;"], suffix)
+
+
 def repeated(line: Callable[[int], str], before: str = "", after: str = "") -> Callable[[int], str]:
     return lambda count: kernel([before, *map(line, range(count)), after])
 

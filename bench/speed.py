@@ -83,6 +83,16 @@ def one_file(words: str, suffix: str = "cl", faulty: bool = False, source: Calla
     return row
 
 
+def fix_search(suffix: str, source: Callable[[int, str], str], is_mended: bool) -> Row:
+    def row(bench: Bench, size: int) -> Pair:
+        verify, compiler = one_file("", suffix, True, lambda count: source(count, suffix))(bench, size)
+        verify()
+        if (b"help:" in (bench.folder / "output").read_bytes()) != is_mended:
+            raise Unexpected("no fix" if is_mended else "a fix")
+        return verify, compiler
+    return row
+
+
 def spirv(bench: Bench, size: int) -> Pair:
     _, compiler = one_file("", "comp")(bench, size)
     compiler()
@@ -176,8 +186,12 @@ ROWS: list[tuple[str, str, tuple[int, ...], Row]] = [
     ("GLSL", "stages", SIZES, one_file("", "comp")),
     ("HLSL", "stages", SIZES, one_file("", "hlsl")),
     ("SPIR-V", "stages", SIZES, spirv),
-    ("A race, with a checked fix", "stages", SIZES, one_file("", faulty=True)),
-    ("A race in GLSL, with a checked fix", "stages", SIZES, one_file("", "comp", faulty=True)),
+    *((f"A race in {language} that {what}", "stages", sizes, fix_search(suffix, source, is_mended))
+      for what, sizes, source, is_mended in (
+          ("the first edit mends", SIZES, partial(sources.stages, faulty=True), True),
+          ("a late edit mends", SIZES[:2], sources.mended_late, True),
+          ("no edit mends", SIZES[:1], sources.unmended, False))
+      for language, suffix in (("OpenCL", "cl"), ("CUDA", "cu"), ("GLSL", "comp"))),
     ("A race, as JSON", "stages", SIZES, one_file("--format=json", faulty=True)),
     ("A race, as SARIF", "stages", SIZES, one_file("--format=sarif", faulty=True)),
     ("`run`", "stages", SIZES, one_file("run")),

@@ -234,6 +234,42 @@ def edited(source: str, edits: list[dict[str, Any]]) -> str:
     return "\n".join(lines)
 
 
+FRAMES = {  # each has four lines before the code
+    "k.cl": "kernel void k()\n{\nlocal int s[64];\nint t = get_local_id(0), v = t;\n%s}\n",
+    "k.cu": "__global__ void k()\n{\n__shared__ int s[64];\nint t = threadIdx.x, v = t;\n%s}\n",
+    "k.comp": "#version 450\nlayout(local_size_x = 64) in;\nshared int s[64];\n"
+              "void main() { int t = int(gl_LocalInvocationID.x), v = t;\n%s}\n",
+}
+OFF_BY_ONE = """for (int i = 0; i < 4; i++) {
+    if (t >= 0 && t <= 32) {
+        s[t] = v;
+        v += 1;
+        s[63 - t] = v + t;
+    }
+}
+"""
+TWO_WAYS_TO_MEET = """s[t] = v;
+v += 1;
+s[t] = v;
+v += s[63 - t];
+"""
+TWO_CALLS = """__device__ int sum(int *s, int v)
+{
+    s[threadIdx.x] = v;
+#pragma unroll
+
+    for (int i = 0; i < 4; i++)
+        v += s[i];
+    return v;
+}
+__global__ void k(int *out)
+{
+    __shared__ int a[64], b[64];
+    out[blockIdx.x * 64 + threadIdx.x] = sum(a, sum(b, threadIdx.x));
+}
+"""
+
+
 class Examples(FolderTest):
     def test_each_bug_is_found_and_its_fix_is_verified(self) -> None:
         for example in EXAMPLES:
@@ -255,6 +291,27 @@ class Examples(FolderTest):
                 mended = edited(bug.read_text(), run.report["kernels"][0]["fix"]["edits"])
                 mended = mended.replace(" | CLK_GLOBAL_MEM_FENCE", "")  # a fix only ever adds a flag
                 self.assertEqual(mended.split(), fixed.read_text().split())
+
+    def search(self, name: str, source: str) -> tuple[str | None, int]:
+        """The message of the fix, and how often the compiler ran."""
+        self.write(name, source)
+        run = self.gridproof("--format=json", "--fixes=always", "--verbose", "--local_size=64", "--num_groups=4", name)
+        self.assertEqual(run.status, 6)
+        commands = [line for line in run.err.splitlines() if "-D__GRIDPROOF__" in line]
+        return run.report["kernels"][0].get("fix", {}).get("message"), len(commands)
+
+    def test_only_the_edit_that_mends_is_compiled(self) -> None:
+        for name, frame in FRAMES.items():
+            with self.subTest(name):
+                self.assertEqual(self.search(name, frame % OFF_BY_ONE), ("change `<=` to `<` on line 6", 2))
+                self.assertEqual(self.search(name, frame % OFF_BY_ONE.replace("32", "40")), (None, 1))
+
+    def test_a_barrier_goes_into_each_call_of_a_function_and_above_a_pragma(self) -> None:
+        self.assertEqual(self.search("k.cu", TWO_CALLS), ("add `__syncthreads();` before line 6", 2))
+
+    def test_a_fix_has_no_edit_that_it_can_do_without(self) -> None:
+        message, _ = self.search("k.cu", FRAMES["k.cu"] % TWO_WAYS_TO_MEET)
+        self.assertEqual(message, "add `__syncthreads();` before line 8")
 
     def test_no_fix_is_suggested_that_does_not_verify(self) -> None:
         self.write("k.cl", RACY.replace("out[get_global_id(0)]", "out[0]"))

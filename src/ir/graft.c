@@ -1,6 +1,8 @@
 #include "ir/graft.h"
 
 #include <assert.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define COPY_ITEMS(arena, vec) \
     ((vec).items = arena_copy(arena, (vec).items, (vec).count * sizeof *(vec).items), (vec).capacity = (vec).count)
@@ -115,6 +117,24 @@ static void renumber(Graft *graft, Inst *inst, const ValueId *operands)
     inst->incoming = incoming;
 }
 
+/* Moves each instruction to its place, and has `operands` stand for the old ones. Blocks keep their bounds. */
+static Kernel *rearrange(Graft *graft, const ValueId *places, const ValueId *operands)
+{
+    Kernel *kernel = &graft->kernel;
+    Inst *insts = ARENA_ARRAY(graft->arena, Inst, kernel->insts.count);
+    for (ValueId value = 0; value < kernel->insts.count; value++) {
+        insts[places[value]] = kernel->insts.items[value];
+        renumber(graft, &insts[places[value]], operands);
+    }
+    kernel->insts.items = insts;
+    kernel->insts.capacity = kernel->insts.count;
+    VEC_EACH (block, kernel->blocks)
+        block->condition = operands[block->condition];
+    VEC_EACH (object, kernel->objects)
+        object->size = places[object->size];
+    return arena_copy(graft->arena, kernel, sizeof *kernel);
+}
+
 Kernel *graft_finish(Graft *graft)
 {
     Kernel *kernel = &graft->kernel;
@@ -128,19 +148,42 @@ Kernel *graft_finish(Graft *graft)
         if (inst->op == OP_PARAM && graft->replacements[inst->imm])
             operands[value] = places[graft->replacements[inst->imm]];
     }
-    Inst *insts = ARENA_ARRAY(graft->arena, Inst, count);
-    for (ValueId value = 0; value < count; value++) {
-        insts[places[value]] = kernel->insts.items[value];
-        renumber(graft, &insts[places[value]], operands);
-    }
-    kernel->insts.items = insts;
-    kernel->insts.capacity = count;
     VEC_EACH (block, kernel->blocks) {
         block->first += block == kernel->blocks.items ? 0 : added;
         block->last += added;
-        block->condition = operands[block->condition];
     }
-    VEC_EACH (object, kernel->objects)
-        object->size = places[object->size];
-    return arena_copy(graft->arena, kernel, sizeof *kernel);
+    return rearrange(graft, places, operands);
+}
+
+static int compare_insertions(const void *first, const void *second)
+{
+    const Insertion *a = first, *b = second;
+    if (a->inst.block != b->inst.block)
+        return a->inst.block < b->inst.block ? -1 : 1;
+    return (a->before > b->before) - (a->before < b->before);
+}
+
+Kernel *graft_insert(Arena *arena, const Kernel *kernel, Insertions insertions, ValueId *places)
+{
+    Graft graft = graft_start(arena, kernel);
+    ValueId *all = ARENA_ARRAY(arena, ValueId, kernel->insts.count + insertions.count);
+    if (insertions.count)
+        qsort(insertions.items, insertions.count, sizeof(Insertion), compare_insertions);
+    uint32_t added = 0;
+    for (BlockId id = 0; id < kernel->blocks.count; id++) {
+        Block *block = &graft.kernel.blocks.items[id];
+        ValueId first = block->first + added;
+        for (ValueId value = block->first; value <= block->last; value++) {
+            for (; added < insertions.count && insertions.items[added].inst.block == id &&
+                   insertions.items[added].before == value;
+                 added++)
+                all[append(&graft, insertions.items[added].inst)] = value + added;
+            if (value < block->last)
+                all[value] = value + added;
+        }
+        block->first = first;
+        block->last += added;
+    }
+    memcpy(places, all, kernel->insts.count * sizeof(ValueId));
+    return rearrange(&graft, all, all);
 }

@@ -1,4 +1,4 @@
-/* Makes a copy of a kernel whose entry block first computes some expressions. */
+/* Makes a copy of a kernel whose entry block first computes some expressions, or that has some more instructions. */
 #pragma once
 
 #include "ir/expr.h"
@@ -31,3 +31,13 @@ void graft_define(Graft *graft, const Expr *input, ValueId value);
 /* The kernel's own code gets `value` wherever it reads the param. */
 void graft_replace_param(Graft *graft, uint32_t param, ValueId value);
 Kernel *graft_finish(Graft *graft);
+
+/* An instruction without operands, for its `block`: `before` is one of that block's, or the end of it. */
+typedef struct {
+    ValueId before;
+    Inst inst;
+} Insertion;
+typedef VEC(Insertion) Insertions;
+
+/* `places` gets the new number of each old instruction. */
+Kernel *graft_insert(Arena *arena, const Kernel *kernel, Insertions insertions, ValueId *places);

@@ -5,7 +5,7 @@
 
 #include "report/words.h"
 
-enum { MOST_PLACES = 3, MOST_COMPARISONS = 3 };
+enum { MOST_PLACES = 3, MOST_COMPARISONS = 3, MOST_FINDINGS = 16 };
 
 /* A line, as far as it can be understood without parsing. */
 typedef struct {
@@ -121,38 +121,70 @@ static uint32_t closer_of(const Guesser *guesser, uint32_t number)
     return 0;
 }
 
-/* Above the comments and pragmas that introduce the statement. */
+/* Above the comments and pragmas that introduce the statement. A pragma does so across blank lines. */
 static uint32_t above_preface(const Guesser *guesser, uint32_t number)
 {
-    for (; number > 1; number--) {
-        const Line *above = &guesser->lines[number - 1];
-        const char *text = above->text + strspn(above->text, " \t");
-        if (!above->between_statements || (!starts_with(text, "//") && !starts_with(text, "#pragma")))
+    uint32_t place = number;
+    for (; number > 1 && guesser->lines[number - 1].between_statements; number--) {
+        const char *above = guesser->lines[number - 1].text, *text = above + strspn(above, " \t");
+        if (starts_with(text, "#pragma") || (starts_with(text, "//") && place == number))
+            place = number - 1;
+        else if (*text && !starts_with(text, "//"))
             break;
     }
+    return place;
+}
+
+/* The last line that starts in the same block as `number`, or in one inside it. */
+static uint32_t block_end(const Guesser *guesser, uint32_t number)
+{
+    const Line *start = &guesser->lines[number];
+    while (number < guesser->count &&
+           (guesser->lines[number + 1].depth > start->depth || guesser->lines[number + 1].opener == start->opener))
+        number++;
     return number;
 }
 
-static Edit insertion(const Guesser *guesser, uint32_t above, uint32_t indented_like, const char *statement)
+static Edit insertion(const Guesser *guesser, uint32_t above, uint32_t indented_like, const char *barrier,
+                      unsigned spaces)
 {
     const char *model = guesser->lines[indented_like].text;
-    return (Edit){above, false, arena_printf(guesser->arena, "%.*s%s", (int)strspn(model, " \t"), model, statement)};
+    uint32_t opener = guesser->lines[above].opener;
+    Effect effect = {EFFECT_ADD_BARRIER, .spaces = spaces, .block_end = block_end(guesser, above),
+                     .loop_body = opener && opens_loop(guesser, opener) ? opener + 1 : 0};
+    return (Edit){above, false, arena_printf(guesser->arena, "%.*s%s", (int)strspn(model, " \t"), model, barrier),
+                  effect};
 }
 
-static Edit splice(const Guesser *guesser, uint32_t number, const char *in_code, size_t length, const char *text)
+static Edit new_barrier(const Guesser *guesser, uint32_t above, uint32_t indented_like, const char *barrier)
+{
+    Space space = guesser->kernel->objects.items[guesser->fault->object].space;
+    return insertion(guesser, above, indented_like, barrier,
+                     guesser->kernel->language == LANGUAGE_OPENCL ? SPACE_BIT(space) : ALL_SPACES);
+}
+
+static Edit splice(const Guesser *guesser, uint32_t number, const char *in_code, size_t length, const char *text,
+                   Effect effect)
 {
     const Line *line = &guesser->lines[number];
     int at = (int)(in_code - line->code);
     return (Edit){number, true,
-                  arena_printf(guesser->arena, "%.*s%s%s", at, line->text, text, line->text + at + length)};
+                  arena_printf(guesser->arena, "%.*s%s%s", at, line->text, text, line->text + at + length), effect};
 }
 
-static Guess *add_guess(Guesser *guesser, const char *message, Edit edit)
+static void add_once(Guesser *guesser, Guess guess)
+{
+    VEC_EACH (earlier, guesser->guesses)
+        if (strcmp(earlier->message, guess.message) == 0)
+            return;
+    VEC_PUSH(guesser->arena, guesser->guesses, guess);
+}
+
+static void add_guess(Guesser *guesser, const char *message, Edit edit)
 {
     Guess guess = {.message = message};
     VEC_PUSH(guesser->arena, guess.edits, edit);
-    VEC_PUSH(guesser->arena, guesser->guesses, guess);
-    return &guesser->guesses.items[guesser->guesses.count - 1];
+    add_once(guesser, guess);
 }
 
 static uint32_t line_of(const Guesser *guesser, LocId id)
@@ -196,7 +228,7 @@ static void guess_between(Guesser *guesser, const uint32_t lines[2], const char 
                 at_break != !*first_token(&guesser->lines[place - 1]))
                 continue;
             add_guess(guesser, arena_printf(guesser->arena, "add `%s` before line %u", barrier, number),
-                      insertion(guesser, place, number, barrier));
+                      new_barrier(guesser, place, number, barrier));
             found++;
         }
 }
@@ -220,7 +252,7 @@ static void guess_loop_ends(Guesser *guesser, uint32_t number, const char *barri
             add_guess(guesser,
                       arena_printf(guesser->arena, "add `%s` at the end of the loop on line %u", barrier,
                                    head_of(guesser, opener)),
-                      insertion(guesser, closer, model, barrier));
+                      new_barrier(guesser, closer, model, barrier));
     }
 }
 
@@ -238,7 +270,8 @@ static void guess_fence_flags(Guesser *guesser, Space space)
         const char *flags = call + strlen("barrier(");
         bool is_zero = flags[0] == '0' && flags[1] == ')';
         Edit edit =
-            splice(guesser, number, flags, is_zero, is_zero ? flag : arena_printf(guesser->arena, "%s | ", flag));
+            splice(guesser, number, flags, is_zero, is_zero ? flag : arena_printf(guesser->arena, "%s | ", flag),
+                   (Effect){EFFECT_ORDER_MORE, .spaces = SPACE_BIT(space)});
         if (all.edits.count < MOST_PLACES)
             add_guess(guesser, arena_printf(guesser->arena, "give the barrier on line %u the flag `%s`", number, flag),
                       edit);
@@ -246,7 +279,7 @@ static void guess_fence_flags(Guesser *guesser, Space space)
         previous = number;
     }
     if (all.edits.count > 1)
-        VEC_PUSH(guesser->arena, guesser->guesses, all);
+        add_once(guesser, all);
 }
 
 /* `a[i] += v;` and `a[i]++;` become atomic, and an atomic for one block becomes one for the device. */
@@ -261,7 +294,7 @@ static void guess_atomic(Guesser *guesser, uint32_t number)
     const char *update = strstr(start, "+=") ? strstr(start, "+=") : strstr(start, "++;");
     if (narrow)
         add_guess(guesser, arena_printf(guesser->arena, "use an atomic of device scope on line %u", number),
-                  splice(guesser, number, narrow, strlen("_block"), ""));
+                  splice(guesser, number, narrow, strlen("_block"), "", (Effect){.kind = EFFECT_DEVICE_SCOPE}));
     if (!update || update == start || !end || end < update || starts_with_word(start, "for") ||
         starts_with_word(start, "if") || starts_with_word(start, "else") || starts_with_word(start, "while"))
         return;
@@ -272,7 +305,16 @@ static void guess_atomic(Guesser *guesser, uint32_t number)
     const char *call = arena_printf(guesser->arena, "%s%.*s, %.*s)", add_names[guesser->kernel->language], target,
                                     start, (int)strcspn(amount, ";"), amount);
     add_guess(guesser, arena_printf(guesser->arena, "make the update on line %u atomic", number),
-              splice(guesser, number, start, (size_t)(end - start), call));
+              splice(guesser, number, start, (size_t)(end - start), call, (Effect){.kind = EFFECT_ATOMIC}));
+}
+
+/* How many of `<`, `>`, `<=` and `>=` come before `end`. */
+static uint32_t comparisons_before(const char *code, const char *end)
+{
+    uint32_t count = 0;
+    for (const char *c = code + 1; c < end; c++)
+        count += (*c == '<' || *c == '>') && c[-1] != *c && c[1] != *c && c[-1] != '-';
+    return count;
 }
 
 /* A guard that is off by one, at or above the access, in its function. */
@@ -286,10 +328,12 @@ static void guess_comparisons(Guesser *guesser, uint32_t number)
             bool inclusive = c[0] == '<' && c[1] == '=' && c[-1] != '<';
             if (!inclusive && !(leaves && starts_with(c - 1, " > ")))
                 continue;
+            Effect effect = {EFFECT_OFF_BY_ONE, .column = (uint32_t)(c - line->code) + 1,
+                             .ordinal = comparisons_before(line->code, c)};
             add_guess(
                 guesser,
                 arena_printf(guesser->arena, "change %s on line %u", inclusive ? "`<=` to `<`" : "`>` to `>=`", number),
-                splice(guesser, number, c, inclusive ? 2 : 1, inclusive ? "<" : ">="));
+                splice(guesser, number, c, inclusive ? 2 : 1, inclusive ? "<" : ">=", effect));
             found++;
         }
     }
@@ -306,10 +350,14 @@ static void guess_moved_barrier(Guesser *guesser, uint32_t number)
         strstr(guesser->lines[closer].code, "else") ||
         starts_with_word(first_token(&guesser->lines[closer + 1]), "else"))
         return;
-    Guess *guess =
-        add_guess(guesser, arena_printf(guesser->arena, "move the barrier on line %u out of the `if`", number),
-                  (Edit){number, true, NULL});
-    VEC_PUSH(guesser->arena, guess->edits, insertion(guesser, closer + 1, head, line->text + (statement - line->code)));
+    Guess guess = {.message = arena_printf(guesser->arena, "move the barrier on line %u out of the `if`", number)};
+    const Inst *barrier = &guesser->kernel->insts.items[guesser->fault->parties[0].inst];
+    bool is_plain = barrier->op == OP_BARRIER && barrier->scope == SCOPE_GROUP;
+    VEC_PUSH(guesser->arena, guess.edits,
+             (Edit){number, true, NULL, {.kind = is_plain ? EFFECT_DROP_BARRIER : EFFECT_UNKNOWN}});
+    VEC_PUSH(guesser->arena, guess.edits,
+             insertion(guesser, closer + 1, head, line->text + (statement - line->code), barrier->spaces));
+    add_once(guesser, guess);
 }
 
 static void guess_for_race(Guesser *guesser)
@@ -337,20 +385,27 @@ static void guess_for_race(Guesser *guesser)
     guess_comparisons(guesser, own);
 }
 
-Guesses edits_guess(Arena *arena, const SourceFile *file, const Kernel *kernel, const Finding *finding)
+static void guess_for_fault(Guesser *guesser, const Fault *fault)
 {
-    const Fault *fault = &finding->fault;
-    Guesser guesser = {arena, file, kernel, fault, ARENA_ARRAY(arena, Line, file->lines.count + 1), file->lines.count,
+    guesser->fault = fault;
+    uint32_t own = line_of(guesser, party_loc(guesser, 0));
+    if (fault->rule == RULE_RACE && fault->party_count == 2 && fault->has_object)
+        guess_for_race(guesser);
+    else if (fault->rule == RULE_BOUNDS)
+        guess_comparisons(guesser, own);
+    else if (fault->rule == RULE_DIVERGENCE && own)
+        guess_moved_barrier(guesser, own);
+}
+
+Guesses edits_guess(Arena *arena, const SourceFile *file, const Kernel *kernel, const Outcome *outcome)
+{
+    Guesser guesser = {arena, file, kernel, NULL, ARENA_ARRAY(arena, Line, file->lines.count + 1), file->lines.count,
                        {0}};
     guesser.lines[0] = (Line){.text = "", .code = ""};
     scan_lines(&guesser);
-    uint32_t own = line_of(&guesser, party_loc(&guesser, 0));
-    if (fault->rule == RULE_RACE && fault->party_count == 2 && fault->has_object)
-        guess_for_race(&guesser);
-    else if (fault->rule == RULE_BOUNDS)
-        guess_comparisons(&guesser, own);
-    else if (fault->rule == RULE_DIVERGENCE && own)
-        guess_moved_barrier(&guesser, own);
+    for (uint32_t i = 0; i < outcome->findings.count && i < MOST_FINDINGS; i++)
+        if (outcome->findings.items[i].confirmed)
+            guess_for_fault(&guesser, &outcome->findings.items[i].fault);
     return guesser.guesses;
 }
 

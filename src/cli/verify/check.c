@@ -85,11 +85,11 @@ static bool wants_fix(const Check *check, uint32_t index, double verify_s)
 }
 
 /* A trial that runs far past the budget ends its worker, by SIGPROF. The caller's checkpoint then stands. */
-static json_t *find_fix(Check *check, const Kernel *kernel, const Outcome *outcome)
+static json_t *find_fix(Check *check, const Judgement *judgement)
 {
     double start = clock_spent();
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)FIX_BUDGET_S}, NULL);
-    json_t *fix = fix_search(check->job, &check->places, kernel, outcome, FIX_BUDGET_S - check->fixing_s);
+    json_t *fix = fix_search(check->job, &check->places, judgement, FIX_BUDGET_S - check->fixing_s);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     check->fixing_s += clock_spent() - start;
     return fix;
@@ -133,7 +133,7 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
         json_put(entry, "seconds", json_real(verified - start));
     if (entry && outcome.findings.count && wants_fix(check, index, clock_spent() - spent_before)) {
         pool_checkpoint(link, report, kill_after(check->job));
-        json_put(entry, "fix", find_fix(check, kernel, &outcome));
+        json_put(entry, "fix", find_fix(check, &judgement));
     }
     atomic_fetch_add(&check->tally->kernels_done, 1);
     arena_free(&arena);

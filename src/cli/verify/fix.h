@@ -3,7 +3,7 @@
 
 #include "cli/jobs/job.h"
 #include "report/places.h"
-#include "verify/verify.h"
+#include "verify/sites.h"
 
 /* The "fix" of a kernel's report, or NULL if none was found in about `seconds` of processor time. */
-json_t *fix_search(const Job *job, Places *places, const Kernel *kernel, const Outcome *outcome, double seconds);
+json_t *fix_search(const Job *job, Places *places, const Judgement *judgement, double seconds);
