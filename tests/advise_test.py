@@ -119,6 +119,15 @@ class Advice(AdviseTest):
             out[t] += __syncthreads_count(t); }"""
         self.assertEqual(set(self.about(self.advise("k.cu", source, "--blockDim=64", "--gridDim=1"), "barrier")), {2})
 
+    def test_a_barrier_that_one_run_does_not_need_is_still_proved(self) -> None:
+        """The made-up `n` is never 77777, and only the proofs see the stage that needs its barrier."""
+        stages = [f"s[t] = v; v += {i};\n__syncthreads();\n" for i in range(12)]
+        stages[7] += "if (n == 77777) v += s[63 - t];\n__syncthreads();\n"
+        source = ("__global__ void k(int *out, int n) { __shared__ int s[64]; int t = threadIdx.x, v = t;\n"
+                  f"{''.join(stages)} out[t] = v; }}")
+        spare = set(self.about(self.advise("k.cu", source, "--blockDim=64", "--gridDim=1"), "barrier"))
+        self.assertEqual(spare, set(range(3, 28, 2)) - {17, 19})
+
     def test_double_precision(self) -> None:
         source = """kernel void k(global float *a, global double *b) { int i = get_global_id(0);
             a[i] = a[i] * 2.0f + a[i] * 0.1;

@@ -37,7 +37,7 @@ typedef struct {
 Paddings advise_padding(Arena *arena, const Source *source, const char *text, const Workload *workload,
                         const Profile *profile);
 /* Barriers that can all be taken out together, for any input that the problem allows. */
-Locs advise_spare_barriers(Arena *arena, const Kernel *kernel, const Problem *problem, const Input *input);
+Locs advise_spare_barriers(Arena *arena, const Workload *workload, const Problem *problem);
 /* One for each source line that computes in double precision. */
 DoubleUses advise_doubles(Arena *arena, const Kernel *kernel);
 /* What ptxas says of a CUDA file's kernels; "" if the toolkit is not installed, or cannot be asked. */

@@ -1,10 +1,20 @@
-/* Barriers that order nothing: the kernel is proved again without each. */
+/* Barriers that order nothing: the kernel is proved again without those that a run does not show to be needed. */
 #include "advise/advise.h"
+#include "advise/separations.h"
 #include "emulate/plan.h"
 #include "verify/verify.h"
 
-enum { MOST_BARRIERS_TRIED = 32 };
+enum { MOST_BARRIERS_TRIED = 32, MOST_TRIED_IN_TURN = 4 };
 #define PROOF_BACKSTOP_S 5.0
+
+typedef struct {
+    const Kernel *kernel;
+    Problem problem;
+    BarrierSet *sets; /* for each instruction. A barrier in a function that is inlined twice goes from both places. */
+    Separations separations;
+    uint32_t assumptions; /* that the proof needs with every barrier */
+    BarrierSet spare;
+} Search;
 
 static bool is_candidate(const Inst *inst)
 {
@@ -33,68 +43,98 @@ static bool may_order_atomics(const Kernel *kernel, const Plan *plan, ValueId ba
     return before & after;
 }
 
-/* A barrier in a function that is inlined twice can only go from both places. False if it would be unsafe to try. */
-static bool remove_barrier(Kernel *kernel, const Plan *plan, LocId loc)
+static BarrierSet those_between_atomics(Arena *arena, const Search *search, const Input *input)
 {
-    bool safe = true;
-    for (ValueId value = 1; value < kernel->insts.count; value++) {
-        Inst *inst = &kernel->insts.items[value];
-        if (!is_candidate(inst) || !kernel_same_place(kernel, inst->loc, loc))
-            continue;
-        safe &= !may_order_atomics(kernel, plan, value);
-        *inst = (Inst){.op = OP_NOP, .block = inst->block, .loc = inst->loc};
-    }
-    return safe;
+    const Kernel *kernel = search->kernel;
+    const Plan *plan = plan_kernel(arena, kernel, input, NULL, search->problem.semantics, SLICE_ALL);
+    BarrierSet between = 0;
+    for (ValueId value = 1; value < kernel->insts.count; value++)
+        if (search->sets[value] && may_order_atomics(kernel, plan, value))
+            between |= search->sets[value];
+    return between;
 }
 
-/* Whether the kernel is verified, under no more than this many assumptions; and under how many. */
-static bool is_proved(const Kernel *kernel, const Problem *problem, uint32_t *assumptions)
+/* How many assumptions its proof needs, or UINT32_MAX if there is none. */
+static uint32_t prove_without(const Search *search, BarrierSet removed)
 {
     Arena scratch = {0};
-    Outcome outcome = verify_kernel(&scratch, kernel, problem);
-    bool proved = outcome.verdict == VERDICT_VERIFIED && outcome.assumptions.count <= *assumptions;
-    *assumptions = outcome.assumptions.count;
+    Kernel kernel = *search->kernel;
+    kernel.insts.items = arena_copy(&scratch, kernel.insts.items, kernel.insts.count * sizeof(Inst));
+    VEC_EACH (inst, kernel.insts)
+        if (search->sets[inst - kernel.insts.items] & removed)
+            *inst = (Inst){.op = OP_NOP, .block = inst->block, .loc = inst->loc};
+    Outcome outcome = verify_kernel(&scratch, &kernel, &search->problem);
     arena_free(&scratch);
-    return proved;
+    return outcome.verdict == VERDICT_VERIFIED ? outcome.assumptions.count : UINT32_MAX;
 }
 
-static Locs find_candidates(Arena *arena, const Kernel *kernel)
+/* As many of them as the run allows, the earlier first. */
+static BarrierSet not_refuted(const Search *search, BarrierSet candidates)
 {
-    Locs candidates = {0};
+    BarrierSet chosen = 0;
+    for (; candidates; candidates &= candidates - 1)
+        if (separations_allow(&search->separations, search->spare | chosen | (candidates & -candidates)))
+            chosen |= candidates & -candidates;
+    return chosen;
+}
+
+/* All at once if that is proved, and else in halves. */
+static void remove_some(Search *search, BarrierSet candidates)
+{
+    BarrierSet chosen = not_refuted(search, candidates);
+    if (!chosen || prove_without(search, search->spare | chosen) <= search->assumptions) {
+        search->spare |= chosen;
+        return;
+    }
+    int count = __builtin_popcount(candidates), each = count > MOST_TRIED_IN_TURN ? (count + 1) / 2 : 1;
+    while (count > 1 && candidates) {
+        BarrierSet rest = candidates;
+        for (int i = 0; i < each; i++)
+            rest &= rest - 1;
+        remove_some(search, candidates & ~rest);
+        candidates = rest;
+    }
+}
+
+/* One that is part of a built-in, such as __syncthreads_count, is not the user's to remove. */
+static Locs find_candidates(Arena *arena, const Kernel *kernel, BarrierSet *sets)
+{
+    bool *has_more = ARENA_ARRAY(arena, bool, kernel->locs.count);
+    VEC_EACH (inst, kernel->insts)
+        has_more[inst->loc] |= op_flags(inst->op) != OPF_PURE && !is_candidate(inst);
+    Locs places = {0};
     VEC_EACH (inst, kernel->insts) {
-        /* One that is part of a built-in, such as __syncthreads_count, is not the user's to remove. */
-        bool wanted = is_candidate(inst) && candidates.count < MOST_BARRIERS_TRIED;
-        for (const Inst *other = kernel->insts.items; wanted && other < kernel->insts.items + kernel->insts.count;
-             other++)
-            wanted = other->loc != inst->loc || op_flags(other->op) == OPF_PURE || is_candidate(other);
-        VEC_EACH (loc, candidates)
-            wanted = wanted && !kernel_same_place(kernel, *loc, inst->loc);
-        if (wanted)
-            VEC_PUSH(arena, candidates, inst->loc);
+        uint32_t place = 0;
+        while (is_candidate(inst) && place < places.count && !kernel_same_place(kernel, places.items[place], inst->loc))
+            place++;
+        if (is_candidate(inst) && place == places.count && place < MOST_BARRIERS_TRIED && !has_more[inst->loc])
+            VEC_PUSH(arena, places, inst->loc);
+        if (is_candidate(inst) && place < places.count)
+            sets[inst - kernel->insts.items] = 1U << place;
     }
-    return candidates;
+    return places;
 }
 
-Locs advise_spare_barriers(Arena *arena, const Kernel *kernel, const Problem *problem, const Input *input)
+Locs advise_spare_barriers(Arena *arena, const Workload *workload, const Problem *problem)
 {
-    Locs spare = {0}, candidates = find_candidates(arena, kernel);
-    Problem strict = *problem;
-    strict.semantics =
+    const Kernel *kernel = workload->kernel;
+    Search search = {kernel, *problem, .sets = ARENA_ARRAY(arena, BarrierSet, kernel->insts.count)};
+    search.problem.semantics =
         (Semantics){.rules = (RULE_BIT(RULE_COUNT) - 1) & ~RULE_BIT(RULE_UNINIT), .no_benign_tolerance = true};
-    strict.timeout_s = PROOF_BACKSTOP_S;
-    strict.dumps = 0;
-    uint32_t assumptions = UINT32_MAX;
-    if (!candidates.count || !is_proved(kernel, &strict, &assumptions))
-        return spare;
-    const Plan *plan = plan_kernel(arena, kernel, input, NULL, strict.semantics, SLICE_ALL);
-    Kernel current = *kernel;
-    VEC_EACH (loc, candidates) {
-        Kernel trial = current;
-        trial.insts.items = arena_copy(arena, current.insts.items, current.insts.count * sizeof(Inst));
-        if (remove_barrier(&trial, plan, *loc) && is_proved(&trial, &strict, &(uint32_t){assumptions})) {
-            VEC_PUSH(arena, spare, *loc);
-            current = trial;
-        }
-    }
+    search.problem.timeout_s = PROOF_BACKSTOP_S;
+    search.problem.dumps = 0;
+    search.problem.only_prove = true;
+    Locs places = find_candidates(arena, kernel, search.sets), spare = {0};
+    if (places.count)
+        search.separations = separations_find(arena, workload, search.sets);
+    BarrierSet candidates = 0;
+    for (uint32_t i = 0; i < places.count; i++)
+        candidates |= not_refuted(&search, 1U << i);
+    if (candidates)
+        candidates &= ~those_between_atomics(arena, &search, workload->input);
+    if (candidates && (search.assumptions = prove_without(&search, 0)) != UINT32_MAX)
+        remove_some(&search, candidates);
+    for (BarrierSet rest = search.spare; rest; rest &= rest - 1)
+        VEC_PUSH(arena, spare, places.items[__builtin_ctz(rest)]);
     return spare;
 }

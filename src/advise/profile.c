@@ -19,8 +19,18 @@ typedef struct {
     Profile profile;
     VEC(ObservedAccess) pending; /* of the instruction that is running, in the order of their lanes */
     Table places;                /* 1 + the index of each instruction's or block's count */
+    Table lines;                 /* 1 + the index of the first count of each kind with each line number */
     Table shared_requests;       /* 1 + the index of each, by hash */
 } Counter;
+
+/* Where to start looking for a line's count of one kind, among the `count` that there are. */
+static uint32_t first_of_line(Counter *counter, LocId loc, uint8_t kind, uint32_t count)
+{
+    uint64_t key = (uint64_t)counter->workload->kernel->locs.items[loc].line << 8 | kind;
+    if (!table_get(&counter->lines, key).number)
+        table_put(counter->arena, &counter->lines, key, (Word){.number = count + 1});
+    return (uint32_t)table_get(&counter->lines, key).number - 1;
+}
 
 /* Accesses */
 
@@ -33,7 +43,8 @@ static AccessCount *access_count(Counter *counter, ValueId value, Space space, b
     if (found)
         return &profile->accesses.items[found - 1];
     LocId loc = kernel->insts.items[value].loc;
-    for (; found < profile->accesses.count; found++) {
+    for (found = first_of_line(counter, loc, (uint8_t)key, profile->accesses.count); found < profile->accesses.count;
+         found++) {
         const AccessCount *count = &profile->accesses.items[found];
         if (count->space == space && count->stores == stores && kernel_same_line(kernel, count->loc, loc))
             break;
@@ -164,6 +175,7 @@ static BranchCount *branch_count(Counter *counter, BlockId block)
     if (found)
         return &profile->branches.items[found - 1];
     LocId loc = kernel->blocks.items[block].loc;
+    found = first_of_line(counter, loc, (uint8_t)key, profile->branches.count);
     while (found < profile->branches.count && !kernel_same_line(kernel, profile->branches.items[found].loc, loc))
         found++;
     if (found == profile->branches.count)

@@ -58,7 +58,7 @@ static Failure advise_kernel(Sitting *sitting, Places *places, const Job *job, c
                           advice.profile.run.reason);
     const char *text = places_file(places, job->source.path)->text.bytes;
     advice.paddings = advise_padding(arena, &job->source, text, &workload, &advice.profile);
-    advice.spare_barriers = advise_spare_barriers(arena, kernel, &inputs->problem, &inputs->input);
+    advice.spare_barriers = advise_spare_barriers(arena, &workload, &inputs->problem);
     advice.doubles = advise_doubles(arena, kernel);
     uint32_t registers = log ? advise_registers(arena, log, kernel) : options->registers;
     advice.footprint = device_footprint(kernel, &inputs->input, registers);
