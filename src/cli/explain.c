@@ -61,9 +61,10 @@ static void print_command(const RuleGuide *guide, const Example *example)
     puts("'");
 }
 
-static Status explain(Arena *arena, const RuleGuide *guide)
+static Status explain(Arena *arena, Rule rule)
 {
-    printf("%s: %s\n%s\n", guide->id, guide->summary, guide->help);
+    const RuleGuide *guide = &rule_guides[rule];
+    printf("%s: %s\n%s\n", rule_guide_id(rule), guide->summary, guide->help);
     if (!guide->example)
         return STATUS_OK;
     Example bug = {0}, fixed = {0};
@@ -88,12 +89,13 @@ Status command_explain(const Options *options)
     const char *all = NULL;
     if (options->files.count > 1)
         return failure_print(&(Failure){.status = STATUS_USAGE, .message = "`gridproof explain` takes one rule"});
-    for (const RuleGuide *guide = rule_guides; guide < rule_guides + COUNT_OF(rule_guides); guide++) {
+    for (Rule rule = 0; rule < COUNT_OF(rule_guides); rule++) {
+        const char *id = rule_guide_id(rule);
         if (!options->files.count)
-            printf("%-11s %s\n", guide->id, guide->summary);
-        else if (strcmp(options->files.items[0], guide->id) == 0)
-            return explain(arena, guide);
-        all = text_join(arena, all, ", ", guide->id);
+            printf("%-11s %s\n", id, rule_guides[rule].summary);
+        else if (strcmp(options->files.items[0], id) == 0)
+            return explain(arena, rule);
+        all = text_join(arena, all, ", ", id);
     }
     if (!options->files.count)
         return STATUS_OK;

@@ -39,7 +39,7 @@ static const char *operands_of(Arena *arena, const Command *command)
 {
     const char *list = NULL;
     for (size_t i = 0; command->bit == FOR_EXPLAIN && i < COUNT_OF(rule_guides); i++)
-        list = text_join(arena, list, " ", rule_guides[i].id);
+        list = text_join(arena, list, " ", rule_guide_id(i));
     return list;
 }
 
@@ -90,7 +90,7 @@ static void print_man(Arena *arena, FILE *out)
     print_man_options(arena, out);
     fputs(".SH RULES\n", out);
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        fprintf(out, ".TP\n.B %s\n%s\n", rule_guides[rule].id, roff(arena, rule_guides[rule].summary));
+        fprintf(out, ".TP\n.B %s\n%s\n", rule_guide_id(rule), roff(arena, rule_guides[rule].summary));
     fputs(".SH EXIT STATUS\n" EXIT_STATUSES "\n"
           ".SH SEE ALSO\nThe manual, in \\fIshare/doc/gridproof\\fR under the same prefix as this page.\n",
           out);

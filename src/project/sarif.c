@@ -114,9 +114,7 @@ static void add_result(Writer *writer, json_t *kernel, const json_t *complaint)
     }
     json_object_clear(result);
     json_put(result, "ruleId", json_string(rule));
-    for (size_t i = 0; i < COUNT_OF(rule_guides); i++)
-        if (strcmp(rule_guides[i].id, rule) == 0)
-            json_put(result, "ruleIndex", json_integer((json_int_t)i));
+    json_put(result, "ruleIndex", json_integer(rule_named(rule)));
     json_put(result, "level", json_string(is_error ? "error" : complaint == kernel ? "note" : "warning"));
     json_put(result, "message", message_of(arena, text_of(arena, kernel, complaint)));
     add_locations(writer, result, kernel, complaint);
@@ -137,7 +135,7 @@ static json_t *tool_json(void)
     for (size_t i = 0; i < COUNT_OF(rule_guides); i++)
         json_array_append_new(
             rules,
-            json_pack("{ss ss s{ss} s{ss} s{ss} s{ss} s{s[s]}}", "id", rule_guides[i].id, "name", rule_guides[i].name,
+            json_pack("{ss ss s{ss} s{ss} s{ss} s{ss} s{s[s]}}", "id", rule_guide_id(i), "name", rule_guides[i].name,
                       "shortDescription", "text", rule_guides[i].summary, "fullDescription", "text",
                       rule_guides[i].summary, "help", "text", rule_guides[i].help, "defaultConfiguration", "level",
                       i + 1 < COUNT_OF(rule_guides) ? "error" : "note", "properties", "tags", "correctness"));

@@ -4,7 +4,7 @@
 #include "ir/launch.h"
 
 typedef struct {
-    const char *id, *name; /* `race`, `DataRace` */
+    const char *name; /* `DataRace` */
     const char *summary, *help;
     const char *example, *extension; /* examples/EXAMPLE/bug.EXTENSION breaks the rule, and fixed.EXTENSION does not */
     const char *flags;               /* with which to check both */
@@ -12,3 +12,4 @@ typedef struct {
 
 /* Indexed by Rule. The last, which has no example, is for a verdict of `unknown`. */
 extern const RuleGuide rule_guides[RULE_COUNT + 1];
+const char *rule_guide_id(Rule rule);
