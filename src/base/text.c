@@ -103,16 +103,17 @@ bool text_is_control(uint32_t code)
 
 void text_print(FILE *out, const char *text)
 {
+    const char *unwritten = text;
     for (const char *end = text + strlen(text); text < end;) {
         const char *start = text;
         uint32_t code = text_next(&text, end);
-        if (code == '\t')
-            fputc(' ', out);
-        else if (code == REPLACEMENT || text_is_control(code))
-            fputs(replacement_utf8, out);
-        else
-            fwrite(start, 1, (size_t)(text - start), out);
+        if (code != '\t' && code != REPLACEMENT && !text_is_control(code))
+            continue;
+        fwrite(unwritten, 1, (size_t)(start - unwritten), out);
+        fputs(code == '\t' ? " " : replacement_utf8, out);
+        unwritten = text;
     }
+    fputs(unwritten, out);
 }
 
 bool starts_with(const char *text, const char *prefix)

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "cli/failure.h"
@@ -24,6 +25,7 @@ static Status run(Arena *arena, int count, char **words)
 int main(int count, char **words)
 {
     Arena arena = {0};
+    mallopt(M_MXFAST, 0); /* else each new arena has glibc merge all the small blocks that JSON values have left */
     setvbuf(stderr, NULL, _IOLBF, 0);
     Status status = run(&arena, count, words);
     if (fflush(stdout) != 0 || ferror(stdout)) {

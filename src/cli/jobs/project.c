@@ -141,7 +141,10 @@ Failure project_settle_jobs(const Options *options, Jobs *jobs)
     LoadedProjects loaded = {0};
     uint32_t kept = 0;
     VEC_EACH (job, jobs->list) {
-        Failure failure = find_project(options, &loaded, job);
+        const Job *last = kept ? &jobs->list.items[kept - 1] : NULL;
+        bool shares_file = last && job->launch && strcmp(last->source.path, job->source.path) == 0;
+        job->project = shares_file ? last->project : NULL;
+        Failure failure = shares_file ? (Failure){0} : find_project(options, &loaded, job);
         if (failure.status)
             return failure;
         job->was_found |= options->if_any;

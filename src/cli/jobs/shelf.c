@@ -13,7 +13,8 @@ Failure shelf_compile(Shelf *shelf, Arena *arena, Job *job, Kernels *kernels)
         if (strcmp(source->path, job->source.path) == 0 && strcmp(source->flags, flags) == 0) {
             *kernels = source->kernels;
             job->library = source->library;
-            return job_choose_language(arena, job);
+            job->source.language = job->language->language;
+            return (Failure){0};
         }
     if (shelf->arena.reserved > MOST_SHELVED_BYTES) {
         arena_free(&shelf->arena);

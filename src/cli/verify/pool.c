@@ -27,6 +27,8 @@ typedef struct {
     int socket;
     uint32_t task;
     double deadline; /* or 0 */
+    char *message;   /* its last for this task, or NULL. Most checkpoints are never needed, so it is parsed late. */
+    size_t length;
 } Worker;
 
 typedef struct {
@@ -69,9 +71,14 @@ static void send_result(const Link *link, const json_t *result, double seconds, 
     if (!text)
         abort();
     Header header = {strlen(text), seconds, is_final};
-    if (!send_all(link->socket, &header, sizeof header) || !send_all(link->socket, text, header.length))
+    char *message = realloc(text, sizeof header + header.length); /* in one piece, it wakes the reader once */
+    if (!message)
+        abort();
+    memmove(message + sizeof header, message, header.length);
+    memcpy(message, &header, sizeof header);
+    if (!send_all(link->socket, message, sizeof header + header.length))
         _exit(EXIT_FAILURE);
-    free(text);
+    free(message);
 }
 
 void pool_checkpoint(Link *link, const json_t *result, double seconds)
@@ -178,6 +185,17 @@ static void hire(Foreman *foreman)
         }
 }
 
+static void end_task(Foreman *foreman, Worker *worker)
+{
+    TaskResult *result = &foreman->results[worker->task];
+    result->result = worker->message ? json_loadb(worker->message, worker->length, 0, NULL) : NULL;
+    if (!result->result && result->end == TASK_FINISHED)
+        *result = (TaskResult){TASK_CRASHED, "its report could not be read", NULL};
+    foreman->ended[worker->task] = true;
+    free(worker->message);
+    worker->message = NULL;
+}
+
 /* Ends the worker, and with it its task. */
 static void dismiss(Foreman *foreman, Worker *worker, TaskEnd end)
 {
@@ -193,42 +211,41 @@ static void dismiss(Foreman *foreman, Worker *worker, TaskEnd end)
     result->end = end;
     result->cause = WIFSIGNALED(status) ? arena_strdup(&foreman->arena, strsignal(WTERMSIG(status)))
                                         : arena_printf(&foreman->arena, "exit status %d", WEXITSTATUS(status));
-    foreman->ended[worker->task] = true;
+    end_task(foreman, worker);
     *worker = foreman->workers.items[--foreman->workers.count];
     if (foreman->workers.count)
         atomic_fetch_add(foreman->pool->spare_workers, 1);
 }
 
-static json_t *receive_result(int socket, Header *header)
+static bool receive_message(Worker *worker, Header *header)
 {
-    if (!receive_all(socket, header, sizeof *header))
-        return NULL;
-    char *text = malloc(header->length);
-    json_t *result =
-        text && receive_all(socket, text, header->length) ? json_loadb(text, header->length, 0, NULL) : NULL;
-    free(text);
-    return result;
+    char *message = receive_all(worker->socket, header, sizeof *header) ? malloc(header->length) : NULL;
+    if (!message || !receive_all(worker->socket, message, header->length)) {
+        free(message);
+        return false;
+    }
+    free(worker->message);
+    worker->message = message;
+    worker->length = header->length;
+    return true;
 }
 
 static void hear(Foreman *foreman, Worker *worker)
 {
     Header header;
-    json_t *result = receive_result(worker->socket, &header);
-    if (!result) {
+    if (!receive_message(worker, &header)) {
         dismiss(foreman, worker, TASK_CRASHED);
         return;
     }
-    json_decref(foreman->results[worker->task].result);
-    foreman->results[worker->task].result = result;
     uint32_t task = is_reserved(foreman, worker->task + 1) ? worker->task + 1 : foreman->next;
     if (!header.is_final) {
         worker->deadline = header.seconds ? clock_now() + header.seconds : 0;
     } else if (task == foreman->pool->count) {
         dismiss(foreman, worker, TASK_FINISHED);
     } else {
-        foreman->ended[worker->task] = true;
+        send_all(worker->socket, &task, sizeof task);
+        end_task(foreman, worker);
         begin_task(foreman, worker, task);
-        send_all(worker->socket, &worker->task, sizeof worker->task);
     }
 }
 
