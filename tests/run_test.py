@@ -226,5 +226,7 @@ class Replay(FolderTest):
         self.assert_refused(self.gridproof("replay", "k.cl"), 1, "not a report saved with --format=json")
         self.assert_refused(self.replay({"kernels": []}), 1, "holds no finding")
         self.assert_refused(self.replay(self.report, "--finding=2"), 1, "holds only 1 finding")
-        self.report["kernels"][0]["findings"][0]["witness"]["source"]["flags"] = ["-fplugin=./absent.so"]
-        self.assert_refused(self.replay(self.report), 1, "repeat it with --clang-opt")
+        for flags in (["-fplugin=./absent.so"], ["-Xclang", "-DA"], ["-include", "@absent"], ["-isystem"],
+                      ["-include-pch", "absent.pch"]):
+            self.report["kernels"][0]["findings"][0]["witness"]["source"]["flags"] = flags
+            self.assert_refused(self.replay(self.report), 1, "repeat it with --clang-opt")

@@ -137,6 +137,8 @@ class Flags(FolderTest):
         self.write("k.cl", '#include "step.h"\n__kernel void k(__global int *a) { a[INDEX] = get_global_id(0); }\n')
         self.assertEqual(self.gridproof(*LAUNCH, "-I", "my headers", "-DSTEP=1", "k.cl").status, 0)
         self.assertEqual(self.gridproof(*LAUNCH, "--clang-opt=-I'my headers' -DSTEP=0", "k.cl").status, 6)
+        for spelling in ("--include-path 'my headers' --define-macro=STEP=1", "'-isystemmy headers' -D STEP=1"):
+            self.assertEqual(self.gridproof(*LAUNCH, f"--clang-opt={spelling}", "k.cl").status, 0)
 
     def test_flags_that_tuned_gpuverify_get_one_note(self) -> None:
         run = self.gridproof(*LAUNCH, "--no-inline", "--vcgen-op=/x", "--solver", "cvc4", self.write("k.cl", SAFE))

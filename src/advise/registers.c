@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "frontend/compile/child.h"
 #include "frontend/compile/clang.h"
+#include "frontend/compile/spelling.h"
 
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status); // NOLINT: the C++ ABI's name
 
@@ -31,9 +32,10 @@ static Strings make_command(Arena *arena, const char *toolkit, const Source *sou
     Strings words = {0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         VEC_PUSH(arena, words, start[i]);
-    VEC_EACH (flag, source->compiler_flags)
-        if (!starts_with(*flag, "-arch"))
-            VEC_PUSH(arena, words, *flag);
+    FlagList flags = flags_read(arena, source->compiler_flags);
+    VEC_EACH (flag, flags)
+        if (flag->kind != FLAG_GPU)
+            flag_write(arena, &words, *flag);
     VEC_PUSH(arena, words, arena_printf(arena, "%s%s", source->path[0] == '-' ? "./" : "", source->path));
     return words;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "frontend/compile/spelling.h"
 
 #define FIELD(T) (*(T *)((char *)options + option->field))
 
@@ -150,16 +151,9 @@ const char *set_statement(Options *options, const Option *option, const char *va
 
 const char *set_compiler_flag(Options *options, const Option *option, const char *value)
 {
-    Arena *arena = options->arena;
-    Strings *flags = &options->source.compiler_flags;
-    if (!value) {
-        VEC_PUSH(arena, *flags, option->name);
-    } else if (strncmp(option->name, "-i", 2) == 0) {
-        VEC_PUSH(arena, *flags, option->name);
-        VEC_PUSH(arena, *flags, value);
-    } else {
-        VEC_PUSH(arena, *flags, arena_printf(arena, "%s%s%s", option->name, option->name[2] ? "=" : "", value));
-    }
+    const char *words[] = {option->name, value};
+    Flag flag = flags_read(options->arena, (Strings){words, .count = value ? 2 : 1}).items[0];
+    flag_write(options->arena, &options->source.compiler_flags, flag);
     return NULL;
 }
 

@@ -3,54 +3,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "frontend/compile/spelling.h"
 #include "project/files.h"
 #include "report/json.h"
 
 enum { MOST_OPTION_FILES = 100 };
-
-typedef enum { KEEP_PATH, KEEP_FILE, KEEP_MACRO, KEEP_VALUE, READ_FILE, READ_NESTED, READ_LANGUAGE, DROP } Treatment;
-
-/* Each takes a value: after `=`, as the next word, or for a one-letter flag joined to it. */
-static const struct {
-    const char *spelling, *ours;
-    Treatment treatment;
-} FLAGS[] = {
-    {"--include-path", "-I", KEEP_PATH},
-    {"-I", "-I", KEEP_PATH},
-    {"--system-include", "-isystem", KEEP_PATH},
-    {"-isystem", "-isystem", KEEP_PATH},
-    {"-iquote", "-I", KEEP_PATH},
-    {"--pre-include", "-include", KEEP_FILE},
-    {"-include", "-include", KEEP_FILE},
-    {"--define-macro", "-D", KEEP_MACRO},
-    {"-D", "-D", KEEP_MACRO},
-    {"--undefine-macro", "-U", KEEP_MACRO},
-    {"-U", "-U", KEEP_MACRO},
-    {"--std", "-std=", KEEP_VALUE},
-    {"-std", "-std=", KEEP_VALUE},
-    {"-cl-std", "-cl-std=", KEEP_VALUE},
-    {"--target-env", "--target-env=", KEEP_VALUE},
-    {"--gpu-architecture", "-arch=", KEEP_VALUE},
-    {"-arch", "-arch=", KEEP_VALUE},
-    {"--generate-code", "-arch=", KEEP_VALUE},
-    {"-gencode", "-arch=", KEEP_VALUE},
-    {"--cuda-gpu-arch", "-arch=", KEEP_VALUE},
-    {"--offload-arch", "-arch=", KEEP_VALUE},
-    {"--relocatable-device-code", "-rdc=", KEEP_VALUE},
-    {"-rdc", "-rdc=", KEEP_VALUE},
-    {"--instantiate", "--instantiate=", KEEP_VALUE},
-    {"--options-file", NULL, READ_FILE},
-    {"-optf", NULL, READ_FILE},
-    {"--compiler-options", NULL, READ_NESTED},
-    {"-Xcompiler", NULL, READ_NESTED},
-    {"--x", NULL, READ_LANGUAGE},
-    {"-x", NULL, READ_LANGUAGE},
-    {"-Xptxas", NULL, DROP},
-    {"-Xlinker", NULL, DROP},
-    {"-Xcudafe", NULL, DROP},
-    {"-Xfatbin", NULL, DROP},
-    {"-Xclang", NULL, DROP},
-};
 
 typedef struct {
     Arena *arena;
@@ -92,68 +49,51 @@ static const char *read_option_file(Translator *translator, const char *name)
     return error ? error : translate_words(translator, split_words(arena, text.bytes));
 }
 
-static void keep(Translator *translator, const char *flag, const char *value)
+static void keep_item(Translator *translator, FlagKind kind, const char *item)
 {
-    Strings *flags = &translator->translation->flags;
-    bool is_separate = strlen(flag) > 2 && !strchr(flag, '=');
-    VEC_PUSH(translator->arena, *flags, is_separate ? flag : arena_printf(translator->arena, "%s%s", flag, value));
-    if (is_separate)
-        VEC_PUSH(translator->arena, *flags, value);
+    const char *path = flag_is_macro(kind) ? item : path_absolute(translator->arena, translator->folder, item);
+    struct stat status;
+    /* A forced include that is not in the folder is looked for on the include path. */
+    if (kind == FLAG_FORCED_INCLUDE && stat(path, &status) != 0 && !strchr("-@", *item))
+        path = item;
+    flag_write(translator->arena, &translator->translation->flags,
+               (Flag){kind == FLAG_QUOTE_FOLDER ? FLAG_FOLDER : kind, .value = path});
 }
 
-static const char *treat(Translator *translator, size_t index, const char *value)
+static const char *translate_flag(Translator *translator, Flag flag)
 {
     Arena *arena = translator->arena;
-    Treatment treatment = FLAGS[index].treatment;
-    Strings items = split_commas(translator, value);
-    struct stat status;
-    translator->translation->is_cuda |= treatment == READ_LANGUAGE && strncmp(value, "cu", 2) == 0;
-    if (treatment == KEEP_VALUE)
-        keep(translator, FLAGS[index].ours, strncmp(value, "arch=", 5) == 0 ? items.items[0] + 5 : value);
-    if (treatment == READ_NESTED)
-        return translate_words(translator, split_words(arena, strings_join(arena, items, " ")));
-    VEC_EACH (item, items) {
-        const char *error = treatment == READ_FILE ? read_option_file(translator, *item) : NULL;
-        const char *path = treatment <= KEEP_FILE ? path_absolute(arena, translator->folder, *item) : NULL;
-        if (error)
-            return error;
-        /* A forced include that is not in the folder is looked for on the include path. */
-        if (treatment == KEEP_FILE && stat(path, &status) != 0 && !strchr("-@", **item))
-            path = *item;
-        if (treatment <= KEEP_MACRO && **item)
-            keep(translator, FLAGS[index].ours, path ? path : *item);
+    Translation *translation = translator->translation;
+    Strings items = split_commas(translator, flag.value);
+    const char *error = NULL;
+    if (flag_is_folder(flag.kind) || flag_is_macro(flag.kind) || flag.kind == FLAG_FORCED_INCLUDE) {
+        VEC_EACH (item, items)
+            if (**item)
+                keep_item(translator, flag.kind, *item);
+    } else if (flag_shapes_source(flag.kind)) {
+        flag.value = starts_with(flag.value, "arch=") ? items.items[0] + strlen("arch=") : flag.value;
+        flag_write(arena, &translation->flags, flag);
+    } else if (flag.kind == FLAG_OPTIONS_FILE) {
+        for (uint32_t i = 0; i < items.count && !error; i++)
+            error = read_option_file(translator, items.items[i]);
+    } else if (flag.kind == FLAG_HOST_OPTIONS) {
+        error = translate_words(translator, split_words(arena, strings_join(arena, items, " ")));
+    } else if (flag.kind == FLAG_LANGUAGE) {
+        translation->is_cuda |= starts_with(flag.value, "cu");
+    } else if (flag.word[0] == '@') {
+        error = read_option_file(translator, flag.word + 1);
+    } else if (flag.kind == FLAG_OTHER) {
+        VEC_PUSH(arena, translation->others, flag.word);
     }
-    return NULL;
-}
-
-/* NULL if `word` is another flag; "" if the value is the next word. */
-static const char *value_in(const char *word, const char *spelling)
-{
-    size_t length = strlen(spelling);
-    if (strncmp(word, spelling, length) != 0)
-        return NULL;
-    bool may_join = length == 2 || (strcmp(spelling, "-isystem") == 0 && strchr("/.", word[length]));
-    return word[length] == '=' ? word + length + 1 : may_join || !word[length] ? word + length : NULL;
+    return error;
 }
 
 static const char *translate_words(Translator *translator, Strings words)
 {
-    Translation *translation = translator->translation;
-    for (uint32_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i], *value = NULL, *error = NULL;
-        size_t index = 0;
-        while (index < COUNT_OF(FLAGS) && !(value = value_in(word, FLAGS[index].spelling)))
-            index++;
-        if (value && !*value && ++i == words.count)
-            return arena_printf(translator->arena, "%s needs a value", word);
-        if (value)
-            error = treat(translator, index, *value ? value : words.items[i]);
-        else if (*word == '@')
-            error = read_option_file(translator, word + 1);
-        else if (strcmp(word, "-cl-fast-relaxed-math") == 0 || strcmp(word, "-cl-single-precision-constant") == 0)
-            VEC_PUSH(translator->arena, translation->flags, word);
-        else
-            VEC_PUSH(translator->arena, translation->others, word);
+    FlagList flags = flags_read(translator->arena, words);
+    VEC_EACH (flag, flags) {
+        const char *error = flag->value ? translate_flag(translator, *flag)
+                                        : arena_printf(translator->arena, "%s needs a value", flag->word);
         if (error)
             return error;
     }

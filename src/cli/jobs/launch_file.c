@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/jobs/job.h"
+#include "frontend/compile/spelling.h"
 #include "project/files.h"
 
 typedef struct {
@@ -129,19 +130,16 @@ static const char *read_arguments(Arena *arena, const json_t *launch, Job *job)
 /* A launch file may come from anywhere, so only flags that shape the source are passed on; the rest tune a driver. */
 static const char *read_flags(Arena *arena, const json_t *launch, Source *source)
 {
-    Strings flags = {0}, words = split_words(arena, json_get_text(launch, "compiler_flags"));
-    VEC_EACH (flag, source->compiler_flags)
-        VEC_PUSH(arena, flags, *flag);
-    for (uint32_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        bool takes_value = word[0] == '-' && word[1] && strchr("DIU", word[1]);
-        if (takes_value && !word[2] && ++i == words.count)
-            return arena_printf(arena, "`compiler_flags` ends in %s, which needs a value", word);
-        if (takes_value || strncmp(word, "-cl-std=", 8) == 0 || strcmp(word, "-cl-fast-relaxed-math") == 0 ||
-            strcmp(word, "-cl-single-precision-constant") == 0)
-            VEC_PUSH(arena, flags, word[2] ? word : arena_printf(arena, "%s%s", word, words.items[i]));
+    FlagList flags = flags_read(arena, split_words(arena, json_get_text(launch, "compiler_flags")));
+    source->compiler_flags.capacity = source->compiler_flags.count;
+    VEC_EACH (flag, flags) {
+        if (flag->kind != FLAG_FOLDER && !flag_is_macro(flag->kind) &&
+            (flag->kind < FLAG_CL_STANDARD || flag->kind > FLAG_CL_SINGLE_CONSTANTS))
+            continue;
+        if (!flag->value)
+            return arena_printf(arena, "`compiler_flags` ends in %s, which needs a value", flag->word);
+        flag_write(arena, &source->compiler_flags, *flag);
     }
-    source->compiler_flags = flags;
     return NULL;
 }
 

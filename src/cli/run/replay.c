@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/jobs/job.h"
+#include "frontend/compile/spelling.h"
 #include "ir/site.h"
 #include "project/files.h"
 #include "project/precondition.h"
@@ -25,20 +26,18 @@ static void collect_witnesses(json_t *part, json_t *witnesses)
 }
 
 /* A report may come from anywhere, and other flags can make the compiler load or write files. */
-static const char *foreign_flag(const Strings *saved, const Strings *given)
+static const char *foreign_flag(Arena *arena, const Strings *saved, const Strings *given)
 {
-    static const char *const prefixes[] = {
-        "-I", "-D", "-U", "-std=", "-cl-", "-arch=", "-rdc=", "--target-env=", "--instantiate=", "--library-kernels"};
-    for (uint32_t i = 0; i < saved->count; i++) {
-        const char *flag = saved->items[i];
-        bool takes_next = strcmp(flag, "-include") == 0 || strcmp(flag, "-isystem") == 0, is_known = takes_next;
-        for (size_t k = 0; k < COUNT_OF(prefixes); k++)
-            is_known |= strncmp(flag, prefixes[k], strlen(prefixes[k])) == 0 && flag[strlen(prefixes[k])];
-        VEC_EACH (own, *given)
-            is_known |= strcmp(*own, flag) == 0;
-        i += takes_next;
-        if (!is_known || (takes_next && (i == saved->count || strchr("-@", saved->items[i][0]))))
-            return flag;
+    FlagList flags = flags_read(arena, *saved), trusted = flags_read(arena, *given);
+    VEC_EACH (flag, flags) {
+        bool is_known = flag_shapes_source(flag->kind) ? flag->value && !strchr("-@", *flag->value ?: ' ')
+                                                       : words_match("-cl-* --library-kernels", flag->word);
+        VEC_EACH (own, trusted)
+            is_known |=
+                strcmp(own->word, flag->word) == 0 && own->value && flag->value && strcmp(own->value, flag->value) == 0;
+        if (!is_known)
+            return flag->is_two_words && flag->value ? arena_printf(arena, "%s %s", flag->word, flag->value)
+                                                     : flag->word;
     }
     return NULL;
 }
@@ -86,7 +85,7 @@ static Failure replay_witness(const Options *options, const json_t *witness, jso
     const char *instance, *error = witness_read_source(arena, witness, &job.source, &instance, &semantics);
     if (error)
         return failure_of(arena, STATUS_USAGE, "%s", error);
-    const char *flag = foreign_flag(&job.source.compiler_flags, &options->source.compiler_flags);
+    const char *flag = foreign_flag(arena, &job.source.compiler_flags, &options->source.compiler_flags);
     if (flag)
         return failure_of(arena, STATUS_USAGE,
                           "the finding was compiled with `%s`; if you trust that flag, repeat it with --clang-opt",

@@ -12,7 +12,8 @@ typedef struct {
     Strings for_libraries;  /* those of `words` that may change what a system header means */
     Strings system_folders; /* those of `folders` that -isystem gave */
     Strings folders, forced_includes, definitions;
-    const char *standard; /* NULL if the user gave none */
+    const char *standard;    /* NULL if the user gave none */
+    const char *environment; /* of a shader; likewise */
     const char *gpu;
     Strings instantiations; /* of kernel templates, such as `reduce<float, 256>` */
     bool library_kernels;

@@ -9,6 +9,7 @@
 #include "base/lookup.h"
 #include "frontend/compile/child.h"
 #include "frontend/compile/clang.h"
+#include "frontend/compile/spelling.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define NUMTHREADS "numthreads"
@@ -82,18 +83,17 @@ static bool take_flags(Run *run)
         add(arena, &run->words, "-D");
     VEC_PUSH(arena, run->words,
              slash ? arena_printf(arena, "-I%.*s", (int)(slash - path) + (slash == path), path) : "-I.");
-    VEC_EACH (flag, run->source->compiler_flags)
-        if (starts_with(*flag, "--target-env="))
-            run->environment = strchr(*flag, '=') + 1;
-    Strings words = flags_translate(arena, run->source->compiler_flags).words;
-    for (uint32_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        bool is_folder = words_match("-I -isystem -iquote", word);
-        if (!is_folder && !words_match("-D -U", word) && !words_match("--hlsl-* --glsl-* --nan-clamp", word))
+    Flags flags = flags_translate(arena, run->source->compiler_flags);
+    FlagList passed = flags_read(arena, flags.words);
+    run->environment = flags.environment;
+    VEC_EACH (flag, passed) {
+        if (flag_is_folder(flag->kind))
+            flag->kind = FLAG_FOLDER;
+        else if (!flag_is_macro(flag->kind) && !words_match("--hlsl-* --glsl-* --nan-clamp", flag->word))
             return conclude(run, UNIT_DOES_NOT_COMPILE,
-                            arena_printf(arena, "a shader cannot take the flag %s\n", word));
-        VEC_PUSH(arena, run->words,
-                 word[1] == '-' ? word : arena_printf(arena, "%s%s", is_folder ? "-I" : word, words.items[++i]));
+                            arena_printf(arena, "a shader cannot take the flag %s\n", flag->word));
+        if (flag->kind == FLAG_OTHER || *flag->value)
+            flag_write(arena, &run->words, *flag);
     }
     return true;
 }
