@@ -115,7 +115,7 @@ static Term are_unordered(const Pass *pass, const Run *a, const Run *b)
 {
     Terms *terms = pass->terms;
     Obligations *obligations = pass->obligations;
-    bool is_plain = !a->hull.batch && !b->hull.batch;
+    bool is_prompt = !a->hull.batch && !b->hull.batch;
     Term formula = terms->truth;
     if (a->has_phases && b->has_phases && !are_incoherent(pass, &a->hull, &b->hull) &&
         (a->count + b->count == 2 || !pass->has_partial_meetings)) {
@@ -124,8 +124,8 @@ static Term are_unordered(const Pass *pass, const Run *a, const Run *b)
             formula = term_and(terms, formula, unordered_in_warp(pass, a, b));
     }
     if (pass->pairing == PAIRING_ACROSS_GROUPS)
-        return is_plain ? formula : terms->truth;
-    if (obligations->summary->problem->semantics.lockstep && is_plain)
+        return is_prompt ? formula : terms->truth;
+    if (obligations->summary->problem->semantics.lockstep && is_prompt)
         formula = term_and(terms, formula, escapes_lockstep(pass, a, b));
     /* What follows the group's copy is ordered by its wait alone. */
     if (a->hull.collective)
@@ -258,6 +258,53 @@ static Run *half_of(const Pass *pass, Run *run, int side)
     return run->halves[side];
 }
 
+static bool is_plain(const Access *access)
+{
+    return access->touch != TOUCH_ATOMIC && !access->batch && !access->collective;
+}
+
+/* Whether all that any thread ever writes to these bytes is what this write does. */
+static bool writes_only_value(const Pass *pass, const Access *write)
+{
+    const Summary *summary = pass->obligations->summary;
+    Pass any = *pass;
+    any.kind |= summary->kernel->objects.items[write->object].space == SPACE_SHARED ? 0 : TWIN_OWN_GROUP;
+    VEC_EACH (other, summary->accesses) {
+        if (other->object != write->object || !other->writes)
+            continue;
+        Term gap = gap_between(&any, write, other);
+        Term overlaps = overlap(pass->terms, gap, write->bytes, twin_term(pass->obligations, any.kind, other->bytes));
+        Term differs = is_plain(other) ? data_differs(&any, write, other, gap) : pass->terms->truth;
+        if (overlaps == pass->terms->falsity)
+            continue;
+        Doubt doubt = doubt_about(&any, write, other, overlaps, differs);
+        if (!obligations_glance(pass->obligations, &doubt))
+            return false;
+    }
+    return true;
+}
+
+/* Threads may fill a table redundantly, each before it reads. Then another's write changes nothing for the reader. */
+static bool is_redundant(const Pass *pass, Doubt doubt)
+{
+    Terms *terms = pass->terms;
+    Obligations *obligations = pass->obligations;
+    const Access *write = doubt.accesses[0], *read = doubt.accesses[1];
+    if (read->writes || !write->data_kind || !is_plain(write) || !is_plain(read) || !term_is_const(write->bytes) ||
+        obligations->summary->problem->semantics.no_benign_tolerance)
+        return false;
+    TwinKind in_step = pass->kind & ~TWIN_OWN_COUNTERS;
+    Term by_reader[] = {twin_term(obligations, in_step, write->event.guard),
+                        term_eq(terms, write->offset, twin_term(obligations, in_step, write->offset)),
+                        twin_comes_later(obligations, pass->kind, &write->event, &read->event)};
+    Term did_so_too = term_all(terms, by_reader, COUNT_OF(by_reader));
+    if (did_so_too == terms->falsity || obligations_ask(obligations, doubt, false))
+        return did_so_too != terms->falsity;
+    doubt.formulas.capacity = doubt.formulas.count;
+    doubt_require(obligations, &doubt, term_not(terms, did_so_too));
+    return obligations_glance(obligations, &doubt) && writes_only_value(pass, write);
+}
+
 /* True if the runs are settled: shown apart, or single accesses that were asked about. */
 static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_families)
 {
@@ -291,7 +338,8 @@ static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_famili
         doubt_require(obligations, &doubt, term_not(terms, locks_order(obligations, pass->kind, &a->hull, &b->hull)));
     if (is_coherent && pass->pairing == PAIRING_ACROSS_GROUPS)
         doubt_require(obligations, &doubt, handoffs_leave_unordered(obligations, &a->hull, &b->hull));
-    obligations_ask(obligations, doubt, true);
+    if (!obligations->summary->has_data || !is_redundant(pass, doubt))
+        obligations_ask(obligations, doubt, true);
     return true;
 }
 
