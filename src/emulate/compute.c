@@ -152,9 +152,10 @@ SIMD_CLONES static bool is_within(const Register *reg, const Lanes *lanes, uint6
 static bool map_operation(const Machine *machine, const Operation *operation, const Lanes *lanes)
 {
     Op op = operation->inst->op;
-    if (op >= OP_UDIV && op <= OP_SREM)
-        return operation->from == TYPE_I32 && is_within(operation->a, lanes, 0, INT32_MAX) &&
-               is_within(operation->b, lanes, 0, INT32_MAX) && map_i32(operation, lanes);
+    if (op_divides(op))
+        return !machine->input->zero_quotients && operation->from == TYPE_I32 &&
+               is_within(operation->a, lanes, 0, INT32_MAX) && is_within(operation->b, lanes, 0, INT32_MAX) &&
+               map_i32(operation, lanes);
     if (op < OP_FADD)
         return map_arithmetic(operation, lanes) || map_comparison(operation, lanes);
     if (machine->proving) /* it needs to know which results are exact */
@@ -203,7 +204,7 @@ SIMD_CLONES static void map_tags(const Operation *operation, const Lanes *lanes)
 static void mark_unspecified(const Machine *machine, const Step *step, const Operation *operation, const Lanes *lanes)
 {
     Op op = operation->inst->op;
-    bool shifts = op >= OP_SHL && op <= OP_ASHR, divides = op >= OP_UDIV && op <= OP_SREM;
+    bool shifts = op >= OP_SHL && op <= OP_ASHR, divides = op_divides(op);
     uint64_t least = divides, most = divides ? UINT64_MAX : type_bits(operation->from) - 1;
     if ((shifts || divides) && !is_within(operation->b, lanes, least, most))
         EACH_LANE (lane, lanes)
@@ -299,6 +300,8 @@ static Value compute_lane(Group *group, ValueId value, uint32_t lane)
     }
     if (machine->proving && (result.tag & TAG_MADE_UP))
         return result;
+    if (op_divides(inst->op) && !operands[1] && machine->input->zero_quotients)
+        return (Value){0, result.tag};
     Exactness exactness = scalar_compute(inst, machine_inst(machine, inst->args[0])->type, operands, &result.bits);
     if (exactness == RESULT_UNSPECIFIED || (exactness == RESULT_ROUNDED && machine->proving))
         result.tag |= TAG_MADE_UP;

@@ -125,7 +125,7 @@ static Exactness compute_integer(Op op, unsigned width, uint64_t a, uint64_t b, 
 {
     int64_t signed_a = sign_extended(a, width), signed_b = sign_extended(b, width);
     bool overflows = (op == OP_SDIV || op == OP_SREM) && signed_b == -1 && a == UINT64_C(1) << (width - 1);
-    if (op >= OP_UDIV && op <= OP_SREM && (!b || overflows))
+    if (op_divides(op) && (!b || overflows))
         return RESULT_UNSPECIFIED;
     switch (op) {
     case OP_UDIV: *result = a / b; break;

@@ -219,6 +219,11 @@ static inline bool op_is_comparison(Op op)
     return op >= OP_EQ && op <= OP_SLE;
 }
 
+static inline bool op_divides(Op op)
+{
+    return op >= OP_UDIV && op <= OP_SREM;
+}
+
 /* These two take a phi's incoming values for its operands. */
 static inline uint32_t inst_operand_count(const Kernel *kernel, const Inst *inst)
 {

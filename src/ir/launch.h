@@ -78,7 +78,8 @@ typedef struct {
     uint64_t seed;
     VEC(Patch) patches;
     VEC(Choice) choices;
-    VEC(Thread) groups; /* the groups to run, in this order (`local` is unused); none means all */
+    bool zero_quotients; /* a division by zero, whose result is unspecified, gives 0; else it is made up */
+    VEC(Thread) groups;  /* the groups to run, in this order (`local` is unused); none means all */
 } Input;
 
 typedef enum { TOUCH_NONE, TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC } Touch;

@@ -95,8 +95,8 @@ static json_t *contents_json(Arena *arena, const Kernel *kernel, const Input *in
     VEC_EACH (choice, input->choices)
         json_array_append_new(
             choices, json_pack("{sI so}", "instruction", (json_int_t)choice->inst, "bits", json_bits(choice->bits)));
-    return json_pack("{ss so so so}", "fill", fill_names[input->fill], "seed", json_bits(input->seed), "patches",
-                     patches, "choices", choices);
+    return json_pack("{ss so so so so*}", "fill", fill_names[input->fill], "seed", json_bits(input->seed), "patches",
+                     patches, "choices", choices, "zero_quotients", input->zero_quotients ? json_true() : NULL);
 }
 
 static json_t *party_json(Arena *arena, const Kernel *kernel, const Launch *launch, const Party *party)
@@ -396,6 +396,7 @@ static void read_contents(Reader *reader, const json_t *contents, Input *input)
 {
     input->fill = read_name(reader, contents, "fill", fill_names, COUNT_OF(fill_names));
     input->seed = read_bits(reader, contents, "seed");
+    input->zero_quotients = json_is_true(json_object_get(contents, "zero_quotients"));
     JSON_EACH (patch, read_member(reader, contents, "patches", JSON_ARRAY))
         VEC_PUSH(reader->arena, input->patches,
                  (Patch){read_object(reader, patch), read_integer(reader, patch, "offset", INT64_MIN, INT64_MAX - 8),

@@ -15,6 +15,7 @@ typedef struct {
     const char *run_failure;
 
     uint32_t wide_grids; /* the doubts that were tried on one, as their runs were too long */
+    bool zero_quotients; /* as in Input, for the runs that come next */
     bool has_recalled;   /* known conditions have been tried in vain */
     Waiver waiver;       /* while conditions are sought */
     Strings assumptions; /* about the launch */

@@ -30,6 +30,9 @@ typedef struct {
 
 typedef VEC(Condition) Conditions;
 
+/* For all the attempts on one kernel, in the units of the algebra. */
+enum { INFERENCE_BUDGET = 24 * 1000 * 1000 };
+
 static inline bool condition_is_on_contents(Condition condition)
 {
     return condition.kind < CONDITION_FAST_DIVISION;
@@ -55,6 +58,10 @@ Conditions fast_divisions(Case *subject);
 /* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group
  * (infer.c). */
 Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension);
+/* The kernel's obligations under the conditions, as far as the first doubt (infer.c). */
+Obligations *attempt_under(Case *subject, Conditions conditions, SliceGoal goal);
+/* Adds to the findings, if it can, a fault that the conditions of a proof rule out (excuse.c). */
+void find_excused_fault(Case *subject, const Summary *original, Inference inference, Conditions conditions);
 /* Conditions that rule the doubt out, as few and as weak as it can make them. None if it finds none (guess.c). */
 Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt);
 

@@ -3,7 +3,12 @@
 
 #include <string.h>
 
-enum { MOST_ROUNDS = 16, MOST_WAIVED = 3, INFERENCE_BUDGET = 24 * 1000 * 1000, LEAST_DROP_BUDGET = 300 * 1000 };
+enum {
+    MOST_ROUNDS = 16,
+    MOST_WAIVED = 3,
+
+    LEAST_DROP_BUDGET = 300 * 1000
+};
 
 Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension)
 {
@@ -22,7 +27,7 @@ Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_d
     return several ? term_and(terms, ample, several) : ample;
 }
 
-static Obligations *attempt(Case *subject, Conditions conditions, SliceGoal goal)
+Obligations *attempt_under(Case *subject, Conditions conditions, SliceGoal goal)
 {
     Arena *arena = subject->subject.terms->arena;
     TermList formulas = {0};
@@ -118,7 +123,7 @@ static Obligations *with_values(Case *subject, const Doubt *doubt, Conditions co
 {
     if (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model)
         return NULL;
-    Obligations *next = attempt(subject, conditions, SLICE_VALUES);
+    Obligations *next = attempt_under(subject, conditions, SLICE_VALUES);
     if (next->doubts.count && next->doubts.items[0].insts[0] == doubt->insts[0] &&
         next->doubts.items[0].insts[1] == doubt->insts[1])
         return NULL;
@@ -143,7 +148,7 @@ static Obligations *past_doubt(Case *subject, const Obligations *failed, Conditi
         is_like_finding(subject, failed->doubts.items) || first_doubt_shows(subject, failed))
         return NULL;
     VEC_PUSH(failed->terms->arena, subject->waiver.likes, failed->doubts.items[0]);
-    return attempt(subject, conditions, goal);
+    return attempt_under(subject, conditions, goal);
 }
 
 /* Unless it comes to an end, `stuck` gets an attempt with a doubt that no guess helps with: the first such, or one with
@@ -156,7 +161,7 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
         VEC_EACH (condition, more)
             if (!has_condition(*conditions, condition->kind, *condition))
                 VEC_PUSH(failed->terms->arena, *conditions, *condition);
-        Obligations *next = more.count ? attempt(subject, *conditions, *goal)
+        Obligations *next = more.count ? attempt_under(subject, *conditions, *goal)
                                        : with_values(subject, failed->doubts.items, *conditions, goal);
         if (!next) {
             next = past_doubt(subject, failed, *conditions, *goal);
@@ -185,7 +190,7 @@ static bool still_proves(Dropper *dropper, Conditions trial)
     int64_t budget = deciders->algebra_budget, work = deciders->work;
     /* A condition is kept if the proof would be much harder without it. */
     deciders->algebra_budget = (int64_t)wide_min(budget, 2 * dropper->proof->work + LEAST_DROP_BUDGET);
-    Obligations *next = trial.count ? attempt(dropper->subject, trial, dropper->goal) : NULL;
+    Obligations *next = trial.count ? attempt_under(dropper->subject, trial, dropper->goal) : NULL;
     deciders->algebra_budget = budget - (deciders->work - work);
     if (!next || !is_safe(next))
         return false;
@@ -268,7 +273,7 @@ static Obligations *prove_as_before(Case *subject, const Summary *original, Cond
             return NULL;
         *condition = own.items[0];
     }
-    Obligations *proof = recalled.count ? attempt(subject, recalled, goal) : NULL;
+    Obligations *proof = recalled.count ? attempt_under(subject, recalled, goal) : NULL;
     if (!proof || !is_safe(proof) || !strides_are_mere(proof->summary) ||
         is_degenerate(subject, original, proof->summary))
         return NULL;
@@ -286,12 +291,12 @@ static Obligations *prove_afresh(Case *subject, const Obligations *failed, Condi
     /* With a gap there can be no proof, but it still matters whether a condition would help with the faults. */
     subject->waiver.of_gaps = failed->doubts.count && failed->doubts.items[0].gap && subject->outcome->findings.count;
     if (subject->waiver.of_gaps)
-        failed = attempt(subject, *conditions, goal);
+        failed = attempt_under(subject, *conditions, goal);
     Obligations *proof = add_conditions(subject, failed, conditions, &goal, stuck);
     bool was_waived = subject->waiver.of_gaps || subject->waiver.likes.count;
     subject->waiver = (Waiver){0};
     if (proof && was_waived)
-        proof = attempt(subject, *conditions, goal);
+        proof = attempt_under(subject, *conditions, goal);
     if (!proof || !is_safe(proof) || !conditions->count)
         return NULL;
     proof = drop_conditions(subject, proof, conditions, goal);
@@ -304,24 +309,8 @@ static Obligations *prove_afresh(Case *subject, const Obligations *failed, Condi
     return proof;
 }
 
-/* With all the other conditions in place, what is left of a doubt is plain enough to have a model that runs. */
-static void find_excused_fault(Case *subject, const Obligations *proof, Conditions conditions)
-{
-    Arena *arena = proof->terms->arena;
-    subject->run_budget = RUN_BUDGET / 4;
-    subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 4;
-    for (uint32_t left_out = 0; left_out < conditions.count && !subject->outcome->findings.count; left_out++) {
-        Conditions others = conditions_without(arena, conditions, left_out, left_out + 1);
-        if (conditions.items[left_out].kind != CONDITION_FAST_DIVISION)
-            confirm_doubts(subject,
-                           attempt(subject, others, proof->summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES));
-    }
-}
-
 static Inference conclude(Case *subject, const Summary *original, const Obligations *proof, Conditions conditions)
 {
-    if (!subject->outcome->findings.count && !glance_for_faults(subject, original))
-        find_excused_fault(subject, proof, conditions);
     Inference inference = {.proof = proof->summary, .is_condition = true};
     VEC_EACH (condition, conditions) {
         const char *text = condition_text(subject, conditions, *condition);
@@ -329,6 +318,8 @@ static Inference conclude(Case *subject, const Summary *original, const Obligati
             strings_add_once(subject->arena, &subject->outcome->safe_if, text);
         inference.is_condition &= involves_unconstrained_input(subject, original, *condition);
     }
+    if (!subject->outcome->findings.count)
+        find_excused_fault(subject, original, inference, conditions);
     return inference;
 }
 
@@ -358,7 +349,7 @@ static bool hint_at_one(Case *subject, const Summary *original)
         if (is_unconstrained(subject, original, i))
             VEC_PUSH(original->terms->arena, ones, (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = 1});
     subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 8;
-    if (!ones.count || !is_safe(attempt(subject, ones, SLICE_ADDRESSES)))
+    if (!ones.count || !is_safe(attempt_under(subject, ones, SLICE_ADDRESSES)))
         return false;
     VEC_EACH (one, ones)
         VEC_PUSH(subject->arena, subject->outcome->safe_if, condition_text(subject, ones, *one));

@@ -55,6 +55,7 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
     Input input = {
         .launch = {.work_dim = (uint32_t)model_value(model, inputs->work_dim), .warp_size = inputs->warp_size},
         .params = ARENA_ARRAY(subject->arena, uint64_t, kernel->params.count),
+        .zero_quotients = subject->zero_quotients,
         .object_bytes = arena_copy(subject->arena, inputs->object_bytes, kernel->objects.count * sizeof(uint64_t))};
     complete_model(subject, summary, model);
     for (int d = 0; d < 3; d++) {

@@ -356,8 +356,12 @@ static Judgement conclude(Survey *survey, Judgement general)
     result.instance.problem.semantics = survey->problem->semantics;
     result.outcome.safe_if = survey->safe_if;
     result.outcome.assumptions = covers_assumptions(survey->arena, survey->kernel, survey->covers);
+    VEC_EACH (cover, survey->covers)
+        for (uint32_t i = 0; cover->proof->verdict == VERDICT_VERIFIED && i < cover->proof->notes.count; i++)
+            strings_add_once(survey->arena, &survey->notes, cover->proof->notes.items[i]);
+    result.outcome.notes.capacity = result.outcome.notes.count;
     VEC_EACH (note, survey->notes)
-        VEC_PUSH(survey->arena, result.outcome.notes, *note);
+        strings_add_once(survey->arena, &result.outcome.notes, *note);
     return result;
 }
 
