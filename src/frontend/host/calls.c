@@ -5,6 +5,7 @@
 #include "frontend/host/host.h"
 
 enum { MOST_DEPTH = 40, MOST_SIDE_WEIGHT = 600, MOST_CLEARED_BYTES = 256 };
+enum { COPY_HOST_TO_DEVICE = 1, COPY_DEFAULT = 4 }; /* of cudaMemcpyKind */
 
 /* These change no memory that the program reads. */
 static const char HARMLESS[] =
@@ -86,7 +87,7 @@ static const Expr *harmless_result(Host *host, const Request *request)
         return host_region(host, (Region){.kind = REGION_HEAP});
     if (starts_with(request->name, "llvm.expect."))
         return arguments[0];
-    if (is_integer && words_match("atoi atol atoll rand random", request->name)) {
+    if (is_integer && words_match(request->count ? "atoi atol atoll" : "rand random", request->name)) {
         const Expr *number = host_unknown(host, request->type);
         ((Unknown *)number->detail)->is_input = starts_with(request->name, "ato");
         ((Unknown *)number->detail)->is_natural = starts_with(request->name, "rand");
@@ -125,7 +126,8 @@ static bool copy_or_clear(Host *host, State *state, const Request *request)
 static bool upload(Host *host, State *state, const Request *request)
 {
     const Expr *const *arguments = request->arguments;
-    if (strcmp(request->name, "cudaMemcpy") != 0 || request->count != 4)
+    if (strcmp(request->name, "cudaMemcpy") != 0 || request->count != 4 ||
+        (!expr_is(arguments[3], COPY_HOST_TO_DEVICE) && !expr_is(arguments[3], COPY_DEFAULT)))
         return false;
     host_clobber(host, state, false);
     return host_upload(host, state, arguments[0], arguments[1], arguments[2]);

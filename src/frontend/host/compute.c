@@ -202,6 +202,26 @@ static const Expr *operate_on_reals(Host *host, LLVMValueRef value, LLVMOpcode o
     }
 }
 
+/* Signed and unsigned arithmetic give the same expression. Its entry is itself until something that may wrap gives it.
+ */
+static void note_wrapping(Host *host, LLVMValueRef value, LLVMOpcode opcode, const Expr *left, const Expr *result)
+{
+    if ((result->op != OP_ADD && result->op != OP_MUL) || result->args[0]->op != OP_ANY ||
+        result->args[1]->op != OP_CONST)
+        return;
+    Entry *entry = lookup_address(host->arena, &host->sums, result);
+    if ((opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMMul) || !LLVMIsAInstruction(value) ||
+        !LLVMGetNSW(value))
+        entry->value = host;
+    else if (!entry->value && opcode != LLVMSub && left == result->args[0])
+        entry->value = (void *)result;
+}
+
+bool host_may_wrap(const Host *host, const Expr *expr)
+{
+    return lookup_find_address(&host->sums, expr) != expr;
+}
+
 /* NULL if the result is not followed. */
 static const Expr *operate_on_scalars(Host *host, LLVMValueRef value, LLVMOpcode opcode)
 {
@@ -215,9 +235,7 @@ static const Expr *operate_on_scalars(Host *host, LLVMValueRef value, LLVMOpcode
         return NULL;
     if (opcode < COUNT_OF(SAME) && SAME[opcode]) {
         const Expr *result = expr_binary(exprs, SAME[opcode], a, b);
-        if ((opcode == LLVMAdd || opcode == LLVMMul) && a->op == OP_ANY && LLVMIsAInstruction(value) &&
-            LLVMGetNSW(value))
-            lookup_address(host->arena, &host->unwrapped, result)->value = host;
+        note_wrapping(host, value, opcode, a, result);
         return result;
     }
     switch (opcode) {

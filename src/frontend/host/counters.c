@@ -28,7 +28,7 @@ static Trend trend_of(const Host *host, const Guard *guard, const Expr *next, co
     Range before = host_range(guard, next->args[0]), start = host_range(guard, course->start);
     Range after = course->op == OP_ADD ? range_add(before, (Range){course->step, course->step})
                                        : (Range){0, wide_mul(before.hi, course->step)};
-    bool never_wraps = range_within(after, range_of_type(next->type)) || lookup_find_address(&host->unwrapped, next);
+    bool never_wraps = range_within(after, range_of_type(next->type)) || !host_may_wrap(host, next);
     if (course->op == OP_ADD && never_wraps)
         return course->step > 0 ? TREND_RISING : TREND_FALLING;
     if (course->op == OP_SHL)

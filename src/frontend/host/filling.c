@@ -7,7 +7,6 @@
 /* An array's first NOTE_FILLED bytes are integers of NOTE_WIDTH bytes, from NOTE_LEAST to NOTE_MOST. Of a device
  * buffer, the first note says that all of it has been copied to. */
 enum { NOTE_FILLED, NOTE_WIDTH, NOTE_LEAST, NOTE_MOST };
-enum { MOST_SPOILED_DEPTH = 3 };
 
 static void note_number(Host *host, State *state, const Expr *base, unsigned note, Wide number)
 {
@@ -40,12 +39,14 @@ static const Expr *count_reached(Host *host, const Guard *guard, const Expr *cou
 }
 
 /* The counter by which the store goes through its array, once in each iteration; or NULL. */
-static const Expr *filling_counter(const IndexedStore *store, const Iteration *iteration)
+static const Expr *filling_counter(const Host *host, const IndexedStore *store, const Iteration *iteration)
 {
     const Region *region = region_of(store->base);
     const Expr *offset = store->offset;
     if (region->escaped || store->base->id >= iteration->first_id || region->last_write != store->time ||
         region->write_before > iteration->start_time || !guard_extends(iteration->end->guard, store->guard))
+        return NULL;
+    if (region->kind == REGION_GLOBAL && host->globals_written > iteration->start_time)
         return NULL;
     if (store->bytes > 1 && (offset->op != OP_MUL || !expr_is(offset->args[1], store->bytes)))
         return NULL;
@@ -59,7 +60,7 @@ void host_note_fillings(Host *host, const Iteration *iteration, State *exits)
         const IndexedStore *store = &host->indexed_stores.items[i];
         if (store->time <= iteration->start_time)
             return;
-        const Expr *counter = filling_counter(store, iteration);
+        const Expr *counter = filling_counter(host, store, iteration);
         for (State *state = exits; state && counter; state = state->next) {
             const Expr *count = count_reached(host, state->guard, counter, iteration->changing);
             Range values = host_range(store->guard, store->value);
@@ -109,7 +110,7 @@ static Holding holding_by_cells(Host *host, State *state, const Expr *array, con
 bool host_upload(Host *host, State *state, const Expr *buffer, const Expr *array, const Expr *bytes)
 {
     Region *region = region_of(buffer);
-    if (!region || region->kind != REGION_DEVICE || !covers(bytes, region->bytes))
+    if (!region || region->kind != REGION_DEVICE || bytes != region->bytes)
         return false;
     const Region *source = region_of(array);
     Holding holding = source && source->kind != REGION_DEVICE ? holding_by_notes(state, array, bytes) : (Holding){0};
@@ -124,30 +125,6 @@ bool host_upload(Host *host, State *state, const Expr *buffer, const Expr *array
     return true;
 }
 
-static void spoil(const State *state, const Expr *pointer, unsigned depth)
-{
-    if (pointer->type != TYPE_PTR)
-        return;
-    for (unsigned i = 0; i < pointer->count; i++)
-        spoil(state, pointer->args[i], depth);
-    Region *region = region_of(pointer);
-    if (!region)
-        return;
-    region->is_spoiled = true;
-    if (!depth)
-        return;
-    Cells cells = state_cells(state, pointer);
-    VEC_EACH (cell, cells)
-        spoil(state, cell->value, depth - 1);
-    VEC_EACH (value, region->lost)
-        spoil(state, *value, depth - 1);
-}
-
-void host_spoil(const State *state, const Expr *pointer)
-{
-    spoil(state, pointer, MOST_SPOILED_DEPTH);
-}
-
 bool host_is_uploaded(const State *state, const Expr *buffer)
 {
     const Region *region = region_of(buffer);
@@ -157,5 +134,5 @@ bool host_is_uploaded(const State *state, const Expr *buffer)
 Holding host_holding(const Expr *buffer)
 {
     const Region *region = region_of(buffer);
-    return region->escaped || region->is_spoiled ? (Holding){0} : region->holding;
+    return region->escaped || region->last_write ? (Holding){0} : region->holding;
 }

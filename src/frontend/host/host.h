@@ -30,9 +30,8 @@ typedef struct {
     bool escaped;
     bool was_missed;                   /* a load has found no cell here */
     ExprList lost;                     /* what dropped cells held: it escapes if a load might have got it */
-    uint64_t last_write, write_before; /* by Host.time */
+    uint64_t last_write, write_before; /* by Host.time, or 0; an upload is no write */
     Holding holding;                   /* of device memory: all that was ever copied to it */
-    bool is_spoiled;                   /* something else may write it */
 } Region;
 
 /* The conditions of a path, newest first. Paths share their common start. */
@@ -131,15 +130,16 @@ typedef struct {
     Module *module;
     Exprs exprs;
     VEC(Routine *) routines, roots;
-    Lookup by_function, globals, unwrapped; /* the last holds what may not overflow */
-    const Expr *configuration;              /* a region for what <<<...>>> has set up */
+    Lookup by_function, globals, sums; /* the last: see host_may_wrap */
+    const Expr *configuration;         /* a region for what <<<...>>> has set up */
     VEC(Sighting) sightings;
     State *spares;
     HostCall *call;
     bool in_context;  /* follow calls into the functions that name kernels */
     ExprList escaped; /* the regions of host memory that have, in order */
     VEC(IndexedStore) indexed_stores;
-    uint64_t time; /* counts writes */
+    uint64_t time;            /* counts writes */
+    uint64_t globals_written; /* when something that is not followed last had the chance */
     int64_t budget;
 } Host;
 
@@ -214,8 +214,6 @@ typedef struct {
 void host_note_fillings(Host *host, const Iteration *iteration, State *exits);
 /* A copy to the device. False, with nothing changed, unless it fills a whole buffer with integers of known range. */
 bool host_upload(Host *host, State *state, const Expr *buffer, const Expr *array, const Expr *bytes);
-/* Device code may write what `pointer` points at, and what the pointers there do. */
-void host_spoil(const State *state, const Expr *pointer);
 bool host_is_uploaded(const State *state, const Expr *buffer);
 /* Of a buffer that was uploaded. To be asked once the run is over. */
 Holding host_holding(const Expr *buffer);
@@ -238,6 +236,8 @@ const Expr *host_value(Host *host, LLVMValueRef value);
 const Expr *host_constant_at(Host *host, LLVMValueRef constant, int64_t offset, Type type, uint64_t bytes);
 /* Any instruction but a phi, a call or a terminator. NULL if it has no value. */
 const Expr *host_compute(Host *host, State *state, LLVMValueRef inst);
+/* False only if each instruction that gave this sum or product of an ANY and a constant forbids signed overflow. */
+bool host_may_wrap(const Host *host, const Expr *expr);
 /* An unknown of an LLVM type. */
 const Expr *host_unknown_like(Host *host, LLVMValueRef value);
 const Expr *host_real(Host *host, Type type, double value);

@@ -190,7 +190,6 @@ static void note_write(Host *host, State *state, const Expr *base)
         return;
     region->write_before = region->last_write;
     region->last_write = ++host->time;
-    region->is_spoiled = true;
     remove_cells(state, cells_within(state, base, FIRST_NOTE, FIRST_NOTE + MOST_NOTES));
 }
 
@@ -330,6 +329,8 @@ static bool is_within(const Expr *base, Reach reach)
 
 static void drop_reachable(Host *host, State *state, Reach reach, const Expr *spared)
 {
+    if (reach == REACH_GLOBALS)
+        host->globals_written = ++host->time;
     for (uint32_t escapes = UINT32_MAX; escapes != host->escaped.count;) {
         uint32_t kept = 0;
         escapes = host->escaped.count;

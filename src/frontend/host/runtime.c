@@ -84,12 +84,12 @@ static Slice pass_pointer(Host *host, State *state, const Kernel *kernel, uint32
 {
     Slice slice = host_slice(host, pointer);
     const Region *region = slice.buffer ? region_of(slice.buffer) : NULL;
-    if (pointer->op == OP_ANY || (region && region->is_spoiled))
-        return slice;
-    unsigned width = slice.buffer && host_is_uploaded(state, slice.buffer) ? region->holding.width : 0;
-    Usage usage = usage_of_pointer(kernel, param, width ? width : 1);
+    bool may_hold = region && region->kind == REGION_DEVICE && !region->escaped;
+    unsigned width = may_hold && host_is_uploaded(state, slice.buffer) ? region->holding.width : 0;
+    Usage usage = may_hold ? usage_of_pointer(kernel, param, width ? width : 1) : USAGE_ANY;
+    /* Host memory escapes even if it is only read, for the pointers in it: some systems let a kernel reach it all. */
     if (usage == USAGE_ANY)
-        host_spoil(state, pointer);
+        host_forget(host, pointer);
     if (width && usage == USAGE_READS_ELEMENTS && slice.offset->op == OP_CONST && slice.offset->imm % width == 0)
         slice.holding.width = width;
     return slice;
@@ -111,7 +111,18 @@ static void read_arguments(Host *host, State *state, const Kernel *kernel, const
     /* A struct may hold pointers that are no params. */
     for (uint32_t i = 0; i < kernel->arguments.count; i++)
         if (kernel->arguments.items[i] == ARGUMENT_AGGREGATE)
-            host_spoil(state, read_at(host, state, addresses, (int64_t)i * POINTER_BYTES, TYPE_PTR));
+            host_expose(host, state, read_at(host, state, addresses, (int64_t)i * POINTER_BYTES, TYPE_PTR));
+}
+
+/* For a kernel whose params are not known. Where the list of addresses is not known either, all in it escapes. */
+static void expose_arguments(Host *host, State *state, const Expr *addresses)
+{
+    const Expr *list = addresses->op == OP_PTRADD ? addresses->args[0] : addresses;
+    Cells cells = state_cells(state, list);
+    VEC_EACH (cell, cells)
+        host_expose(host, state, cell->value);
+    if (!region_of(list) || region_of(list)->lost.count)
+        host_expose(host, state, addresses);
 }
 
 /* `count` is that of the arguments, where the call shows it. */
@@ -132,7 +143,7 @@ static void launch(Host *host, State *state, const Expr *function, const Expr *c
     Routine *stub = region && region->named_in ? routine_of(host, region->source) : NULL;
     if (!stub || !stub->kernel || (count && !expr_is(count, stub->kernel->arguments.count))) {
         host_forget(host, function);
-        host_spoil(state, addresses);
+        expose_arguments(host, state, addresses);
         return;
     }
     Sighting sighting = {stub, region->named_in, state->guard, {0}};

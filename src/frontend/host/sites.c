@@ -94,6 +94,8 @@ static void count_uses(Arena *arena, const Expr *expr, Lookup *uses)
     entry->value = is_new ? (void *)expr : uses;
     for (unsigned i = 0; i < expr->count && is_new; i++)
         count_uses(arena, expr->args[i], uses);
+    if (is_new && course_of(expr)) /* the facts about a counter will mention its start */
+        count_uses(arena, course_of(expr)->start, uses);
 }
 
 /* A choice between anything and an unknown that has no other use is just that unknown, as with a default value that
