@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_DEPTH = 400, MOST_GUESSES = 72, NODE_COST = 100, MOST_SCALED_ROWS = 200 };
+enum { MOST_DEPTH = 400, MOST_GUESSES = 72, NODE_COST = 100, MOST_SCALED_ROWS = 200, BRIEF_ALLOWANCE = 20 * 1000 };
 
 static uint32_t number_of(const Search *search, Term monomial)
 {
@@ -190,6 +190,29 @@ static Claim broken_claim(Search *search, Model *model, uint32_t *listed)
     return (Claim){.formula = lemma ? lemma : lemma_for_digits(search, model, TERM_GE)};
 }
 
+/* Whether the rows without products rule the comparison out. Products only make such a system slow to solve. */
+static bool linear_rows_refute(Search *search, Term comparison)
+{
+    if (!comparison || comparison->kind != TERM_GE || (comparison->traits & TRAIT_NONLINEAR))
+        return false;
+    for (uint32_t i = 0; i < term_size(comparison->args[0]); i++)
+        if (number_of(search, term_monomial(comparison->args[0], i)) == UINT32_MAX)
+            return false;
+    Arena scratch = {0};
+    VEC(Row) rows = {0};
+    add_row(search, comparison, 0);
+    for (uint32_t i = 0; i < search->rows.count; i++)
+        if (!(search->comparisons.items[i]->traits & TRAIT_NONLINEAR))
+            VEC_PUSH(&scratch, rows, search->rows.items[i]);
+    search->comparisons.count = --search->rows.count;
+    int64_t allowance = (int64_t)wide_min(*search->budget, BRIEF_ALLOWANCE), left = allowance;
+    Answer answer = linear_solve((LinearSystem){rows.items, rows.count, search->ranges.items, search->monomials.count},
+                                 &left, ARENA_ARRAY(&scratch, Wide, search->monomials.count), &search->conflict);
+    *search->budget -= allowance - left;
+    arena_free(&scratch);
+    return answer == ANSWER_IMPOSSIBLE;
+}
+
 /* What follows from a new equality's digits with no case left open, or nothing. */
 static Claim forced_digits(Search *search)
 {
@@ -203,7 +226,8 @@ static Claim forced_digits(Search *search)
             size_t closed = 0;
             search->is_shallow = true;
             for (; closed < COUNT_OF(rule.otherwise) &&
-                   explore_with(search, rule.otherwise[closed], 0) == ANSWER_IMPOSSIBLE;
+                   (linear_rows_refute(search, rule.briefly[closed]) ||
+                    explore_with(search, rule.otherwise[closed], 0) == ANSWER_IMPOSSIBLE);
                  closed++)
                 reasons |= search->conflict;
             search->is_shallow = false;
@@ -279,6 +303,12 @@ Answer algebra_solve(const Query *query, int64_t *budget)
     search.budget = budget;
     VEC_EACH (formula, query->formulas)
         assume(&search, *formula, 0);
+    TermList rounded = {0};
+    VEC_EACH (comparison, search.comparisons)
+        lemma_round(&search, *comparison, &rounded);
+    VEC_EACH (bound, rounded)
+        if ((*bound)->kind == TERM_GE && !search_knows(&search, *bound))
+            assume(&search, *bound, 0);
     scale_rows(&search, 0);
     Answer answer = explore(&search);
     arena_free(&search.arena);

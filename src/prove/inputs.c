@@ -242,6 +242,17 @@ Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Ter
     return term_substitute(subject.terms, &substitution, term);
 }
 
+/* Whether it mentions an input that only its type bounds from above. */
+static bool mentions_open_input(Term term)
+{
+    if (term_is_free_input(term))
+        return term->range.hi >= INT32_MAX;
+    for (uint32_t i = 0; i < term->count && term->kind != TERM_MOD && !term_is_formula(term); i++)
+        if (mentions_open_input(term->args[i]))
+            return true;
+    return false;
+}
+
 /* The values of `variable` that the formula allows; may be too many. An upper bound that comes only from the type of
  * another input is left out, since it would pass for a stated one and keep size limits away. */
 static Range allowed_by(Terms *terms, Term formula, Term variable)
@@ -264,10 +275,12 @@ static Range allowed_by(Terms *terms, Term formula, Term variable)
             continue;
         for (int sign = 1; formula->kind != TERM_NE && sign >= (formula->kind == TERM_EQ ? -1 : 1); sign -= 2) {
             Wide coef = sign * term_coef(sum, i);
-            Wide most = range_scale(term_add_scaled(terms, sum, -term_coef(sum, i), variable)->range, sign).hi;
+            Term rest = term_add_scaled(terms, sum, -term_coef(sum, i), variable);
+            Wide most = range_scale(rest->range, sign).hi;
             if (coef > 0 && !wide_is_huge(most))
                 range.lo = wide_max(range.lo, wide_div_up(-most, coef));
-            else if (!wide_is_huge(most) && (term_size(sum) == 1 || most < WIDE_BIT(30)))
+            else if (!wide_is_huge(most) && (term_size(sum) == 1 || most < WIDE_BIT(16) ||
+                                             (most < WIDE_BIT(30) && !mentions_open_input(rest))))
                 range.hi = wide_min(range.hi, wide_div(most, -coef));
         }
     }

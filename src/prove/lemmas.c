@@ -198,7 +198,8 @@ static bool is_too_small(Wide a, Wide b, Wide product)
 static DigitRule digit_rule(Terms *terms, Term stride, Term digit)
 {
     DigitRule rule = {{term_le(terms, stride, terms->zero)},
-                      term_and(terms, term_is_zero(terms, digit), term_is_zero(terms, term_mul(terms, stride, digit)))};
+                      term_and(terms, term_is_zero(terms, digit), term_is_zero(terms, term_mul(terms, stride, digit))),
+                      {NULL}};
     for (int side = 0; side < 2; side++) {
         Term excess = term_plus(terms, term_scale(terms, digit, side ? -1 : 1), -1);
         excess = term_shrink(terms, excess, term_content(excess));
@@ -239,11 +240,17 @@ bool lemma_digit_rule(Search *search, Term equality, uint32_t number, DigitRule 
     if (is_explained(search, strides))
         return false;
     VEC_EACH (stride, *strides) {
-        Term rest = term_divide(terms, sum, stride->stride).rest;
         if (is_lone(*stride) || number--)
             continue;
+        Division parts = term_divide(terms, sum, stride->stride);
+        Term rest = parts.rest;
+        Wide times = term_coef(parts.quotient, 0) / term_coef(stride->digit, 0);
         *rule = digit_rule(terms, stride->stride, stride->digit);
         rule->follows = term_and(terms, term_is_zero(terms, stride->digit), term_is_zero(terms, rest));
+        /* The equality is times * stride * digit + rest = 0. */
+        Term step = term_scale(terms, stride->stride, wide_abs(times));
+        rule->briefly[times > 0 ? 1 : 2] = term_le(terms, rest, term_scale(terms, step, -1));
+        rule->briefly[times > 0 ? 2 : 1] = term_le(terms, step, rest);
         return true;
     }
     return false;
@@ -339,6 +346,40 @@ void lemma_divide(Search *search, Term comparison, TermList *bounds)
         if (parts.rest->range.hi <= 0)
             VEC_PUSH(&search->arena, *bounds, term_lt(terms, quotient, parts.quotient));
     }
+}
+
+/* From sum >= 0, for a sum in which `multiple` is one of `of`. Parts with few values are taken at their largest. */
+static Term rounded_bound(Terms *terms, Term sum, Term multiple, Wide of)
+{
+    enum { FEW_VALUES = 1024 };
+    Wide unit = 0, most = term_constant(sum), coefs[term_size(sum) + 1];
+    bool has_multiple = false;
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        Term monomial = term_monomial(sum, i);
+        bool has_few = monomial != multiple && monomial->range.hi - monomial->range.lo <= FEW_VALUES;
+        has_multiple |= monomial == multiple;
+        coefs[i] = has_few ? 0 : term_coef(sum, i);
+        most = wide_clamp(most + (has_few ? range_scale(monomial->range, term_coef(sum, i)).hi : 0));
+        unit = wide_gcd(unit, wide_mul(coefs[i], monomial == multiple ? of : 1));
+    }
+    if (!has_multiple || wide_is_huge(most) || wide_is_huge(wide_mul(unit, of)) || !wide_mod(most, unit))
+        return terms->truth;
+    return term_nonnegative(terms, term_with_coefs(terms, sum, coefs, most - wide_mod(most, unit)));
+}
+
+void lemma_round(Search *search, Term comparison, TermList *rounded)
+{
+    Terms *terms = search->terms;
+    Term rest = comparison->kind == TERM_GE && term_size(comparison->args[0]) == 1
+                    ? term_monomial(comparison->args[0], 0)
+                    : NULL;
+    if (!rest || rest->kind != TERM_MOD || rest->args[0]->kind != TERM_APPLY || rest->args[1]->range.lo < 1 ||
+        !term_is_const(rest->args[1]) || comparison != term_is_zero(terms, rest))
+        return;
+    VEC_EACH (other, search->comparisons)
+        if ((*other)->kind == TERM_GE && ((*other)->symbols & rest->symbols))
+            VEC_PUSH(&search->arena, *rounded,
+                     rounded_bound(terms, (*other)->args[0], rest->args[0], rest->args[1]->value));
 }
 
 /* A comparison that is known stays true when it is multiplied by a factor. */
