@@ -89,12 +89,18 @@ void *vec_grown(Arena *arena, void *items, uint32_t count, uint32_t *capacity, s
     return count ? memcpy(grown, items, count * item_size) : grown;
 }
 
+bool strings_have(Strings strings, const char *text)
+{
+    VEC_EACH (known, strings)
+        if (strcmp(*known, text) == 0)
+            return true;
+    return false;
+}
+
 void strings_add_once(Arena *arena, Strings *strings, const char *text)
 {
-    VEC_EACH (present, *strings)
-        if (strcmp(*present, text) == 0)
-            return;
-    VEC_PUSH(arena, *strings, text);
+    if (!strings_have(*strings, text))
+        VEC_PUSH(arena, *strings, text);
 }
 
 const char *strings_join(Arena *arena, Strings strings, const char *separator)

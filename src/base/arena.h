@@ -52,5 +52,6 @@ void *vec_grown(Arena *arena, void *items, uint32_t count, uint32_t *capacity, s
 typedef VEC(const char *) Strings;
 
 /* Appends `text` unless an equal string is there. */
+bool strings_have(Strings strings, const char *text);
 void strings_add_once(Arena *arena, Strings *strings, const char *text);
 const char *strings_join(Arena *arena, Strings strings, const char *separator);

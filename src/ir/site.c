@@ -230,6 +230,9 @@ static bool is_shapeless(const Expr *expr)
 {
     if (expr->op == OP_MUL && expr->args[1]->op == OP_CONST)
         return false;
+    for (unsigned arm = 1; expr->op == OP_SELECT && expr->args[0]->op == OP_ANY && arm < 3; arm++)
+        if (expr->args[arm]->op != OP_CONST && is_shapeless(expr->args[arm]))
+            return true;
     bool shapeless = expr->op == OP_ANY || expr->op == OP_CONST || (expr->op >= OP_ADD && expr->op <= OP_SDIV) ||
                      expr->op == OP_TRUNC;
     for (unsigned i = 0; i < expr->count && shapeless; i++)

@@ -353,16 +353,16 @@ static Term rounded_bound(Terms *terms, Term sum, Term multiple, Wide of)
 {
     enum { FEW_VALUES = 1024 };
     Wide unit = 0, most = term_constant(sum), coefs[term_size(sum) + 1];
-    bool has_multiple = false;
+
     for (uint32_t i = 0; i < term_size(sum); i++) {
         Term monomial = term_monomial(sum, i);
         bool has_few = monomial != multiple && monomial->range.hi - monomial->range.lo <= FEW_VALUES;
-        has_multiple |= monomial == multiple;
+
         coefs[i] = has_few ? 0 : term_coef(sum, i);
         most = wide_clamp(most + (has_few ? range_scale(monomial->range, term_coef(sum, i)).hi : 0));
         unit = wide_gcd(unit, wide_mul(coefs[i], monomial == multiple ? of : 1));
     }
-    if (!has_multiple || wide_is_huge(most) || wide_is_huge(wide_mul(unit, of)) || !wide_mod(most, unit))
+    if (wide_is_huge(most) || wide_is_huge(wide_mul(unit, of)) || !wide_mod(most, unit))
         return terms->truth;
     return term_nonnegative(terms, term_with_coefs(terms, sum, coefs, most - wide_mod(most, unit)));
 }
@@ -374,12 +374,23 @@ void lemma_round(Search *search, Term comparison, TermList *rounded)
                     ? term_monomial(comparison->args[0], 0)
                     : NULL;
     if (!rest || rest->kind != TERM_MOD || rest->args[0]->kind != TERM_APPLY || rest->args[1]->range.lo < 1 ||
-        !term_is_const(rest->args[1]) || comparison != term_is_zero(terms, rest))
+        comparison != term_is_zero(terms, rest))
         return;
-    VEC_EACH (other, search->comparisons)
-        if ((*other)->kind == TERM_GE && ((*other)->symbols & rest->symbols))
+    Term multiple = rest->args[0], of = rest->args[1];
+    VEC_EACH (other, search->comparisons) {
+        Term sum = (*other)->kind == TERM_GE ? (*other)->args[0] : terms->zero,
+             times = term_divide(terms, sum, multiple).quotient;
+        if (!term_is_const(times) || !times->value)
+            continue;
+        if (term_is_const(of))
+            VEC_PUSH(&search->arena, *rounded, rounded_bound(terms, sum, multiple, of->value));
+        else if (sum->traits & TRAIT_NONLINEAR)
             VEC_PUSH(&search->arena, *rounded,
-                     rounded_bound(terms, (*other)->args[0], rest->args[0], rest->args[1]->value));
+                     term_nonnegative(
+                         terms, term_add_scaled(
+                                    terms, sum, times->value,
+                                    term_sub(terms, term_mul(terms, of, term_div(terms, multiple, of)), multiple))));
+    }
 }
 
 /* A comparison that is known stays true when it is multiplied by a factor. */

@@ -52,7 +52,7 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model);
 void set_reciprocals(const Summary *summary, uint64_t *params);
 /* A model of what is assumed and of `wanted`, near the wishes: a value for each input, by number, or NULL. */
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model);
-/* A model of the formulas and one more. */
+/* Whether the formulas and one more can hold. `model` may be NULL. */
 Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, Model *model);
 /* Gives the params that a doubt leaves open different values, so that two threads compute different ones. */
 void vary_open_params(const Summary *summary, const Doubt *doubt, Input *input);

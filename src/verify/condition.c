@@ -88,7 +88,7 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
     default:
         if (is_pinned(all, condition.index))
             return NULL;
-        if (condition.kind == CONDITION_AT_LEAST &&
+        if ((condition.kind == CONDITION_AT_LEAST || condition.index < INPUT_FIRST_PARAM) &&
             condition.value == inputs_get(&subject->declared, condition.index)->range.hi)
             return arena_printf(arena, "%s == %s", name, value);
         return arena_printf(arena, condition.kind == CONDITION_MULTIPLE ? "%s %% %s == 0" : "%s >= %s", name, value);

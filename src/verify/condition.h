@@ -25,7 +25,8 @@ typedef struct {
     uint32_t index;
     Wide value;
     Term formula;
-    const char *text; /* of a relation, if its formula would not read well */
+    bool limits_trips; /* of a relation: it lets a loop that strides by the grid run only once or twice */
+    const char *text;  /* of a relation, if its formula would not read well */
 } Condition;
 
 typedef VEC(Condition) Conditions;

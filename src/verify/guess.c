@@ -6,6 +6,7 @@
 
 enum {
     MOST_TRIES = 160,
+    FEW_TRIES = 40,
     LARGEST_MULTIPLE = 1024,
     SMALL_BOUND = 64,
     MOST_PAIRED = 8,
@@ -24,8 +25,6 @@ typedef struct {
     Term ample, busy;     /* it does so in a launch worth having; a thread past the first does */
     VEC(Model *) models;
     uint32_t tries;
-    bool flattens; /* a dimension whose group id is read may have one group */
-
 } Guesser;
 
 static Term contents_formula(Guesser *guesser, Condition condition)
@@ -65,13 +64,11 @@ static Term formula_of(Guesser *guesser, Conditions set)
                     inputs_translate(subject->subject, &subject->declared, &guesser->summary->inputs, on_inputs));
 }
 
+/* The first sets are the likeliest, and get the most effort. */
 static Answer ask(Guesser *guesser, TermList formulas, Term extra, Model *model)
 {
-    formulas.capacity = formulas.count;
-    VEC_PUSH(guesser->terms->arena, formulas, extra);
-    /* The first sets are the likeliest. */
-    return decide(guesser->summary->deciders, &(Query){guesser->terms, formulas, model, false},
-                  model && guesser->tries <= 2 ? EFFORT_ALGEBRA : EFFORT_SHORT);
+    return solve_with(guesser->subject, formulas, extra, model && guesser->tries <= 2 ? EFFORT_ALGEBRA : EFFORT_SHORT,
+                      model);
 }
 
 static bool rules_out(Guesser *guesser, Term formula)
@@ -80,7 +77,6 @@ static bool rules_out(Guesser *guesser, Term formula)
         if (model_value(*model, formula))
             return false;
     Model *model = ARENA_NEW(guesser->terms->arena, Model);
-    *model = (Model){.terms = guesser->terms, .arena = guesser->terms->arena};
     guesser->tries++;
     Answer answer = ask(guesser, guesser->doubt->formulas, formula, model);
     if (answer == ANSWER_POSSIBLE)
@@ -127,43 +123,49 @@ static Conditions base_conditions(Guesser *guesser)
     return base;
 }
 
+/* Adds the shape, unless the inputs cannot have it. */
+static void add_shape(Guesser *guesser, Alternatives *shapes, const uint16_t sizes[3])
+{
+    Arena *arena = guesser->terms->arena;
+    Conditions shape = {0};
+    for (uint32_t d = 0; d < 3; d++) {
+        Term input = guesser->summary->inputs.local_size[d];
+        if (is_mentioned(guesser, d) ? sizes[d] < input->range.lo : sizes[d] > 1 && input == guesser->terms->one)
+            return;
+        Wide size = wide_min(sizes[d], input->range.hi);
+        for (ConditionKind kind = CONDITION_AT_LEAST; kind <= CONDITION_MULTIPLE && is_mentioned(guesser, d); kind++)
+            if (size > 1 || kind == CONDITION_AT_MOST)
+                VEC_PUSH(arena, shape, (Condition){.kind = kind, .index = d, .value = size});
+    }
+    if (shape.count)
+        VEC_PUSH(arena, *shapes, shape);
+}
+
 static Alternatives group_shapes(Guesser *guesser)
 {
-    static const uint16_t SHAPES[][3] = {{256, 1, 1}, {32, 8, 1},   {16, 16, 1}, {128, 1, 1}, {64, 1, 1}, {32, 1, 1},
-                                         {32, 32, 1}, {1024, 1, 1}, {512, 1, 1}, {32, 4, 1},  {32, 2, 1}, {8, 8, 1},
-                                         {16, 4, 1},  {16, 8, 1},   {64, 4, 1},  {32, 16, 1}, {4, 4, 4},  {64, 2, 1},
-                                         {16, 1, 1},  {8, 1, 1},    {1, 64, 1}};
+    static const uint16_t SHAPES[][3] = {{256, 1, 1}, {32, 8, 1},  {16, 16, 1},  {128, 1, 1}, {64, 1, 1},
+                                         {32, 1, 1},  {32, 32, 1}, {1024, 1, 1}, {512, 1, 1}, {32, 4, 1},
+                                         {32, 2, 1},  {8, 8, 1},   {16, 4, 1},   {16, 8, 1},  {64, 4, 1},
+                                         {32, 16, 1}, {4, 4, 4},   {64, 2, 1},   {16, 1, 1},  {8, 1, 1}};
     Arena *arena = guesser->terms->arena;
     Alternatives shapes = {0};
     VEC_PUSH(arena, shapes, (Conditions){0});
-    for (size_t s = 0; s < COUNT_OF(SHAPES); s++) {
-        Conditions shape = {0};
-        bool fits = true;
-        for (uint32_t d = 0; d < 3; d++) {
-            Wide size = SHAPES[s][d];
-            Term input = guesser->summary->inputs.local_size[d];
-            if (!is_mentioned(guesser, d)) {
-                fits &= size == 1 || input != guesser->terms->one;
-                continue;
-            }
-            fits &= size >= input->range.lo;
-            size = wide_min(size, input->range.hi);
-            for (ConditionKind kind = CONDITION_AT_LEAST; kind <= CONDITION_MULTIPLE; kind++)
-                if (size > 1 || kind == CONDITION_AT_MOST)
-                    VEC_PUSH(arena, shape, (Condition){.kind = kind, .index = d, .value = size});
-        }
-        if (fits && shape.count)
-            VEC_PUSH(arena, shapes, shape);
-    }
+    for (size_t s = 0; s < COUNT_OF(SHAPES); s++)
+        add_shape(guesser, &shapes, SHAPES[s]);
     return shapes;
 }
 
-static void add_relation(Guesser *guesser, Alternatives *extras, Term formula, const char *text)
+static void add_relation(const Guesser *guesser, Alternatives *extras, Term formula, const char *text)
 {
     if (formula != guesser->terms->truth && formula != guesser->terms->falsity)
         VEC_PUSH(
             guesser->terms->arena, *extras,
             of_one(guesser->terms->arena, (Condition){.kind = CONDITION_RELATION, .formula = formula, .text = text}));
+}
+
+static Term is_multiple_of(Terms *terms, Term number, Term of)
+{
+    return term_is_zero(terms, term_mod(terms, number, of));
 }
 
 static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param)
@@ -177,17 +179,20 @@ static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param
             continue;
         add_relation(guesser, extras, term_le(terms, local, x), NULL);
         if (!term_is_const(local)) {
-            add_relation(guesser, extras, term_is_zero(terms, term_mod(terms, x, local)),
+            add_relation(guesser, extras, is_multiple_of(terms, x, local),
                          arena_printf(terms->arena, "%s %% %s == 0", x->symbol->name, local->symbol->name));
             add_relation(guesser, extras, term_eq(terms, x, local), NULL);
         }
         add_relation(guesser, extras, term_le(terms, global, x), NULL);
         /* A loop that strides by the grid may be meant to run once. */
         Term all = term_mul(terms, inputs_threads(terms, declared), declared->num_groups[d]);
+        uint32_t first = extras->count;
         for (Wide each = 2;
              each >= 1 && guesser->doubt->rule == RULE_RACE && (guesser->doubt->formulas.items[0]->traits & TRAIT_LOOP);
              each--)
             add_relation(guesser, extras, term_le(terms, x, term_scale(terms, all, each)), NULL);
+        for (uint32_t i = first; i < extras->count; i++)
+            extras->items[i].items[0].limits_trips = true;
     }
 }
 
@@ -224,6 +229,41 @@ static bool is_scatter(const Doubt *doubt)
     return doubt->rule == RULE_RACE && doubt->accesses[0] && (doubt->accesses[0]->offset->traits & TRAIT_DATA);
 }
 
+static void find_remainders(const Guesser *guesser, Term term, Alternatives *found)
+{
+    Terms *terms = guesser->terms;
+    if (!(term->traits & TRAIT_NONLINEAR))
+        return;
+    for (uint32_t i = 0; i < term->count; i++)
+        find_remainders(guesser, term->args[i], found);
+    if (term->kind != TERM_MOD || (term->args[1]->traits & TRAITS_VARYING) || (term->args[0]->traits & TRAIT_NONLINEAR))
+        return;
+    Term most =
+        summary_bound_in_inputs((Summary *)guesser->summary, guesser->doubt->accesses[0]->event.guard, term->args[0]);
+    Term fits = most ? inputs_translate(guesser->subject->subject, &guesser->summary->inputs,
+                                        &guesser->subject->declared, term_lt(terms, most, term->args[1]))
+                     : NULL;
+    VEC_EACH (known, *found)
+        fits = known->items[0].formula == fits ? NULL : fits;
+    if (fits)
+        add_relation(guesser, found, fits, NULL);
+}
+
+/* Distinct indices keep a scatter's threads apart only if the remainder that chooses among them never starts again. */
+static void add_scatter_conditions(Guesser *guesser, Alternatives *extras)
+{
+    Arena *arena = guesser->terms->arena;
+    Alternatives remainders = {0};
+    uint32_t distinct = extras->count;
+    add_contents(guesser, extras);
+    if (extras->count > distinct)
+        find_remainders(guesser, guesser->doubt->accesses[0]->offset, &remainders);
+    VEC_EACH (remainder, remainders) {
+        Conditions both = joined(arena, extras->items[distinct], *remainder);
+        VEC_PUSH(arena, *extras, both);
+    }
+}
+
 static Conditions all_multiples(const Guesser *guesser)
 {
     Conditions multiples = {0};
@@ -241,7 +281,7 @@ static Alternatives extra_conditions(Guesser *guesser)
     Conditions multiples = all_multiples(guesser), powers = {0};
     bool contents_first = is_scatter(guesser->doubt);
     if (contents_first)
-        add_contents(guesser, &extras);
+        add_scatter_conditions(guesser, &extras);
     VEC_PUSH(arena, extras, (Conditions){0});
     VEC_EACH (param, guesser->params)
         VEC_PUSH(arena, powers, (Condition){.kind = CONDITION_POWER_OF_TWO, .index = *param});
@@ -367,11 +407,19 @@ static bool is_flatness(Condition condition)
            condition.value == 1;
 }
 
+/* A kernel with launch bounds is meant for groups of that size, and the proof is far easier if they have it. */
+static bool is_meant_size(const Guesser *guesser, Condition condition)
+{
+    return condition.kind == CONDITION_AT_LEAST && condition.index == INPUT_LOCAL_SIZE &&
+           condition.value == guesser->summary->kernel->max_threads;
+}
+
 static Conditions without_needless(Guesser *guesser, Conditions set, bool flatness)
 {
     for (uint32_t i = 0; i < set.count;) {
         Conditions without = conditions_without(guesser->terms->arena, set, i, i + 1);
-        if (is_flatness(set.items[i]) == flatness && suffices(guesser, without))
+        if (is_flatness(set.items[i]) == flatness && !is_meant_size(guesser, set.items[i]) &&
+            suffices(guesser, without))
             set = without;
         else
             i++;
@@ -379,12 +427,35 @@ static Conditions without_needless(Guesser *guesser, Conditions set, bool flatne
     return set;
 }
 
+/* That a param is a multiple of the group's size may hold only because the size was set, and hide a smaller factor. */
+static void prefer_constant_multiple(Guesser *guesser, Conditions set, Condition *condition)
+{
+    const Inputs *declared = &guesser->subject->declared;
+    Condition relation = *condition;
+    VEC_EACH (size, set) {
+        for (uint32_t i = 0;
+             size->kind == CONDITION_AT_MOST && size->index < INPUT_NUM_GROUPS && i < guesser->params.count; i++) {
+            uint32_t param = guesser->params.items[i];
+            if (relation.formula !=
+                is_multiple_of(guesser->terms, inputs_get(declared, param), declared->local_size[size->index]))
+                continue;
+            *condition = (Condition){.kind = CONDITION_MULTIPLE, .index = param, .value = size->value / 2};
+            if (condition->value < 2 || !suffices(guesser, set))
+                *condition = relation;
+            return;
+        }
+    }
+}
+
 static Conditions minimised(Guesser *guesser, Conditions set)
 {
+    VEC_EACH (condition, set)
+        if (condition->kind == CONDITION_RELATION)
+            prefer_constant_multiple(guesser, set, condition);
     qsort(set.items, set.count, sizeof(Condition), by_kind);
     set = without_needless(guesser, set, false);
     VEC_EACH (condition, set)
-        if (!is_flatness(*condition))
+        if (!is_flatness(*condition) && !is_meant_size(guesser, *condition))
             weaken(guesser, set, condition);
     return without_needless(guesser, set, true);
 }
@@ -394,14 +465,14 @@ static Term if_possible(Guesser *guesser, Term wish)
     return ask(guesser, guesser->lively, wish, NULL) == ANSWER_IMPOSSIBLE ? guesser->terms->truth : wish;
 }
 
-static void find_liveliness(Guesser *guesser)
+static void find_liveliness(Guesser *guesser, bool flattens)
 {
     Terms *terms = guesser->terms;
     const Summary *summary = guesser->summary;
     Term guard = guesser->doubt->accesses[0] ? guesser->doubt->accesses[0]->event.guard : terms->truth;
     guesser->lively = (TermList){0};
     summary_context(summary, guard, NULL, 0, &guesser->lively);
-    guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary, !guesser->flattens));
+    guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary, !flattens));
     Term roomy = guesser->ample;
     VEC_EACH (param, guesser->params)
         roomy = term_and(terms, roomy, term_lt(terms, terms->one, inputs_get(&summary->inputs, *param)));
@@ -420,7 +491,7 @@ static bool is_lively(Guesser *guesser, Conditions set, Conditions on_arguments)
                 ANSWER_IMPOSSIBLE);
 }
 
-/* The last resort: one group in one dimension of a grid that has several. */
+/* One group in one dimension of a grid that has several. */
 static Alternatives flat_grids(Guesser *guesser)
 {
     Arena *arena = guesser->terms->arena;
@@ -434,15 +505,26 @@ static Alternatives flat_grids(Guesser *guesser)
     return grids;
 }
 
-static Conditions first_sufficient(Guesser *guesser, Conditions base, Alternatives extras, Alternatives shapes,
-                                   Alternatives chains)
+/* The sets that have `base` and one of each list. */
+typedef struct {
+    Conditions base;
+    Alternatives extras, shapes, chains;
+    uint32_t tries; /* that it may take */
+    bool flattens;  /* a dimension whose group id is read may have one group */
+} Family;
+
+static Conditions first_sufficient(Guesser *guesser, const Family *family)
 {
     Arena *arena = guesser->terms->arena;
-    find_liveliness(guesser);
-    VEC_EACH (extra, extras) {
-        VEC_EACH (shape, shapes) {
-            for (uint32_t i = 0; i < chains.count && guesser->tries < MOST_TRIES; i++) {
-                Conditions set = joined(arena, joined(arena, joined(arena, base, *extra), *shape), chains.items[i]);
+    if (!family->extras.count || !family->shapes.count)
+        return (Conditions){0};
+    uint32_t most_tries = guesser->tries + family->tries;
+    find_liveliness(guesser, family->flattens);
+    VEC_EACH (extra, family->extras) {
+        VEC_EACH (shape, family->shapes) {
+            for (uint32_t i = 0; i < family->chains.count && guesser->tries < most_tries; i++) {
+                Conditions set =
+                    joined(arena, joined(arena, joined(arena, family->base, *extra), *shape), family->chains.items[i]);
                 if (set.count && suffices(guesser, set) && is_lively(guesser, set, *extra))
                     return minimised(guesser, set);
             }
@@ -461,6 +543,37 @@ static bool has_derived_grid(const Summary *summary)
     return false;
 }
 
+/* The more a family confines the launch, the later it comes. */
+static Conditions search_families(Guesser *guesser)
+{
+    Arena *arena = guesser->terms->arena;
+    const Doubt *doubt = guesser->doubt;
+    Alternatives none = {&(Conditions){0}, 1, 1}, chains = {0}, multiples = {0}, contents = {0}, columns = {0};
+    if (doubt->rule == RULE_RACE && !doubt->gap &&
+        !guesser->summary->inputs.contents[doubt->accesses[0]->object].strides)
+        chains = stride_conditions(guesser->subject, guesser->summary, doubt->accesses);
+    if (chains.count && has_derived_grid(guesser->summary))
+        VEC_PUSH(arena, multiples, all_multiples(guesser));
+    VEC_PUSH(arena, chains, (Conditions){0});
+    if (is_scatter(doubt))
+        add_contents(guesser, &contents);
+    add_shape(guesser, &columns, (const uint16_t[]){1, 64, 1});
+    Alternatives shapes = group_shapes(guesser);
+    Conditions base = base_conditions(guesser),
+               scattered = contents.count ? joined(arena, base, contents.items[0]) : base;
+    const Family families[] = {
+        {base, multiples, none, none, FEW_TRIES, false},
+        {base, extra_conditions(guesser), shapes, chains, MOST_TRIES, false},
+
+        {base, none, columns, chains, FEW_TRIES, false},
+        {scattered, flat_grids(guesser), shapes, chains, FEW_TRIES, true},
+    };
+    Conditions found = {0};
+    for (size_t i = 0; i < COUNT_OF(families) && !found.count; i++)
+        found = first_sufficient(guesser, &families[i]);
+    return found;
+}
+
 static Conditions guess_for_whole(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Arena *arena = summary->terms->arena;
@@ -473,26 +586,7 @@ static Conditions guess_for_whole(Case *subject, const Summary *summary, const D
         if (is_mentioned(&guesser, i) && inputs_get(&summary->inputs, i)->symbol->index == i - INPUT_FIRST_PARAM &&
             inputs_get(&summary->inputs, i)->range.hi > 1)
             VEC_PUSH(arena, guesser.params, i);
-    Conditions base = base_conditions(&guesser);
-    Alternatives shapes = group_shapes(&guesser), chains = {0};
-    if (doubt->rule == RULE_RACE && !doubt->gap && !summary->inputs.contents[doubt->accesses[0]->object].strides)
-        chains = stride_conditions(subject, summary, doubt->accesses);
-    VEC_PUSH(arena, chains, (Conditions){0});
-    Alternatives none = {&(Conditions){0}, 1, 1}, multiples = {(Conditions[]){all_multiples(&guesser)}, 1, 1};
-    Conditions found = chains.count > 1 && has_derived_grid(summary)
-                           ? first_sufficient(&guesser, base, multiples, none, none)
-                           : (Conditions){0};
-    if (!found.count)
-        found = first_sufficient(&guesser, base, extra_conditions(&guesser), shapes, chains);
-    if (found.count)
-        return found;
-    Alternatives contents = {0};
-    if (is_scatter(doubt))
-        add_contents(&guesser, &contents);
-    base = contents.count ? joined(arena, base, contents.items[0]) : base;
-    guesser.flattens = true;
-    guesser.tries = MOST_TRIES - MOST_TRIES / 4;
-    return first_sufficient(&guesser, base, flat_grids(&guesser), shapes, chains);
+    return search_families(&guesser);
 }
 
 /* Threads may miss a barrier for several reasons, each with a condition of its own. The next round meets the next. */

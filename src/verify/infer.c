@@ -131,6 +131,15 @@ static Obligations *with_values(Case *subject, const Doubt *doubt, Conditions co
     return next;
 }
 
+/* Iterations that overlap often write the same values, which is better news than that there may be only one. */
+static bool limits_trips(Conditions conditions)
+{
+    VEC_EACH (condition, conditions)
+        if (condition->limits_trips)
+            return true;
+    return false;
+}
+
 static bool is_like_finding(const Case *subject, const Doubt *doubt)
 {
     VEC_EACH (finding, subject->outcome->findings)
@@ -158,11 +167,14 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
 {
     for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
         Conditions more = next_conditions(subject, failed, !round);
+        Obligations *next =
+            !more.count || limits_trips(more) ? with_values(subject, failed->doubts.items, *conditions, goal) : NULL;
+        more.count = next ? 0 : more.count;
         VEC_EACH (condition, more)
             if (!has_condition(*conditions, condition->kind, *condition))
                 VEC_PUSH(failed->terms->arena, *conditions, *condition);
-        Obligations *next = more.count ? attempt_under(subject, *conditions, *goal)
-                                       : with_values(subject, failed->doubts.items, *conditions, goal);
+        if (more.count)
+            next = attempt_under(subject, *conditions, *goal);
         if (!next) {
             next = past_doubt(subject, failed, *conditions, *goal);
             if (!*stuck || (!next && failed->doubts.items[0].rule == RULE_RACE && first_doubt_shows(subject, failed)))

@@ -96,7 +96,8 @@ Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, M
     Terms *terms = subject->subject.terms;
     formulas.capacity = formulas.count;
     VEC_PUSH(terms->arena, formulas, extra);
-    *model = (Model){.terms = terms, .arena = terms->arena};
+    if (model)
+        *model = (Model){.terms = terms, .arena = terms->arena};
     return decide(subject->subject.deciders, &(Query){terms, formulas, model, false}, effort);
 }
 

@@ -97,10 +97,7 @@ static void record(Survey *survey, const Site *site, Judgement judgement)
 
 static bool is_listed(const Survey *survey, const Strings *places, const Site *site)
 {
-    VEC_EACH (place, *places)
-        if (strcmp(*place, site_place(survey->arena, site)) == 0)
-            return true;
-    return false;
+    return strings_have(*places, site_place(survey->arena, site));
 }
 
 /* The runtime refuses these, and no thread runs. */
@@ -329,6 +326,19 @@ static void examine_launcher(Survey *survey, const Launcher *launcher, const Out
             examine_site(survey, (Cover){.site = site, .proof = proof});
 }
 
+/* One site may need `n > 0`, and another only `n >= 0`. */
+static Strings without_weaker_signs(Arena *arena, Strings conditions)
+{
+    Strings kept = {0};
+    VEC_EACH (text, conditions) {
+        const char *sign = strstr(*text, " >= 0");
+        if (!sign || !strings_have(conditions, arena_printf(arena, "%.*s > 0%s", (int)(sign - *text), *text,
+                                                            sign + strlen(" >= 0"))))
+            VEC_PUSH(arena, kept, *text);
+    }
+    return kept;
+}
+
 static Judgement conclude(Survey *survey, Judgement general)
 {
     Judgement result = survey->worst;
@@ -354,7 +364,7 @@ static Judgement conclude(Survey *survey, Judgement general)
         result = (Judgement){*survey->covers.items[0].proof, {survey->kernel, *survey->problem, true}};
     result.instance.problem.is_at_site = !is_general;
     result.instance.problem.semantics = survey->problem->semantics;
-    result.outcome.safe_if = survey->safe_if;
+    result.outcome.safe_if = without_weaker_signs(survey->arena, survey->safe_if);
     result.outcome.assumptions = covers_assumptions(survey->arena, survey->kernel, survey->covers);
     VEC_EACH (cover, survey->covers)
         for (uint32_t i = 0; cover->proof->verdict == VERDICT_VERIFIED && i < cover->proof->notes.count; i++)
