@@ -2,12 +2,12 @@
  *
  * Accesses whose offsets differ by constants form a family, and a run of a family has a hull: one access that
  * stands for them all. Hulls are tried first, and halved only where that fails, so that most pairs are never met. */
-#include "prove/layout.h"
-#include "prove/phase.h"
+#include "prove/race.h"
 
 #include <stdlib.h>
 
-typedef enum { PAIRING_IN_GROUP, PAIRING_ACROSS_GROUPS } Pairing;
+#include "prove/layout.h"
+#include "prove/phase.h"
 
 typedef struct {
     const Access *access;
@@ -26,16 +26,7 @@ typedef struct Run {
     bool is_family;
 } Run;
 
-typedef struct {
-    Obligations *obligations;
-    Terms *terms;
-    Pairing pairing;
-    TwinKind kind;
-    State clock;
-    bool has_partial_meetings, has_warp_syncs;
-} Pass;
-
-static Term overlap(Terms *terms, Term gap, Term first_bytes, Term second_bytes)
+Term bytes_overlap(Terms *terms, Term gap, Term first_bytes, Term second_bytes)
 {
     Term overlaps =
         term_and(terms, term_lt(terms, gap, second_bytes), term_lt(terms, term_scale(terms, gap, -1), first_bytes));
@@ -59,8 +50,7 @@ static bool are_atomic_together(const Pass *pass, const Access *a, const Access 
     return a->touch == TOUCH_ATOMIC && b->touch == TOUCH_ATOMIC && a->scope >= needed && b->scope >= needed;
 }
 
-/* Whether a shader has left one of them without the coherence that barriers, locks and hand-offs need. */
-static bool are_incoherent(const Pass *pass, const Access *a, const Access *b)
+bool are_incoherent(const Pass *pass, const Access *a, const Access *b)
 {
     Scope apart = pass->pairing == PAIRING_IN_GROUP ? SCOPE_GROUP : SCOPE_DEVICE;
     return (a->touch != TOUCH_ATOMIC && a->scope && a->scope <= apart) ||
@@ -139,29 +129,7 @@ static Term are_unordered(const Pass *pass, const Run *a, const Run *b)
     return formula;
 }
 
-/* False only where the pair is benign. */
-static Term data_differs(const Pass *pass, const Access *a, const Access *b, Term gap)
-{
-    Terms *terms = pass->terms;
-    const Summary *summary = pass->obligations->summary;
-    if (!summary->has_data || summary->problem->semantics.no_benign_tolerance || !a->data_kind || !b->data_kind)
-        return terms->truth;
-    /* What a read is taken to see after a barrier holds only if the barrier orders it. */
-    if (a->writes != b->writes && summary->meetings.count && pass->pairing == PAIRING_IN_GROUP &&
-        are_incoherent(pass, a, b))
-        return terms->truth;
-    if (a->data == terms->zero && b->data == terms->zero)
-        return terms->falsity;
-    if (a->data_kind != b->data_kind || (a->data_kind == DATA_SCALAR && a->bytes != b->bytes))
-        return terms->truth;
-    Term difference = term_sub(terms, a->data, twin_term(pass->obligations, pass->kind, b->data));
-    if (a->data_kind != DATA_COPY)
-        difference = term_mod_by(terms, difference, WIDE_BIT(a->data_kind == DATA_FILL ? 8 : 8 * a->bytes->value));
-    return term_or(terms, term_ne(terms, difference, terms->zero),
-                   a->data_kind == DATA_SCALAR ? term_ne(terms, gap, terms->zero) : terms->falsity);
-}
-
-static Doubt doubt_about(const Pass *pass, const Access *a, const Access *b, Term overlaps, Term unordered)
+Doubt doubt_about(const Pass *pass, const Access *a, const Access *b, Term overlaps, Term unordered)
 {
     Obligations *obligations = pass->obligations;
     Doubt doubt = {.rule = RULE_RACE, .accesses = {a, b}, .insts = {a->event.inst, b->event.inst}};
@@ -176,7 +144,7 @@ static Doubt doubt_about(const Pass *pass, const Access *a, const Access *b, Ter
     return doubt;
 }
 
-static Term gap_between(const Pass *pass, const Access *a, const Access *b)
+Term gap_between(const Pass *pass, const Access *a, const Access *b)
 {
     return term_sub(pass->terms, a->offset, twin_term(pass->obligations, pass->kind, b->offset));
 }
@@ -201,7 +169,7 @@ static Term overlap_of(const Pass *pass, const Access *a, const Access *b, Term 
             Strided other = split_gap(summary, stated->strides, gap);
             split = other.rest && (!split.rest || term_size(other.rest) < term_size(split.rest)) ? other : split;
         }
-    Term overlaps = overlap(terms, split.rest ? split.rest : gap, a->bytes, bytes);
+    Term overlaps = bytes_overlap(terms, split.rest ? split.rest : gap, a->bytes, bytes);
     VEC_EACH (multiple, split.multiples)
         overlaps = term_and(terms, overlaps, term_is_zero(terms, *multiple));
     return overlaps;
@@ -258,53 +226,6 @@ static Run *half_of(const Pass *pass, Run *run, int side)
     return run->halves[side];
 }
 
-static bool is_plain(const Access *access)
-{
-    return access->touch != TOUCH_ATOMIC && !access->batch && !access->collective;
-}
-
-/* Whether all that any thread ever writes to these bytes is what this write does. */
-static bool writes_only_value(const Pass *pass, const Access *write)
-{
-    const Summary *summary = pass->obligations->summary;
-    Pass any = *pass;
-    any.kind |= summary->kernel->objects.items[write->object].space == SPACE_SHARED ? 0 : TWIN_OWN_GROUP;
-    VEC_EACH (other, summary->accesses) {
-        if (other->object != write->object || !other->writes)
-            continue;
-        Term gap = gap_between(&any, write, other);
-        Term overlaps = overlap(pass->terms, gap, write->bytes, twin_term(pass->obligations, any.kind, other->bytes));
-        Term differs = is_plain(other) ? data_differs(&any, write, other, gap) : pass->terms->truth;
-        if (overlaps == pass->terms->falsity)
-            continue;
-        Doubt doubt = doubt_about(&any, write, other, overlaps, differs);
-        if (!obligations_glance(pass->obligations, &doubt))
-            return false;
-    }
-    return true;
-}
-
-/* Threads may fill a table redundantly, each before it reads. Then another's write changes nothing for the reader. */
-static bool is_redundant(const Pass *pass, Doubt doubt)
-{
-    Terms *terms = pass->terms;
-    Obligations *obligations = pass->obligations;
-    const Access *write = doubt.accesses[0], *read = doubt.accesses[1];
-    if (read->writes || !write->data_kind || !is_plain(write) || !is_plain(read) || !term_is_const(write->bytes) ||
-        obligations->summary->problem->semantics.no_benign_tolerance)
-        return false;
-    TwinKind in_step = pass->kind & ~TWIN_OWN_COUNTERS;
-    Term by_reader[] = {twin_term(obligations, in_step, write->event.guard),
-                        term_eq(terms, write->offset, twin_term(obligations, in_step, write->offset)),
-                        twin_comes_later(obligations, pass->kind, &write->event, &read->event)};
-    Term did_so_too = term_all(terms, by_reader, COUNT_OF(by_reader));
-    if (did_so_too == terms->falsity || obligations_ask(obligations, doubt, false))
-        return did_so_too != terms->falsity;
-    doubt.formulas.capacity = doubt.formulas.count;
-    doubt_require(obligations, &doubt, term_not(terms, did_so_too));
-    return obligations_glance(obligations, &doubt) && writes_only_value(pass, write);
-}
-
 /* True if the runs are settled: shown apart, or single accesses that were asked about. */
 static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_families)
 {
@@ -338,7 +259,7 @@ static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_famili
         doubt_require(obligations, &doubt, term_not(terms, locks_order(obligations, pass->kind, &a->hull, &b->hull)));
     if (is_coherent && pass->pairing == PAIRING_ACROSS_GROUPS)
         doubt_require(obligations, &doubt, handoffs_leave_unordered(obligations, &a->hull, &b->hull));
-    if (!obligations->summary->has_data || !is_redundant(pass, doubt))
+    if (!is_benign_otherwise(pass, doubt))
         obligations_ask(obligations, doubt, true);
     return true;
 }
