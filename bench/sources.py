@@ -77,8 +77,8 @@ def unmended(count: int, suffix: str = "cl") -> str:
 
 def mended_late(count: int, suffix: str = "cl") -> str:
     """Barriers in several places are tried before the guard that is off by one."""
-    lines = ["float v = src[id];", "for (int i = 0; i < 4; i++) {", "if (t <= 32) {", "tile[t] = v;", "v += 1;", "v *= 2;",
-             "tile[63 - t] = v + t;", "}"]
+    lines = ["float v = src[id];", "for (int i = 0; i < 4; i++) {", "if (t <= 32) {", "tile[t] = v;", "v += 1;",
+             "v *= 2;", "tile[63 - t] = v + t;", "}"]
     for i in range(count):
         lines += ["SYNC", f"v += tile[{i % 31}];", "SYNC"]
     return kernel([*lines, "}", "dst[id] = v;"], suffix)
@@ -93,11 +93,15 @@ def templates(count: int) -> str:
                    f"template __global__ void k{i}<1>(float *, const float *, int);\n" for i in range(count))
 
 
+spare_barriers = repeated(lambda i: f"tile[t] = {i}; SYNC")
+
 SHAPES: dict[str, Callable[[int], str]] = {
     "accesses": lambda count: kernel([f"dst[id * {count} + {i}] = t;" for i in range(count)]),
     "guarded accesses": repeated(lambda i: f"if (src[{i}] > t) dst[id + {i} * 256] = t;"),
     "loops": repeated(lambda i: f"for (int i = t; i < 64; i += 64) tile[63 - i] = {i}; SYNC"),
     "early returns": repeated(lambda i: f"if (n == {i}) return; dst[id + {i} * 256] = t;"),
+    "nested `if`s": lambda count: kernel([*(f"if (n != {i}) {{ dst[id + {i} * 256] = t;" for i in range(count)),
+                                          "}" * count]),
     "cases of a `switch`": repeated(lambda i: f"case {i}: dst[id + {i} * 256] = t; break;", "switch (n) {", "}"),
     "kernels": lambda count: "".join(kernel([f"dst[id] = {i};"], name=f"k{i}") for i in range(count)),
 }

@@ -25,6 +25,7 @@ support = importlib.import_module("support")
 
 SIZES = (2, 300, 3000)
 FEW = (2, 10, 50)
+DEPTHS = (2, 300, 2000)  # Clang refuses more than 2,048 brackets
 MOST_RUNS, ENOUGH_S, LIMIT_S = 7, 0.6, 20
 TOOLKIT = Path(os.environ.get("CUDA_PATH") or "/usr/local/cuda")
 LAUNCH = "--local_size=64 --num_groups=4"
@@ -99,9 +100,19 @@ def spirv(bench: Bench, size: int) -> Pair:
     return bench.gridproof(f"-j1 {LAUNCH} k.spv"), compiler
 
 
-def toolkit(bench: Bench, size: int, cold: bool = False) -> Pair:
+def need_toolkit() -> None:
     if not (TOOLKIT / "include/cuda_runtime.h").exists():
         raise Unexpected("no toolkit")
+
+
+def advise_with_nvcc(bench: Bench, size: int) -> Pair:
+    need_toolkit()
+    advise, _ = one_file("advise", "cu")(bench, size)
+    return advise, bench.command(f"{TOOLKIT}/bin/nvcc -cubin -arch=sm_90 -o /dev/null k.cu")
+
+
+def toolkit(bench: Bench, size: int, cold: bool = False) -> Pair:
+    need_toolkit()
     bench.write("k.cu", sources.TOOLKIT_INCLUDES + sources.stages(size, "cu") + sources.HOST)
     verify = bench.gridproof("-j1 k.cu")
 
@@ -197,14 +208,18 @@ ROWS: list[tuple[str, str, tuple[int, ...], Row]] = [
     ("`run`", "stages", SIZES, one_file("run")),
     ("`replay`", "stages", SIZES, replay),
     ("`advise`", "stages", SIZES, one_file("advise")),
+    ("`advise`", "spare barriers", SIZES, one_file("advise", source=sources.spare_barriers)),
     ("`advise` on CUDA, with `--registers`", "stages", SIZES[:2], one_file("advise --registers=32", "cu")),
+    ("`advise` on CUDA, with `nvcc`", "stages", SIZES[:2], advise_with_nvcc),
     ("`serve`", "stages", SIZES, serve),
     ("`capture`", "launches", SIZES, capture),
     ("`--json`, on that capture", "launches", SIZES, captured),
     ("A folder", "files", FEW, project("src")),
     ("`-p`", "files", FEW, project("-p build")),
     ("A folder with a warm `--cache`", "files", FEW, project("--cache=cache src")),
-    *(("OpenCL", shape, SIZES, one_file("", source=source)) for shape, source in sources.SHAPES.items()),
+    *(("OpenCL", shape, DEPTHS if "nested" in shape else SIZES, one_file("", source=source))
+      for shape, source in sources.SHAPES.items()),
+    ("OpenCL", "early returns", (3000, 10000, 30000), one_file("", source=sources.SHAPES["early returns"])),
     ("CUDA", "templates", SIZES, one_file("", "cu", source=sources.templates)),
 ]
 

@@ -99,21 +99,24 @@ static bool is_well_typed(const Kernel *kernel, const Inst *inst)
     }
 }
 
-static bool has_pred(const Block *block, BlockId pred)
+/* For each block, a bit for each of its successors that lists it as a predecessor. */
+static const uint8_t *find_listed_edges(Arena *arena, const Kernel *kernel)
 {
-    VEC_EACH (other, block->preds)
-        if (*other == pred)
-            return true;
-    return false;
+    uint8_t *listed = ARENA_ARRAY(arena, uint8_t, kernel->blocks.count);
+    for (BlockId id = 0; id < kernel->blocks.count; id++)
+        VEC_EACH (pred, kernel->blocks.items[id].preds)
+            for (unsigned i = 0; i < 2 && *pred < kernel->blocks.count; i++)
+                listed[*pred] |= (kernel->blocks.items[*pred].successors[i] == id) << i;
+    return listed;
 }
 
-static const char *check_edges(const Kernel *kernel, BlockId id)
+static const char *check_edges(const Kernel *kernel, BlockId id, unsigned listed)
 {
     const Block *block = &kernel->blocks.items[id];
     if (block->end == END_BRANCH && block->successors[0] == block->successors[1])
         return "both successors are the same";
     for (unsigned i = 0; i < block_successor_count(block); i++)
-        if (block->successors[i] >= kernel->blocks.count || !has_pred(&kernel->blocks.items[block->successors[i]], id))
+        if (!(listed >> i & 1))
             return "a successor does not list it as a predecessor";
     if ((id == 0) != (block->preds.count == 0))
         return "only the entry has no predecessor";
@@ -165,17 +168,9 @@ typedef struct {
 static Dominance find_dominance(Arena *arena, const Kernel *kernel)
 {
     uint32_t count = kernel->blocks.count;
-    BlockId *idom = ARENA_ARRAY(arena, BlockId, count);
+    const BlockId *idom = kernel_dominators(arena, kernel);
     uint32_t *taken = ARENA_ARRAY(arena, uint32_t, count);
     Dominance dominance = {ARENA_ARRAY(arena, uint32_t, count), ARENA_ARRAY(arena, uint32_t, count)};
-    for (BlockId id = 1; id < count; id++) {
-        idom[id] = kernel->blocks.items[id].preds.items[0];
-        VEC_EACH (pred, kernel->blocks.items[id].preds)
-            for (BlockId other = *pred; *pred < id && other != idom[id];) {
-                BlockId *later = other > idom[id] ? &other : &idom[id];
-                *later = idom[*later];
-            }
-    }
     for (BlockId id = count; id-- > 0;) {
         dominance.size[id]++;
         if (id)
@@ -248,8 +243,9 @@ const char *ir_check(Arena *arena, const Kernel *kernel)
         fault = check_loops(arena, kernel);
     if (fault)
         return fault;
+    const uint8_t *listed = find_listed_edges(arena, kernel);
     for (BlockId id = 0; id < kernel->blocks.count; id++) {
-        fault = check_edges(kernel, id);
+        fault = check_edges(kernel, id, listed[id]);
         if (fault)
             return arena_printf(arena, "b%u: %s", id, fault);
     }

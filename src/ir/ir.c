@@ -99,3 +99,20 @@ const char *kernel_member_name(const Kernel *kernel, const char *name)
     arena_free(&scratch);
     return name;
 }
+
+/* A climb from a predecessor ends where an earlier one has been, so many edges into one block share their work. */
+BlockId *kernel_dominators(Arena *arena, const Kernel *kernel)
+{
+    BlockId *dominator = ARENA_ARRAY(arena, BlockId, kernel->blocks.count);
+    BlockId *climbed_for = ARENA_ARRAY(arena, BlockId, kernel->blocks.count);
+    for (BlockId id = 1; id < kernel->blocks.count; id++) {
+        dominator[id] = kernel->blocks.items[id].preds.items[0];
+        VEC_EACH (pred, kernel->blocks.items[id].preds)
+            for (BlockId other = *pred; *pred < id && other != dominator[id] && climbed_for[other] != id;) {
+                BlockId *later = other > dominator[id] ? &other : &dominator[id];
+                climbed_for[*later] = id;
+                *later = dominator[*later];
+            }
+    }
+    return dominator;
+}

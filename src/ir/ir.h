@@ -206,6 +206,8 @@ const char *op_name(Op op);
 unsigned op_flags(Op op);
 unsigned block_successor_count(const Block *block);
 bool loop_contains(const Loop *loop, BlockId block);
+/* The immediate dominator of each block; 0 for the entry. */
+BlockId *kernel_dominators(Arena *arena, const Kernel *kernel);
 /* A member of a struct argument may also go by its offset, as `view+8`. This gives that name, or NULL. */
 const char *param_offset_name(Arena *arena, const Param *param);
 /* The name of the member that `name` gives by its offset, or else `name`. */

@@ -1,31 +1,32 @@
 /* Blocks that run exactly when an earlier one does, so that a guard is restored where paths meet. */
 #include "prove/slice.h"
 
-static BlockId common_dominator(const BlockId *dominator, BlockId a, BlockId b)
-{
-    while (a != b) {
-        if (a > b)
-            a = dominator[a];
-        else
-            b = dominator[b];
-    }
-    return a;
-}
+typedef struct {
+    const Kernel *kernel;
+    BlockId *leads_to; /* a later block that every path from this one comes to, or 0 */
+    BlockId *reached_for, *stack;
+} Paths;
 
-/* Whether every path from `from` comes to `to`. A loop is taken to end. */
-static bool always_reaches(const Kernel *kernel, BlockId from, BlockId to, BlockId *reached_for)
+/* Whether every path from `from` comes to `to`. A loop is taken to end. The later successor is followed first, as it
+ * is the likelier to miss. */
+static bool always_reaches(const Paths *paths, BlockId from, BlockId to)
 {
-    reached_for[from] = to;
-    for (BlockId id = from; id < to; id++) {
-        const Block *block = &kernel->blocks.items[id];
-        if (reached_for[id] != to)
-            continue;
-        if (!block_successor_count(block))
+    uint32_t depth = 0;
+    for (paths->stack[depth++] = from; depth;) {
+        BlockId id = paths->stack[--depth];
+        const Block *block = &paths->kernel->blocks.items[id];
+        const BlockId *next = paths->leads_to[id] ? &paths->leads_to[id] : block->successors;
+        uint32_t count = paths->leads_to[id] ? 1 : block_successor_count(block);
+        if (!count)
             return false;
-        for (uint32_t i = 0; i < block_successor_count(block); i++) {
-            if (block->successors[i] > to)
+        for (uint32_t i = 0; i < count; i++) {
+            BlockId target = next[i ^ (count == 2 && next[0] > next[1])];
+            if (target > to)
                 return false;
-            reached_for[block->successors[i]] = to;
+            if (target > id && target < to && paths->reached_for[target] != to) {
+                paths->reached_for[target] = to;
+                paths->stack[depth++] = target;
+            }
         }
     }
     return true;
@@ -34,21 +35,20 @@ static bool always_reaches(const Kernel *kernel, BlockId from, BlockId to, Block
 BlockId *find_equivalent_blocks(Arena *arena, const Kernel *kernel)
 {
     uint32_t count = kernel->blocks.count;
-    BlockId *follows = ARENA_ARRAY(arena, BlockId, count), *dominator = ARENA_ARRAY(arena, BlockId, count);
-    BlockId *reached_for = ARENA_ARRAY(arena, BlockId, count);
+    BlockId *follows = ARENA_ARRAY(arena, BlockId, count), *dominator = kernel_dominators(arena, kernel);
+    Paths paths = {kernel, ARENA_ARRAY(arena, BlockId, count), ARENA_ARRAY(arena, BlockId, count),
+                   ARENA_ARRAY(arena, BlockId, count)};
     for (BlockId id = 1; id < count; id++) {
         const Block *block = &kernel->blocks.items[id];
-        BlockId above = block->preds.items[0];
-        VEC_EACH (pred, block->preds)
-            if (*pred < id)
-                above = common_dominator(dominator, above, *pred);
-        dominator[id] = above;
+        BlockId above = dominator[id];
         if (block->loop && kernel->loops.items[block->loop].header == id)
             continue;
         while (kernel->blocks.items[above].loop != block->loop && above)
             above = dominator[above];
-        if (kernel->blocks.items[above].loop == block->loop && always_reaches(kernel, above, id, reached_for))
+        if (kernel->blocks.items[above].loop == block->loop && always_reaches(&paths, above, id)) {
             follows[id] = above + 1;
+            paths.leads_to[above] = id;
+        }
     }
     return follows;
 }

@@ -245,10 +245,11 @@ static Term upper_by_fact(Bounder *bounder, Term term, Term atom, Term slope, Te
 
 static void learn(Bounder *bounder, Term formula)
 {
-    for (uint32_t i = 0; i < term_conjunct_count(formula) && bounder->fact_count + 2 <= MOST_FACTS; i++) {
+    for (uint32_t i = term_next_bound(formula, 0);
+         i < term_conjunct_count(formula) && bounder->fact_count + 2 <= MOST_FACTS;
+         i = term_next_bound(formula, i + 1)) {
         Term part = term_conjunct(formula, i);
-        if (part->kind == TERM_GE || part->kind == TERM_EQ)
-            bounder->facts[bounder->fact_count++] = part->args[0];
+        bounder->facts[bounder->fact_count++] = part->args[0];
         if (part->kind == TERM_EQ)
             bounder->facts[bounder->fact_count++] = term_scale(bounder->terms, part->args[0], -1);
     }

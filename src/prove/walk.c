@@ -150,7 +150,7 @@ static void leave(Walker *walker, BlockId from, BlockId to, Term guard)
     uint32_t count = walker_slot_count(walker, to), pred = 0;
     Term *slots = ARENA_ARRAY(walker->arena, Term, count);
     memcpy((void *)slots, (const void *)walker->state, sizeof walker->state);
-    while (pred + 1 < target->preds.count && target->preds.items[pred] != from)
+    while (count > STATE_COUNT && pred + 1 < target->preds.count && target->preds.items[pred] != from)
         pred++;
     for (uint32_t slot = STATE_COUNT; slot < count; slot++) {
         ValueId phi = target->first + slot - STATE_COUNT;

@@ -1,4 +1,4 @@
-/* Comparisons and connectives. The arguments of AND and OR are sorted by id, and are of another kind than it. */
+/* Comparisons and connectives. The parts of an AND or an OR are sorted by id, and are of another kind than it. */
 #include "term/node.h"
 
 #include <stdlib.h>
@@ -120,37 +120,57 @@ static bool sorted_has(const Term *sorted, uint32_t count, Term term)
     return count && bsearch((const void *)&term, (const void *)sorted, count, sizeof(Term), by_id);
 }
 
-/* The usual way for a guard to grow, which needs no sort. `whole` is of the kind, and `part` is not, nor constant. */
-static Term with_one_more(Terms *terms, Term whole, Term part)
+/* `whole` is an OR, and `part` is not, nor constant. */
+static Term with_one_more_case(Terms *terms, Term whole, Term part)
 {
     if (sorted_has(whole->args, whole->count, part))
         return whole;
     if (part->negation && sorted_has(whole->args, whole->count, part->negation))
-        return term_bool(terms, whole->kind != TERM_AND);
+        return terms->truth;
     Term parts[whole->count + 1];
     uint32_t place = whole->count;
     for (; place && whole->args[place - 1]->id > part->id; place--)
         parts[place] = whole->args[place - 1];
     parts[place] = part;
     memcpy((void *)parts, (const void *)whole->args, place * sizeof(Term));
-    return term_intern(terms, (struct Node){.kind = whole->kind, .args = parts, .count = whole->count + 1});
+    return term_intern(terms, (struct Node){.kind = TERM_OR, .args = parts, .count = whole->count + 1});
+}
+
+/* The usual ways for a formula to grow, which need no sort. NULL if this is not one. */
+static Term grown(Terms *terms, Term whole, Term more)
+{
+    enum { MANY_TIMES_LONGER = 32 };
+    if (more->kind != whole->kind && more->count)
+        return whole->kind == TERM_AND ? conjuncts_add(terms, whole, more) : with_one_more_case(terms, whole, more);
+    if (more->kind != TERM_AND || more->conjuncts > whole->conjuncts / MANY_TIMES_LONGER ||
+        term_conjunct(more, 0)->id < term_conjunct(whole, whole->conjuncts - 1)->id)
+        return NULL;
+    for (uint32_t i = 0; i < more->conjuncts && whole != terms->falsity; i++)
+        whole = conjuncts_add(terms, whole, term_conjunct(more, i));
+    return whole;
+}
+
+static uint32_t part_count(TermKind kind, Term formula)
+{
+    return formula->kind != kind ? 1 : kind == TERM_AND ? formula->conjuncts : formula->count;
 }
 
 static Term connective(Terms *terms, TermKind kind, const Term *formulas, uint32_t count)
 {
-    if (count == 2 && formulas[0]->kind == kind && formulas[1]->kind != kind && formulas[1]->count)
-        return with_one_more(terms, formulas[0], formulas[1]);
+    Term quick = count == 2 && formulas[0]->kind == kind ? grown(terms, formulas[0], formulas[1]) : NULL;
+    if (quick)
+        return quick;
     Term neutral = term_bool(terms, kind == TERM_AND), absorbing = term_bool(terms, kind != TERM_AND);
     uint32_t total = 0, kept = 0;
     for (uint32_t i = 0; i < count; i++)
-        total += formulas[i]->kind == kind ? formulas[i]->count : 1;
+        total += part_count(kind, formulas[i]);
     Term parts[total + 1];
     total = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (formulas[i] == absorbing)
             return absorbing;
-        for (uint32_t j = 0; formulas[i]->kind == kind && j < formulas[i]->count; j++)
-            parts[total++] = formulas[i]->args[j];
+        for (uint32_t j = 0; formulas[i]->kind == kind && j < part_count(kind, formulas[i]); j++)
+            parts[total++] = kind == TERM_AND ? term_conjunct(formulas[i], j) : formulas[i]->args[j];
         if (formulas[i]->kind != kind && formulas[i] != neutral)
             parts[total++] = formulas[i];
     }
@@ -163,7 +183,8 @@ static Term connective(Terms *terms, TermKind kind, const Term *formulas, uint32
             return absorbing;
     if (kept <= 1)
         return kept ? parts[0] : neutral;
-    return term_intern(terms, (struct Node){.kind = kind, .args = parts, .count = kept});
+    return kind == TERM_AND ? conjuncts_splice(terms, (Splice){.more = parts, .count = kept})
+                            : term_intern(terms, (struct Node){.kind = kind, .args = parts, .count = kept});
 }
 
 Term term_all(Terms *terms, const Term *formulas, uint32_t count)
@@ -232,54 +253,4 @@ Term term_or(Terms *terms, Term a, Term b)
 Term term_implies(Terms *terms, Term a, Term b)
 {
     return term_any(terms, (Term[]){term_not(terms, a), b}, 2);
-}
-
-uint32_t term_conjunct_count(Term formula)
-{
-    return formula->kind == TERM_AND ? formula->count : formula->kind != TERM_TRUE;
-}
-
-Term term_conjunct(Term formula, uint32_t i)
-{
-    return formula->kind == TERM_AND ? formula->args[i] : formula;
-}
-
-static bool has_conjunct(Term whole, Term conjunct)
-{
-    return whole->kind == TERM_AND ? sorted_has(whole->args, whole->count, conjunct) : whole == conjunct;
-}
-
-bool term_includes(Term whole, Term part)
-{
-    for (uint32_t i = 0; whole != part && i < term_conjunct_count(part); i++)
-        if (!has_conjunct(whole, term_conjunct(part, i)))
-            return false;
-    return true;
-}
-
-/* Both lists are sorted, so one pass over each will do. */
-static Term filter_conjuncts(Terms *terms, Term a, Term other, bool shared)
-{
-    uint32_t count = term_conjunct_count(a), others = term_conjunct_count(other), kept = 0;
-    Term parts[count + 1];
-    for (uint32_t i = 0, j = 0; i < count; i++) {
-        Term part = term_conjunct(a, i);
-        while (j < others && term_conjunct(other, j)->id < part->id)
-            j++;
-        if ((j < others && term_conjunct(other, j) == part) == shared)
-            parts[kept++] = part;
-    }
-    if (kept == count || kept <= 1)
-        return kept == count ? a : kept ? parts[0] : terms->truth;
-    return term_intern(terms, (struct Node){.kind = TERM_AND, .args = parts, .count = kept});
-}
-
-Term term_common_conjuncts(Terms *terms, Term a, Term b)
-{
-    return filter_conjuncts(terms, a, b, true);
-}
-
-Term term_conjuncts_beyond(Terms *terms, Term a, Term known)
-{
-    return filter_conjuncts(terms, a, known, false);
 }

@@ -5,3 +5,15 @@
 
 /* `shape` gives the kind, value, symbol, args, coefs, count and range. The arrays are copied. */
 Term term_intern(Terms *terms, struct Node shape);
+
+/* The first `kept` conjuncts of `list`, and then some younger ones in the order of their ids. */
+typedef struct {
+    Term list;
+    uint32_t kept;
+    const Term *more;
+    uint32_t count;
+} Splice;
+
+Term conjuncts_splice(Terms *terms, Splice splice);
+/* `part` is no conjunction, nor a constant. */
+Term conjuncts_add(Terms *terms, Term list, Term part);

@@ -45,10 +45,12 @@ struct Node {
     uint32_t id; /* larger than that of any part */
     uint32_t count;
     uint32_t traits;
-    uint32_t youngest; /* the largest birth among its symbols */
-    uint64_t symbols;  /* a bit for each of its symbols, by id modulo 64 */
-    uint32_t weight;   /* the size of its text, in parts; saturates */
-    uint32_t depth;    /* of its deepest part */
+    uint32_t youngest;       /* the largest birth among its symbols */
+    uint32_t conjuncts : 31; /* of an AND, whose arguments are runs of them if there are many */
+    uint32_t has_bounds : 1; /* one of those is a GE or an EQ */
+    uint64_t symbols;        /* a bit for each of its symbols, by id modulo 64 */
+    uint32_t weight;         /* the size of its text, in parts; saturates */
+    uint32_t depth;          /* of its deepest part */
     uint32_t hash;
     Wide value;
     Range range; /* of an integer term: may be too wide, never too narrow */
@@ -154,9 +156,12 @@ Term term_implies(Terms *terms, Term a, Term b);
 Term term_all(Terms *terms, const Term *formulas, uint32_t count);
 Term term_any(Terms *terms, const Term *formulas, uint32_t count);
 
-/* Any formula, seen as a conjunction. */
+/* Any formula, seen as a conjunction (conjuncts.c) */
+
 uint32_t term_conjunct_count(Term formula);
 Term term_conjunct(Term formula, uint32_t i);
+/* The number of the first conjunct from `i` on that is a GE or an EQ, or else the count. */
+uint32_t term_next_bound(Term formula, uint32_t i);
 /* Whether every conjunct of `part` is one of `whole`. */
 bool term_includes(Term whole, Term part);
 Term term_common_conjuncts(Terms *terms, Term a, Term b);
