@@ -162,12 +162,16 @@ static void state_contents(Tying *tying, uint32_t index)
     Arena *arena = tying->graft.arena;
     const Param *param = &tying->kernel->params.items[index];
     Range values = tying->site->slices[index].holding.values;
-    const char *text = arena_printf(arena, "`%s` " HELD_VALUES "%" PRId64 " to %" PRId64 ", as the host code fills it",
-                                    param->name, (int64_t)values.lo, (int64_t)values.hi);
+    uint32_t below = tying->site->slices[index].holding.below;
+    const char *most = below ? arena_printf(arena, "`%s` - 1", tying->kernel->params.items[below - 1].name)
+                             : arena_printf(arena, "%" PRId64, (int64_t)values.hi);
+    const char *text = arena_printf(arena, "`%s` " HELD_VALUES "%" PRId64 " to %s, as the host code fills it",
+                                    param->name, (int64_t)values.lo, most);
     VEC_PUSH(arena, tying->instance.problem.contents,
              (StatedContents){param->object, STATED_AT_LEAST, (int64_t)values.lo, 0, text});
     VEC_PUSH(arena, tying->instance.problem.contents,
-             (StatedContents){param->object, STATED_AT_MOST, (int64_t)values.hi, 0, text});
+             (StatedContents){param->object, below ? STATED_BELOW : STATED_AT_MOST,
+                              below ? below - 1 : (int64_t)values.hi, 0, text});
 }
 
 static bool is_name_taken(const Tying *tying, const char *name)

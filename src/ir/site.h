@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     unsigned width;
     Range values;
+    uint32_t below; /* 1 + the index of a param that they are all less than, or 0 */
 } Holding;
 
 /* A pointer argument. */

@@ -44,6 +44,8 @@ static void print_site(FILE *out, const Kernel *kernel, const Site *site, const 
         if (slice->holding.width)
             fprintf(out, ", holding %" PRId64 " to %" PRId64, (int64_t)slice->holding.values.lo,
                     (int64_t)slice->holding.values.hi);
+        if (slice->holding.below)
+            fprintf(out, " and below %s", kernel->params.items[slice->holding.below - 1].name);
     }
     VEC_EACH (check, site->checks)
         print_labelled(out, "\n  if ", *check);

@@ -126,11 +126,12 @@ static bool copy_or_clear(Host *host, State *state, const Request *request)
 static bool upload(Host *host, State *state, const Request *request)
 {
     const Expr *const *arguments = request->arguments;
-    if (strcmp(request->name, "cudaMemcpy") != 0 || request->count != 4 ||
+    bool is_async = strcmp(request->name, "cudaMemcpyAsync") == 0;
+    if ((!is_async && strcmp(request->name, "cudaMemcpy") != 0) || request->count != 4U + is_async ||
         (!expr_is(arguments[3], COPY_HOST_TO_DEVICE) && !expr_is(arguments[3], COPY_DEFAULT)))
         return false;
     host_clobber(host, state, false);
-    return host_upload(host, state, arguments[0], arguments[1], arguments[2]);
+    return host_upload(host, state, (Upload){arguments[0], arguments[1], arguments[2], is_async ? arguments[4] : NULL});
 }
 
 static void write_through_arguments(Host *host, State *state, const Request *request)
@@ -141,9 +142,10 @@ static void write_through_arguments(Host *host, State *state, const Request *req
         if (argument->type != TYPE_PTR)
             continue;
         host_expose(host, state, argument);
-        if (i == 0 || !only_first)
+        bool is_written = i == 0 || !only_first;
+        if (is_written)
             host_scramble(host, state, argument);
-        if (request->type == TYPE_PTR || (i == 0 && strstr(request->name, "Async")))
+        if (request->type == TYPE_PTR || (is_written && strstr(request->name, "Async")))
             host_forget(host, argument);
     }
     if (starts_with(request->name, "cu"))
@@ -159,9 +161,13 @@ static const Expr *call_external(Host *host, State *state, const Request *reques
     if (!is_library_function(request->symbol, request->name))
         return do_anything(host, state, request);
     const Expr *result = NULL;
+    if (words_match(request->count ? "cudaStreamSynchronize" : "cudaDeviceSynchronize", request->name))
+        host_await_uploads(host, state, request->count ? arguments[0] : NULL);
     if (is_allocation_function(request->name) && request->count >= 2 && arguments[1]->type == TYPE_I64)
         host_store(host, state, arguments[0], host_region(host, (Region){.kind = REGION_DEVICE, .bytes = arguments[1]}),
                    sizeof(uint64_t));
+    else if (words_match("cudaMallocHost cudaHostAlloc", request->name) && request->count >= 2)
+        host_store(host, state, arguments[0], host_region(host, (Region){.kind = REGION_HEAP}), sizeof(uint64_t));
     else if (strcmp(request->name, "cudaGetSymbolAddress") == 0 && request->count == 2)
         host_store(host, state, arguments[0], arguments[1], sizeof(uint64_t));
     else if (!words_match(SELF_CONTAINED, request->name))
@@ -230,6 +236,10 @@ static const Expr *call_pointer(Host *host, State **state, const Expr *callee, R
         return do_anything(host, *state, &request);
     }
     Routine *routine = routine_of(host, region->source);
+    const Expr *modelled =
+        routine ? host_vector_call(host, *state, value_name(region->source), request.arguments) : NULL;
+    if (modelled)
+        return modelled;
     if (routine && only_looks_at_kernel(routine, &request))
         request.count = 0;
     else if (routine && is_followed(host, routine, &request))

@@ -233,6 +233,10 @@ static const Expr *operate_on_scalars(Host *host, LLVMValueRef value, LLVMOpcode
     const Expr *a = operand(host, value, 0), *b = LLVMGetNumOperands(value) > 1 ? operand(host, value, 1) : a;
     if (!a->type || !b->type)
         return NULL;
+    /* A distance in bytes becomes one in elements so. */
+    if (opcode == LLVMSDiv && a->op == OP_MUL && a->args[1] == b && b->op == OP_CONST &&
+        range_within(range_scale(host_range(NULL, a->args[0]), signed_value(b)), range_of_type(a->type)))
+        return a->args[0];
     if (opcode < COUNT_OF(SAME) && SAME[opcode]) {
         const Expr *result = expr_binary(exprs, SAME[opcode], a, b);
         note_wrapping(host, value, opcode, a, result);
@@ -263,10 +267,39 @@ static const Expr *member_of(Host *host, LLVMValueRef inst)
                         stored_bytes(host, inst));
 }
 
+/* Whether it subtracts one pointer from another, as numbers that have no other use. */
+static bool is_distance(LLVMValueRef value)
+{
+    bool fits = LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == LLVMSub &&
+                LLVMTypeOf(value) == LLVMInt64TypeInContext(LLVMGetTypeContext(LLVMTypeOf(value)));
+    for (unsigned i = 0; i < 2 && fits; i++)
+        fits =
+            LLVMIsAPtrToIntInst(LLVMGetOperand(value, i)) && !LLVMGetNextUse(LLVMGetFirstUse(LLVMGetOperand(value, i)));
+    return fits;
+}
+
+/* NULL, and both pointers escape, unless they are into one array. */
+static const Expr *distance(Host *host, LLVMValueRef difference)
+{
+    const Expr *end = operand(host, LLVMGetOperand(difference, 0), 0),
+               *start = operand(host, LLVMGetOperand(difference, 1), 0);
+    Slice to = host_slice(host, end), from = host_slice(host, start);
+    if (to.buffer && to.buffer == from.buffer && region_of(to.buffer))
+        return expr_binary(&host->exprs, OP_SUB, to.offset, from.offset);
+    host_forget(host, end);
+    host_forget(host, start);
+    return NULL;
+}
+
 static const Expr *operate(Host *host, LLVMValueRef value, LLVMOpcode opcode)
 {
     const Expr *result = NULL;
-    if (opcode == LLVMExtractValue)
+    LLVMUseRef use = opcode == LLVMPtrToInt ? LLVMGetFirstUse(value) : NULL;
+    if (use && is_distance(LLVMGetUser(use)))
+        return host_unknown_like(host, value);
+    if (is_distance(value))
+        result = distance(host, value);
+    else if (opcode == LLVMExtractValue)
         result = member_of(host, value);
     else if (type_of(host, value) && LLVMGetNumOperands(value))
         result = operate_on_scalars(host, value, opcode);

@@ -4,19 +4,25 @@
  * host code does, so a device buffer counts only if nothing but such copies ever writes it. */
 #include "frontend/host/host.h"
 
-/* An array's first NOTE_FILLED bytes are integers of NOTE_WIDTH bytes, from NOTE_LEAST to NOTE_MOST. Of a device
- * buffer, the first note says that all of it has been copied to. */
-enum { NOTE_FILLED, NOTE_WIDTH, NOTE_LEAST, NOTE_MOST };
+/* An array's first NOTE_FILLED bytes are integers of NOTE_WIDTH bytes, from NOTE_LEAST to NOTE_MOST, and below NOTE_END
+ * if there is one. Of a device buffer, NOTE_FILLED says that all of it has been copied to, and NOTE_STREAM that it will
+ * have been for the later work in a stream. */
+enum { NOTE_FILLED, NOTE_WIDTH, NOTE_LEAST, NOTE_MOST, NOTE_END, NOTE_STREAM };
 
 static void note_number(Host *host, State *state, const Expr *base, unsigned note, Wide number)
 {
     state_set_note(host, state, base, note, expr_const(&host->exprs, TYPE_I64, (uint64_t)number));
 }
 
+static const Expr *unextended(const Expr *expr)
+{
+    return expr->op == OP_SEXT || expr->op == OP_ZEXT ? expr->args[0] : expr;
+}
+
 /* The counter, if `expr` is one that goes 0, 1, 2 and so on in this loop, perhaps widened. Else NULL. */
 static const Expr *counter_in(const Expr *expr, const ExprList *changing)
 {
-    const Expr *counter = expr->op == OP_SEXT || expr->op == OP_ZEXT ? expr->args[0] : expr;
+    const Expr *counter = unextended(expr);
     const Course *course = expr_list_has(changing, counter) ? course_of(counter) : NULL;
     bool counts = course && course->op == OP_ADD && course->step == 1 && expr_is(course->start, 0);
     return counts && (expr->op != OP_SEXT || course->trend == TREND_RISING) ? counter : NULL;
@@ -53,6 +59,26 @@ static const Expr *filling_counter(const Host *host, const IndexedStore *store, 
     return counter_in(store->bytes > 1 ? offset->args[0] : offset, iteration->changing);
 }
 
+/* Whether all its unknowns were made before the expression with that id, and are not among `except`. */
+static bool is_older(const Expr *expr, uint32_t id, const ExprList *except)
+{
+    for (unsigned i = 0; i < expr->count; i++)
+        if (!is_older(expr->args[i], id, except))
+            return false;
+    return expr->op != OP_ANY || (expr->id < id && !expr_list_has(except, expr));
+}
+
+/* A positive divisor, the same in each iteration, of which the stored value is a remainder from 0 up. Else NULL. */
+static const Expr *end_of_values(const IndexedStore *store, const Iteration *iteration)
+{
+    const Expr *rest = store->value->op == OP_TRUNC ? store->value->args[0] : unextended(store->value);
+    if ((rest->op != OP_UREM && rest->op != OP_SREM) || host_range(store->guard, rest).lo < 0)
+        return NULL;
+    const Expr *end = unextended(rest->args[1]);
+    bool is_fixed = end->op != OP_CONST && is_older(end, iteration->first_id, iteration->changing);
+    return is_fixed && host_range(store->guard, end).lo > 0 ? end : NULL;
+}
+
 void host_note_fillings(Host *host, const Iteration *iteration, State *exits)
 {
     Exprs *exprs = &host->exprs;
@@ -71,6 +97,9 @@ void host_note_fillings(Host *host, const Iteration *iteration, State *exits)
             note_number(host, state, store->base, NOTE_WIDTH, store->bytes);
             note_number(host, state, store->base, NOTE_LEAST, values.lo);
             note_number(host, state, store->base, NOTE_MOST, values.hi);
+            const Expr *end = end_of_values(store, iteration);
+            if (end)
+                state_set_note(host, state, store->base, NOTE_END, end);
         }
     }
 }
@@ -107,32 +136,69 @@ static Holding holding_by_cells(Host *host, State *state, const Expr *array, con
     return (uint64_t)bundle->parts.count * holding.width == bytes->imm ? holding : (Holding){0};
 }
 
-bool host_upload(Host *host, State *state, const Expr *buffer, const Expr *array, const Expr *bytes)
+/* An asynchronous copy may read its source at any later time. In a loop that is not unrolled, later is not in sight. */
+static bool can_be_lent(const Host *host, const Region *source)
 {
-    Region *region = region_of(buffer);
-    if (!region || region->kind != REGION_DEVICE || bytes != region->bytes)
+    return source && source->kind <= REGION_HEAP && !host->open_loops;
+}
+
+bool host_upload(Host *host, State *state, Upload upload)
+{
+    Region *region = region_of(upload.buffer);
+    const Region *source = region_of(upload.array);
+    if (!region || region->kind != REGION_DEVICE || upload.bytes != region->bytes ||
+        (upload.stream && !can_be_lent(host, source)))
         return false;
-    const Region *source = region_of(array);
-    Holding holding = source && source->kind != REGION_DEVICE ? holding_by_notes(state, array, bytes) : (Holding){0};
+    Holding holding =
+        source && source->kind != REGION_DEVICE ? holding_by_notes(state, upload.array, upload.bytes) : (Holding){0};
+    const Expr *end = holding.width ? state_note(state, upload.array, NOTE_END) : NULL;
     if (!holding.width)
-        holding = holding_by_cells(host, state, array, bytes);
+        holding = holding_by_cells(host, state, upload.array, upload.bytes);
     if (!holding.width || (region->holding.width && region->holding.width != holding.width))
         return false;
+    /* An unknown that is newer than the buffer may stand for several values in the buffer's life. */
+    bool keeps_end =
+        end && is_older(end, upload.buffer->id, &(ExprList){0}) && (!region->holding.width || region->end == end);
+    region->end = keeps_end ? end : NULL;
     if (region->holding.width)
         holding.values = range_union(holding.values, region->holding.values);
     region->holding = holding;
-    note_number(host, state, buffer, NOTE_FILLED, 1);
+    if (upload.stream) {
+        VEC_PUSH(host->arena, region->loans, (Loan){source, host->time});
+        state_set_note(host, state, upload.buffer, NOTE_STREAM, upload.stream);
+    } else {
+        note_number(host, state, upload.buffer, NOTE_FILLED, 1);
+    }
+    if (upload.stream && !expr_list_has(&host->awaited, upload.buffer))
+        VEC_PUSH(host->arena, host->awaited, upload.buffer);
     return true;
 }
 
-bool host_is_uploaded(const State *state, const Expr *buffer)
+void host_await_uploads(Host *host, State *state, const Expr *stream)
 {
-    const Region *region = region_of(buffer);
-    return region && region->kind == REGION_DEVICE && state_note(state, buffer, NOTE_FILLED);
+    VEC_EACH (buffer, host->awaited) {
+        const Expr *own = state_note(state, *buffer, NOTE_STREAM);
+        if (own && (!stream || own == stream))
+            note_number(host, state, *buffer, NOTE_FILLED, 1);
+    }
 }
 
-Holding host_holding(const Expr *buffer)
+bool host_is_uploaded(const State *state, const Expr *buffer, const Expr *stream)
+{
+    return state_note(state, buffer, NOTE_FILLED) || state_note(state, buffer, NOTE_STREAM) == stream;
+}
+
+Holding host_holding(const Expr *buffer, const Expr *const *values, uint32_t count)
 {
     const Region *region = region_of(buffer);
-    return region->escaped || region->last_write ? (Holding){0} : region->holding;
+    bool is_changed = region->escaped || region->last_write;
+    VEC_EACH (loan, region->loans)
+        is_changed |= loan->array->escaped || loan->array->last_write > loan->time;
+    if (is_changed)
+        return (Holding){0};
+    Holding holding = region->holding;
+    for (uint32_t i = 0; i < count && !holding.below; i++)
+        if (values[i] && unextended(values[i]) == region->end)
+            holding.below = i + 1;
+    return holding;
 }

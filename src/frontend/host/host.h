@@ -21,7 +21,13 @@ typedef struct {
 
 typedef VEC(Cell) Cells;
 
+/* An array that an asynchronous copy reads, from some time on. */
 typedef struct {
+    const struct Region *array;
+    uint64_t time;
+} Loan;
+
+typedef struct Region {
     RegionKind kind;
     LLVMValueRef source;   /* the alloca, global or function */
     LLVMValueRef named_in; /* of a kernel: the function whose code names it */
@@ -32,6 +38,8 @@ typedef struct {
     ExprList lost;                     /* what dropped cells held: it escapes if a load might have got it */
     uint64_t last_write, write_before; /* by Host.time, or 0; an upload is no write */
     Holding holding;                   /* of device memory: all that was ever copied to it */
+    const Expr *end;                   /* a positive number that all of that is below, or NULL */
+    VEC(Loan) loans;                   /* where some of it comes from */
 } Region;
 
 /* The conditions of a path, newest first. Paths share their common start. */
@@ -138,6 +146,8 @@ typedef struct {
     bool in_context;  /* follow calls into the functions that name kernels */
     ExprList escaped; /* the regions of host memory that have, in order */
     VEC(IndexedStore) indexed_stores;
+    ExprList awaited;         /* the buffers that asynchronous copies fill */
+    unsigned open_loops;      /* those for which one iteration is standing for all */
     uint64_t time;            /* counts writes */
     uint64_t globals_written; /* when something that is not followed last had the chance */
     int64_t budget;
@@ -202,6 +212,9 @@ const Expr *host_consequence(Host *host, const Expr *check);
 /* tables.c: NULL unless the address is in an array of constants. */
 const Expr *host_look_up(Host *host, State *state, const Expr *address, Type type, uint64_t bytes);
 
+/* vectors.c: the result of a call that is modelled there. Else NULL, with nothing changed. */
+const Expr *host_vector_call(Host *host, State *state, const char *symbol, const Expr *const *arguments);
+
 /* filling.c */
 /* The iteration that stands for all those of a loop. */
 typedef struct {
@@ -212,11 +225,19 @@ typedef struct {
 } Iteration;
 /* Notes the arrays that the loop fills, in a list of states that leave it. */
 void host_note_fillings(Host *host, const Iteration *iteration, State *exits);
-/* A copy to the device. False, with nothing changed, unless it fills a whole buffer with integers of known range. */
-bool host_upload(Host *host, State *state, const Expr *buffer, const Expr *array, const Expr *bytes);
-bool host_is_uploaded(const State *state, const Expr *buffer);
-/* Of a buffer that was uploaded. To be asked once the run is over. */
-Holding host_holding(const Expr *buffer);
+/* A copy to the device. */
+typedef struct {
+    const Expr *buffer, *array, *bytes;
+    const Expr *stream; /* NULL unless it is asynchronous */
+} Upload;
+/* False, with nothing changed, unless it fills a whole buffer with integers of known range. */
+bool host_upload(Host *host, State *state, Upload upload);
+/* The host waits for a stream, or for all if that is NULL. */
+void host_await_uploads(Host *host, State *state, const Expr *stream);
+/* Whether a kernel that is now launched in `stream` finds the device buffer filled. */
+bool host_is_uploaded(const State *state, const Expr *buffer, const Expr *stream);
+/* Of a buffer that was uploaded, for a launch with these scalars. To be asked once the run is over. */
+Holding host_holding(const Expr *buffer, const Expr *const *values, uint32_t count);
 
 /* paths.c */
 State *state_copy(Host *host, const State *state);

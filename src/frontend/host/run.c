@@ -269,6 +269,7 @@ static void generalise(Host *host, Trial *trial, const State *entry)
         look_for_aliases(host, trial, entry);
     State *start = state_copy(host, entry);
     ExprList widened = {0};
+    host->open_loops++;
     for (bool again = true; again;) {
         take_back(host, trial);
         uint32_t escapes = host->escaped.count;
@@ -287,6 +288,7 @@ static void generalise(Host *host, Trial *trial, const State *entry)
         }
         state_release(host, end);
     }
+    host->open_loops--;
     state_release(host, start);
 }
 

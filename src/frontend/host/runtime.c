@@ -11,9 +11,9 @@ enum {
     AT_GRID = 0,
     AT_BLOCK = 12,
     AT_SHARED = 24,
-    CONFIGURATION_BYTES = 32,
-    AT_COUNT = 32,
-    AT_ARGUMENTS = 40,
+    AT_STREAM = 32,
+    AT_COUNT = 40,
+    AT_ARGUMENTS = 48,
 };
 
 bool is_launch_function(const char *name)
@@ -51,6 +51,14 @@ static unsigned store_sizes(Host *host, State *state, LLVMValueRef inst, const E
     return next;
 }
 
+/* Stores the shared bytes and the stream, from the argument `next` on. */
+static void store_rest(Host *host, State *state, LLVMValueRef inst, const Expr *const *arguments, unsigned next,
+                       const Expr *configuration)
+{
+    for (int64_t at = AT_SHARED; at <= AT_STREAM && next < LLVMGetNumArgOperands(inst); at += POINTER_BYTES)
+        write_at(host, state, configuration, at, arguments[next++], POINTER_BYTES);
+}
+
 Slice host_slice(Host *host, const Expr *pointer)
 {
     const Expr *base = pointer->op == OP_PTRADD ? pointer->args[0] : pointer;
@@ -80,12 +88,13 @@ static void locate_launch(const Host *host, LLVMValueRef named_in, Site *site)
 }
 
 /* Until the run is over, the slice's holding has only a width, which says that the buffer has been uploaded. */
-static Slice pass_pointer(Host *host, State *state, const Kernel *kernel, uint32_t param, const Expr *pointer)
+static Slice pass_pointer(Host *host, State *state, const Kernel *kernel, uint32_t param, const Expr *pointer,
+                          const Expr *stream)
 {
     Slice slice = host_slice(host, pointer);
     const Region *region = slice.buffer ? region_of(slice.buffer) : NULL;
     bool may_hold = region && region->kind == REGION_DEVICE && !region->escaped;
-    unsigned width = may_hold && host_is_uploaded(state, slice.buffer) ? region->holding.width : 0;
+    unsigned width = may_hold && host_is_uploaded(state, slice.buffer, stream) ? region->holding.width : 0;
     Usage usage = may_hold ? usage_of_pointer(kernel, param, width ? width : 1) : USAGE_ANY;
     /* Host memory escapes even if it is only read, for the pointers in it: some systems let a kernel reach it all. */
     if (usage == USAGE_ANY)
@@ -95,7 +104,8 @@ static Slice pass_pointer(Host *host, State *state, const Kernel *kernel, uint32
     return slice;
 }
 
-static void read_arguments(Host *host, State *state, const Kernel *kernel, const Expr *addresses, Site *site)
+static void read_arguments(Host *host, State *state, const Kernel *kernel, const Expr *addresses, const Expr *stream,
+                           Site *site)
 {
     site->values = ARENA_ARRAY(host->module->arena, const Expr *, kernel->params.count);
     site->slices = ARENA_ARRAY(host->module->arena, Slice, kernel->params.count);
@@ -104,7 +114,7 @@ static void read_arguments(Host *host, State *state, const Kernel *kernel, const
         const Expr *address = read_at(host, state, addresses, (int64_t)param->argument * POINTER_BYTES, TYPE_PTR);
         const Expr *value = read_at(host, state, address, param->offset, param->type);
         if (param->type == TYPE_PTR)
-            site->slices[i] = pass_pointer(host, state, kernel, i, value);
+            site->slices[i] = pass_pointer(host, state, kernel, i, value, stream);
         else if (!type_is_float(param->type) || value->op == OP_CONST)
             site->values[i] = value;
     }
@@ -152,7 +162,8 @@ static void launch(Host *host, State *state, const Expr *function, const Expr *c
     for (int i = 0; i < 6; i++)
         site->sizes[i] = read_at(host, state, configuration, (i < 3 ? AT_BLOCK : AT_GRID) + 4 * (i % 3), TYPE_I32);
     site->shared_bytes = read_at(host, state, configuration, AT_SHARED, TYPE_I64);
-    read_arguments(host, state, stub->kernel, addresses, site);
+    read_arguments(host, state, stub->kernel, addresses, read_at(host, state, configuration, AT_STREAM, TYPE_PTR),
+                   site);
     VEC_PUSH(host->arena, host->sightings, sighting);
 }
 
@@ -160,8 +171,7 @@ static void configure(Host *host, State *state, LLVMValueRef inst, const Expr *c
 {
     state_drop(state, host->configuration);
     unsigned next = store_sizes(host, state, inst, arguments, 0, host->configuration);
-    if (next < LLVMGetNumArgOperands(inst))
-        write_at(host, state, host->configuration, AT_SHARED, arguments[next], POINTER_BYTES);
+    store_rest(host, state, inst, arguments, next, host->configuration);
     write_at(host, state, host->configuration, AT_COUNT, expr_const(&host->exprs, TYPE_I64, 0), POINTER_BYTES);
 }
 
@@ -181,7 +191,7 @@ static void pop_configuration(Host *host, State *state, const Expr *const *argum
     static const struct {
         int64_t offset;
         uint64_t bytes;
-    } PARTS[] = {{AT_GRID, DIM3_BYTES}, {AT_BLOCK, DIM3_BYTES}, {AT_SHARED, POINTER_BYTES}};
+    } PARTS[] = {{AT_GRID, DIM3_BYTES}, {AT_BLOCK, DIM3_BYTES}, {AT_SHARED, POINTER_BYTES}, {AT_STREAM, POINTER_BYTES}};
     for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
         const Expr *from = host_offset(host, host->configuration, PARTS[i].offset);
         host_store(host, state, arguments[i], host_load(host, state, from, TYPE_VOID, PARTS[i].bytes), PARTS[i].bytes);
@@ -208,7 +218,7 @@ static bool launch_by_name(Host *host, State *state, LLVMValueRef inst, const ch
     unsigned next = store_sizes(host, state, inst, arguments, 1, configuration);
     bool fits = next + 2 <= count && arguments[next]->type == TYPE_PTR;
     if (fits) {
-        write_at(host, state, configuration, AT_SHARED, arguments[next + 1], POINTER_BYTES);
+        store_rest(host, state, inst, arguments, next + 1, configuration);
         launch(host, state, arguments[0], configuration, arguments[next], NULL);
     }
     state_drop(state, configuration);

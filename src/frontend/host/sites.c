@@ -212,7 +212,7 @@ static bool corresponds(Renaming *renaming, const Expr *a, const Expr *b)
 
 static bool same_holding(Holding a, Holding b)
 {
-    return a.width == b.width && a.values.lo == b.values.lo && a.values.hi == b.values.hi;
+    return a.width == b.width && a.below == b.below && a.values.lo == b.values.lo && a.values.hi == b.values.hi;
 }
 
 static bool same_site(Splitter *splitter, Site *a, Site *b)
@@ -328,7 +328,7 @@ bool sites_add(Host *host, const Sighting *sighting, Sites *sites)
     ExprList unknowns = unknowns_in(&splitter, &site);
     for (uint32_t i = 0; i < splitter.param_count; i++)
         if (site.slices[i].holding.width)
-            site.slices[i].holding = host_holding(site.slices[i].buffer);
+            site.slices[i].holding = host_holding(site.slices[i].buffer, site.values, splitter.param_count);
     for (const Guard *guard = sighting->guard; guard; guard = guard->before) {
         const Expr *check = with_consequences(host, guard->condition);
         if (overlap(check, &unknowns).inside)
