@@ -32,9 +32,12 @@ static Values finish_lanes(const Call *call, const char *text, Operand x)
     return result;
 }
 
-static Values sum(const Call *call)
+/* Bytes are multiplied as 32-bit numbers, and only the addition of a third argument saturates. */
+static Values dot(const Call *call)
 {
-    return finish_lanes(call, "x", fold_lanes(call, call->row->formula, "x + y"));
+    bool is_float = type_is_float(call_formula(call, 0).result);
+    Operand total = fold_lanes(call, is_float ? "a * b" : "s32(a) * s32(b)", "x + y");
+    return finish_lanes(call, call->count > 2 ? "add_sat(like(x, c), c)" : "x", total);
 }
 
 static Values root_of_sum(const Call *call)
@@ -228,6 +231,9 @@ static Values image_dimensions(const Call *call)
 }
 
 /* OpenCL 1.x says that its atomics are relaxed, and atomic for the device. */
+#define PACKED_DOT(types, a, b) \
+    ROW("dot_4x8packed_" types, "dot4(" a ", " b ", u32(0))"), \
+    ROW("dot_acc_sat_4x8packed_" types, "add_sat(like(dot4(" a ", " b ", u32(0)), c), c)")
 #define LEGACY_ATOMIC(name, op, operands) \
     {"atomic_" name " atom_" name, "atomic(" #op ", RELAXED, DEVICE, a, " operands ")", NULL, NULL}
 #define C11_ORDER(order, scope) "c11_order(given(" #order ", 5)), opencl_scope(given(" #scope ", 2))"
@@ -323,7 +329,11 @@ const Builtin OPENCL_BUILTINS[] = {
     ROW("fract", "store(b + bits(a) / 8 * component, floor(a)); fmin(a - floor(a), nextafter(like(1, a), 0))"),
     ROW("lgamma_r", "store(b + 4 * component, s32(tgamma(a) < 0 ? -1 : 1)); lgamma(a)"),
 
-    {"dot", "a * b", NULL, sum},
+    {"dot dot_acc_sat", .lower = dot},
+    PACKED_DOT("uu_uint", "u32(a)", "u32(b)"),
+    PACKED_DOT("ss_int", "s32(a)", "s32(b)"),
+    PACKED_DOT("us_int", "u32(a)", "s32(b)"),
+    PACKED_DOT("su_int", "s32(a)", "u32(b)"),
     {"length fast_length", "a * a", NULL, root_of_sum},
     {"distance fast_distance", "d := a - b; d * d", NULL, root_of_sum},
     {"normalize fast_normalize", .lower = normalize},

@@ -5,8 +5,10 @@
 
 enum { MOST_ROWS = 1500, MOST_GROWTH = 40, MOST_SPLINTERS = 128, PROPAGATION_ROUNDS = 4, MOST_DEPTH = 200 };
 
-/* Looser bounds are dropped, since combining them would overflow. A solution is checked against them at the end. */
+/* Looser bounds are dropped, since combining them would overflow; and if it still does, those of 64-bit types too. A
+ * solution is checked against them at the end. */
 #define LOOSEST_BOUND WIDE_BIT(68)
+#define MODEST_BOUND WIDE_BIT(48)
 
 typedef struct {
     Range range;
@@ -656,21 +658,40 @@ static bool is_solution(Solver *solver, LinearSystem given)
     return true;
 }
 
+static bool is_within(const Row *row, Wide loosest)
+{
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        if (wide_abs(cell->coef) > loosest)
+            return false;
+    return wide_abs(row->constant) <= loosest;
+}
+
+static Answer solve_within(Solver *solver, LinearSystem given, Wide loosest_bound, Wide loosest_row)
+{
+    System system = {.solver = solver, .bounds = ARENA_ARRAY(&solver->arena, Bounds, given.variable_count)};
+    for (uint32_t i = 0; i < given.variable_count; i++)
+        system.bounds[i].range = (Range){given.ranges[i].lo < -loosest_bound ? -WIDE_LIMIT : given.ranges[i].lo,
+                                         given.ranges[i].hi > loosest_bound ? WIDE_LIMIT : given.ranges[i].hi};
+    system.rows.items = ARENA_ARRAY(&solver->arena, Row, given.row_count);
+    system.rows.capacity = given.row_count;
+    for (const Row *row = given.rows; row < given.rows + given.row_count; row++)
+        if (loosest_row == WIDE_LIMIT || is_within(row, loosest_row))
+            system.rows.items[system.rows.count++] = *row;
+    solver->overflowed = false;
+    Answer answer = solve(&system);
+    bool is_wrong = answer == ANSWER_POSSIBLE && !is_solution(solver, given);
+    return is_wrong || solver->overflowed ? ANSWER_UNKNOWN : answer;
+}
+
 Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *conflict)
 {
     Solver solver = {.variable_count = given.variable_count};
     solver.budget = budget;
     solver.values = values;
-    System system = {.solver = &solver, .bounds = ARENA_ARRAY(&solver.arena, Bounds, given.variable_count)};
-    for (uint32_t i = 0; i < given.variable_count; i++)
-        system.bounds[i].range = (Range){given.ranges[i].lo < -LOOSEST_BOUND ? -WIDE_LIMIT : given.ranges[i].lo,
-                                         given.ranges[i].hi > LOOSEST_BOUND ? WIDE_LIMIT : given.ranges[i].hi};
-    system.rows.items = arena_copy(&solver.arena, given.rows, given.row_count * sizeof(Row));
-    system.rows.count = system.rows.capacity = given.row_count;
-    Answer answer = solve(&system);
-    if (answer == ANSWER_POSSIBLE && !is_solution(&solver, given))
-        answer = ANSWER_UNKNOWN;
+    Answer answer = solve_within(&solver, given, LOOSEST_BOUND, WIDE_LIMIT);
+    if (solver.overflowed && *budget > 0)
+        answer = solve_within(&solver, given, MODEST_BOUND, MODEST_BOUND);
     *conflict = solver.conflict;
     arena_free(&solver.arena);
-    return solver.overflowed ? ANSWER_UNKNOWN : answer;
+    return answer;
 }

@@ -19,6 +19,15 @@ Term condition_formula(const Case *subject, Condition condition)
     }
 }
 
+bool condition_mentions(const Case *subject, Condition condition, uint32_t input)
+{
+    if (!condition_is_on_contents(condition))
+        return term_mentions(condition_formula(subject, condition), inputs_get(&subject->declared, input));
+    uint32_t param = input - INPUT_FIRST_PARAM;
+    return condition.kind == CONDITION_APART ? param < MOST_STRIDE_PARAMS && (condition.value >> param & 1)
+                                             : condition.kind == CONDITION_CONTENTS_BELOW && condition.value == param;
+}
+
 bool has_condition(Conditions conditions, ConditionKind kind, Condition like)
 {
     VEC_EACH (condition, conditions)

@@ -41,6 +41,7 @@ static inline bool condition_is_on_contents(Condition condition)
 
 /* Over the declared inputs. Not for a condition on contents. */
 Term condition_formula(const Case *subject, Condition condition);
+bool condition_mentions(const Case *subject, Condition condition, uint32_t input);
 /* NULL if the text of another in `all` covers this one. */
 const char *condition_text(Case *subject, Conditions all, Condition condition);
 /* Whether there is one of this kind, and otherwise `like` that. */

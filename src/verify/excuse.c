@@ -2,7 +2,7 @@
  */
 #include "verify/condition.h"
 
-enum { NEGATIVE_SIZE = -64, ORDINARY_SIZE = 16 };
+enum { NEGATIVE_SIZE = -64, SMALL_SIZE = 16, LARGE_SIZE = 512 };
 
 typedef struct {
     Case *subject;
@@ -22,18 +22,6 @@ static bool shows_fault_under(const Hunt *hunt, Conditions conditions)
     return confirm_doubts(hunt->subject, attempt_under(hunt->subject, conditions, hunt->goal));
 }
 
-/* With all the other conditions in place, what is left of a doubt is plain enough to have a model that runs. */
-static bool find_without_one(const Hunt *hunt)
-{
-    Arena *arena = hunt->original->terms->arena;
-    renew_budgets(hunt->subject);
-    for (uint32_t i = 0; i < hunt->conditions.count; i++)
-        if (hunt->conditions.items[i].kind != CONDITION_FAST_DIVISION &&
-            shows_fault_under(hunt, conditions_without(arena, hunt->conditions, i, i + 1)))
-            return true;
-    return false;
-}
-
 static Condition pinned(const Hunt *hunt, uint32_t input, Wide value)
 {
     Terms *terms = hunt->original->terms;
@@ -42,28 +30,50 @@ static Condition pinned(const Hunt *hunt, uint32_t input, Wide value)
                            term_eq(terms, inputs_get(&hunt->subject->declared, input), term_const(terms, value))};
 }
 
-static bool may_be_ordinary(const Summary *summary, Term input)
-{
-    VEC_EACH (assumption, summary->assumptions)
-        if (term_mentions(*assumption, input))
-            return false;
-    return term_is_free_input(input) && !(input->traits & TRAIT_DATA) &&
-           range_within((Range){ORDINARY_SIZE, ORDINARY_SIZE}, input->range);
-}
-
-/* So it is once a size that should be positive has this value, and the params that are tied to nothing have theirs. */
-static bool find_at_size(const Hunt *hunt, Wide value)
+/* Adds that each param has `value`, if neither the kernel's assumptions nor `conditions` speak of it. */
+static Conditions with_others_at(const Hunt *hunt, Conditions set, Conditions conditions, Wide value)
 {
     const Summary *original = hunt->original;
+    set.capacity = set.count;
+    for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(original->kernel); i++) {
+        Term input = inputs_get(&original->inputs, i);
+        bool is_open = term_is_free_input(input) && !(input->traits & TRAIT_DATA) &&
+                       range_within((Range){value, value}, input->range);
+        VEC_EACH (assumption, original->assumptions)
+            is_open = is_open && !term_mentions(*assumption, input);
+        VEC_EACH (condition, conditions)
+            is_open = is_open && !condition_mentions(hunt->subject, *condition, i);
+        if (is_open)
+            VEC_PUSH(original->terms->arena, set, pinned(hunt, i, value));
+    }
+    return set;
+}
+
+/* With all the other conditions in place, what is left of a doubt is plain enough to have a model that runs. Two
+ * threads may still write equal values unless their loops run, so `others` may give the params that do not matter. */
+static bool find_without_one(const Hunt *hunt, Wide others)
+{
+    Arena *arena = hunt->original->terms->arena;
+    renew_budgets(hunt->subject);
+    for (uint32_t i = 0; i < hunt->conditions.count; i++) {
+        Conditions rest = conditions_without(arena, hunt->conditions, i, i + 1);
+        if (hunt->conditions.items[i].kind != CONDITION_FAST_DIVISION &&
+            shows_fault_under(hunt, others ? with_others_at(hunt, rest, hunt->conditions, others) : rest))
+            return true;
+    }
+    return false;
+}
+
+/* Products are linear once a size that should be positive has this value, and the other params have theirs. */
+static bool find_at_size(const Hunt *hunt, Wide value)
+{
     renew_budgets(hunt->subject);
     VEC_EACH (condition, hunt->conditions) {
         if (condition->kind != CONDITION_POSITIVE || condition->value <= value)
             continue;
-        Conditions pins = {0};
-        for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(original->kernel); i++)
-            if (i == condition->index || may_be_ordinary(original, inputs_get(&original->inputs, i)))
-                VEC_PUSH(original->terms->arena, pins, pinned(hunt, i, i == condition->index ? value : ORDINARY_SIZE));
-        if (shows_fault_under(hunt, pins))
+        Condition pin = pinned(hunt, condition->index, value);
+        Conditions only = {&pin, 1, 1};
+        if (shows_fault_under(hunt, with_others_at(hunt, only, only, SMALL_SIZE)))
             return true;
     }
     return false;
@@ -72,8 +82,8 @@ static bool find_at_size(const Hunt *hunt, Wide value)
 void find_excused_fault(Case *subject, const Summary *original, Inference inference, Conditions conditions)
 {
     Hunt hunt = {subject, original, conditions, inference.proof->has_data ? SLICE_VALUES : SLICE_ADDRESSES};
-    if (glance_for_faults(subject, original) || find_without_one(&hunt) || !inference.is_condition ||
-        find_at_size(&hunt, NEGATIVE_SIZE))
+    if (glance_for_faults(subject, original) || find_without_one(&hunt, 0) || find_without_one(&hunt, LARGE_SIZE) ||
+        !inference.is_condition || find_at_size(&hunt, NEGATIVE_SIZE))
         return;
     subject->zero_quotients = true;
     if (find_at_size(&hunt, 0))

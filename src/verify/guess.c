@@ -314,7 +314,7 @@ static Alternatives extra_conditions(Guesser *guesser)
     }
     VEC_EACH (power, powers)
         VEC_PUSH(arena, extras, of_one(arena, *power));
-    for (Wide bound = SMALL_BOUND; bound >= 2; bound /= 4) {
+    for (Wide bound = SMALL_BOUND; bound >= (guesser->doubt->rule == RULE_ASSERTION ? 1 : 2); bound /= 4) {
         VEC_EACH (param, guesser->params)
             VEC_PUSH(arena, extras,
                      of_one(arena, (Condition){.kind = CONDITION_AT_MOST, .index = *param, .value = bound}));
@@ -474,8 +474,10 @@ static void find_liveliness(Guesser *guesser, bool flattens)
     summary_context(summary, guard, NULL, 0, &guesser->lively);
     guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary, !flattens));
     Term roomy = guesser->ample;
-    VEC_EACH (param, guesser->params)
-        roomy = term_and(terms, roomy, term_lt(terms, terms->one, inputs_get(&summary->inputs, *param)));
+    /* An assertion may well say that a param is 0 or 1. */
+    for (uint32_t i = 0; i < guesser->params.count && guesser->doubt->rule != RULE_ASSERTION; i++)
+        roomy =
+            term_and(terms, roomy, term_lt(terms, terms->one, inputs_get(&summary->inputs, guesser->params.items[i])));
     guesser->ample = if_possible(guesser, roomy) == roomy ? roomy : guesser->ample;
     guesser->busy = if_possible(guesser, term_lt(terms, terms->one, summary_linear_id(summary)));
 }

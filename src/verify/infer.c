@@ -111,9 +111,8 @@ static bool involves_unconstrained_input(Case *subject, const Summary *original,
 {
     if (condition_is_on_contents(condition))
         return true;
-    Term formula = condition_formula(subject, condition);
     for (uint32_t i = 0; i < inputs_count(original->kernel); i++)
-        if (is_unconstrained(subject, original, i) && term_mentions(formula, inputs_get(&subject->declared, i)))
+        if (is_unconstrained(subject, original, i) && condition_mentions(subject, condition, i))
             return true;
     return false;
 }
