@@ -331,6 +331,21 @@ void lemma_scale(Search *search, Term comparison, TermList *scaled)
     }
 }
 
+/* A bound still holds without the parts that only tighten it. That may leave one whose products are all variables. */
+static Term without_unscalable(const Search *search, Term factor, Term sum)
+{
+    Wide coefs[term_size(sum) + 1];
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        Term monomial = term_monomial(sum, i);
+        bool is_needless =
+            range_scale(monomial->range, term_coef(sum, i)).hi == 0 && !find_factoring(search, factor, monomial);
+        coefs[i] = is_needless ? 0 : term_coef(sum, i);
+        kept += !is_needless;
+    }
+    return kept > 1 && kept < term_size(sum) ? term_with_coefs(search->terms, sum, coefs, term_constant(sum)) : sum;
+}
+
 void lemma_divide(Search *search, Term comparison, TermList *bounds)
 {
     Terms *terms = search->terms;
@@ -397,11 +412,13 @@ void lemma_round(Search *search, Term comparison, TermList *rounded)
 static Term scaled_comparison(Search *search, Model *model, Term comparison)
 {
     Terms *terms = search->terms;
-    Term sum = comparison->args[0];
     VEC_EACH (factoring, search->factorings) {
         Wide value;
-        if (factoring->cofactor != term_monomial(sum, 0) ||
-            !scaled_value(search, model, factoring->factor, sum, &value))
+        Term sum = comparison->args[0];
+        if (factoring->cofactor != term_monomial(sum, 0))
+            continue;
+        sum = comparison->kind == TERM_GE ? without_unscalable(search, factoring->factor, sum) : sum;
+        if (!scaled_value(search, model, factoring->factor, sum, &value))
             continue;
         int sign =
             model_value(model, factoring->factor) < 0 || (value > 0 && !model_value(model, factoring->factor)) ? -1 : 1;

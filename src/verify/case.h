@@ -14,11 +14,12 @@ typedef struct {
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
 
-    uint32_t wide_grids; /* the doubts that were tried on one, as their runs were too long */
-    bool zero_quotients; /* as in Input, for the runs that come next */
-    bool has_recalled;   /* known conditions have been tried in vain */
-    Waiver waiver;       /* while conditions are sought */
-    Strings assumptions; /* about the launch */
+    uint32_t wide_grids;                   /* the doubts that were tried on one, as their runs were too long */
+    bool zero_quotients;                   /* as in Input, for the runs that come next */
+    bool passed_over_apart, prefers_apart; /* that strides do not overlap, to a chain of relations among them */
+    bool has_recalled;                     /* known conditions have been tried in vain */
+    Waiver waiver;                         /* while conditions are sought */
+    Strings assumptions;                   /* about the launch */
 } Case;
 
 static inline uint32_t line_of(const Kernel *kernel, ValueId inst)

@@ -374,6 +374,12 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
         return inference;
     Conditions conditions = {0};
     Obligations *proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
+    if (!proof && subject->passed_over_apart && inference.stuck && !inference.stuck->doubts.items[0].model) {
+        subject->prefers_apart = true;
+        conditions = (Conditions){0};
+        inference.stuck = NULL;
+        proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
+    }
     if (!proof && !subject->subject.problem->is_at_site)
         inference.is_for_one = hint_at_one(subject, failed->summary);
 

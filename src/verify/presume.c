@@ -109,11 +109,14 @@ Conditions next_conditions(Case *subject, const Obligations *failed, bool is_fir
         (doubt->formulas.items[0]->traits & TRAIT_UNKNOWN))
         more = flat_groups(summary);
     if (!more.count)
-        more = strides_apart(summary, doubt, true);
+        more = strides_apart(summary, doubt, !subject->prefers_apart);
     if (!more.count) {
         Conditions apart = strides_apart(summary, doubt, false);
         more = guess_conditions(subject, summary, doubt);
-        more = apart.count && (!more.count || leans_on_multiples(more)) ? apart : more;
+        if (apart.count && (!more.count || leans_on_multiples(more)))
+            more = apart;
+        else
+            subject->passed_over_apart |= apart.count > 0;
     }
     if (!more.count)
         more = flat_groups(summary);

@@ -174,11 +174,41 @@ static Term width_with_neighbours(const Summary *summary, const Access *access)
     return width;
 }
 
+static Term uniform_part(Terms *terms, Term sum)
+{
+    Wide coefs[term_size(sum) + 1];
+    for (uint32_t i = 0; i < term_size(sum); i++)
+        coefs[i] = term_monomial(sum, i)->traits & TRAITS_VARYING ? 0 : term_coef(sum, i);
+    return term_with_coefs(terms, sum, coefs, 0);
+}
+
+/* Where a param says at which place in the buffer `upper` starts, all of `lower` is meant to lie before that. */
+static Conditions section_start(Case *subject, const Summary *summary, const Access *upper, const Access *lower)
+{
+    Terms *terms = summary->terms;
+    Conditions found = {0};
+    Term start = uniform_part(terms, beyond_common_start(terms, upper->offset, lower->offset));
+    for (uint32_t i = 0; i < term_size(start) && !found.count; i++) {
+        Term param = term_monomial(start, i);
+        if (is_param(param) && term_coef(start, i) > 0 && !term_mentions(lower->offset, param) &&
+            !term_mentions(lower->event.guard, param))
+            require(&(Layout){subject, (Summary *)summary, lower->event.guard}, &found,
+                    term_scale(terms, param, term_coef(start, i)), terms->one,
+                    term_add(terms, beyond_common_start(terms, lower->offset, upper->offset), lower->bytes));
+    }
+    return found;
+}
+
 Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2])
 {
     Terms *terms = summary->terms;
     Alternatives chains = {0};
     Term previous = NULL;
+    for (int side = 0; side < 2; side++) {
+        Conditions start = section_start(subject, summary, accesses[side], accesses[!side]);
+        if (start.count)
+            VEC_PUSH(terms->arena, chains, start);
+    }
     /* To say that strides do not overlap is more use than a guess at an unusual order. */
     int orders = __builtin_popcountll(mere_strides(summary, accesses[0]->object)) > 1 ? 1 : 2;
     for (int descending = 0; descending < orders; descending++) {

@@ -5,6 +5,14 @@
 
 enum { CUDA_WARP_SIZE = 32 };
 
+static Outcome fails_for_some(Outcome outcome)
+{
+    outcome.verdict = VERDICT_UNKNOWN;
+    outcome.reason = "it fails for some sub-group sizes, and is not proved for any other";
+    outcome.help = "give the size with --sub-group-size";
+    return outcome;
+}
+
 Outcome verify_kernel(Arena *arena, const Kernel *kernel, const Problem *problem)
 {
     static const uint32_t USUAL_SIZES[] = {32, 64, 16, 8};
@@ -33,6 +41,9 @@ Outcome verify_kernel(Arena *arena, const Kernel *kernel, const Problem *problem
         if (!unproved && outcome->verdict != VERDICT_VERIFIED)
             unproved = outcome;
     }
+    for (size_t i = 0; i < COUNT_OF(USUAL_SIZES) && !safest && faulty && faulty->verdict == VERDICT_DEFECT; i++)
+        if (!outcomes[i].findings.count)
+            return fails_for_some(*faulty);
     if (!safest || (unproved && !faulty))
         return faulty ? *faulty : *unproved;
     Outcome worst = *safest;
