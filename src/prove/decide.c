@@ -26,6 +26,13 @@ void deciders_free(Deciders *deciders)
     smt_close(&deciders->smt);
 }
 
+int64_t deciders_allow(Deciders *deciders, int64_t budget)
+{
+    int64_t left = deciders->algebra_budget;
+    deciders->algebra_budget = budget;
+    return left;
+}
+
 void deciders_charge(Deciders *deciders, int64_t work)
 {
     deciders->algebra_budget -= work;

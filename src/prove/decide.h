@@ -27,6 +27,8 @@ typedef struct {
 
 void deciders_init(Deciders *deciders, const Problem *problem);
 void deciders_free(Deciders *deciders);
+/* Gives the algebra a new budget. Returns what was left of the old one, for a caller that means to give it back. */
+int64_t deciders_allow(Deciders *deciders, int64_t budget);
 /* Takes work that was done around the algebra out of its budget. */
 void deciders_charge(Deciders *deciders, int64_t work);
 bool deciders_timed_out(const Deciders *deciders);

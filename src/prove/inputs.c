@@ -171,6 +171,18 @@ static void declare_launch(Subject subject, Inputs *inputs, Strings *assumptions
                               strings_join(terms->arena, unread, ", "), unread.count > 1 ? "are" : "is"));
 }
 
+void contents_rule_add(ContentsRule *rule, ContentsKind kind, Wide bound)
+{
+    switch (kind) {
+    case STATED_DISTINCT: rule->relations |= CONTENTS_DISTINCT; break;
+    case STATED_SORTED: rule->relations |= CONTENTS_SORTED; break;
+    case STATED_AT_LEAST: rule->range.lo = wide_max(rule->range.lo, bound); break;
+    case STATED_AT_MOST: rule->range.hi = wide_min(rule->range.hi, bound); break;
+    case STATED_BELOW: rule->below = (uint32_t)bound + 1; break;
+    case STATED_APART: rule->strides = (uint64_t)bound; break;
+    }
+}
+
 static void declare_objects(Subject subject, Inputs *inputs)
 {
     const Kernel *kernel = subject.kernel;
@@ -194,18 +206,10 @@ static void declare_objects(Subject subject, Inputs *inputs)
     }
     VEC_EACH (size, subject.problem->sizes)
         inputs->object_bytes[size->object] = size->bytes;
-    VEC_EACH (stated, subject.problem->contents) {
-        ContentsRule *rule = &inputs->contents[stated->object];
-        if (stated->kind == STATED_AT_LEAST)
-            rule->range.lo = wide_max(rule->range.lo, stated->bound);
-        else if (stated->kind == STATED_AT_MOST)
-            rule->range.hi = wide_min(rule->range.hi, stated->bound);
-        else if (stated->kind == STATED_BELOW)
-            rule->below = stated->bound + 1;
-        else if (stated->kind != STATED_APART)
-
-            rule->relations |= stated->kind == STATED_SORTED ? CONTENTS_SORTED : CONTENTS_DISTINCT;
-    }
+    /* There may be several sets of stated strides, so race.c reads those from the problem. */
+    VEC_EACH (stated, subject.problem->contents)
+        if (stated->kind != STATED_APART)
+            contents_rule_add(&inputs->contents[stated->object], stated->kind, stated->bound);
 }
 
 Inputs inputs_declare(Subject subject, uint32_t warp_size, Strings *assumptions)

@@ -7,6 +7,8 @@
 Inputs inputs_declare(Subject subject, uint32_t warp_size, Strings *assumptions);
 /* Narrows them by the kernel's own assumptions, and by `conditions` on them. */
 Inputs inputs_narrow(Subject subject, const Inputs *declared, TermList conditions);
+/* `bound` is as in StatedContents, or for STATED_APART the strides. */
+void contents_rule_add(ContentsRule *rule, ContentsKind kind, Wide bound);
 void inputs_substitute(Subject subject, Inputs *inputs, Substitution *substitution);
 /* Rewrites a term over `from` as one over `to`. */
 Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Term term);

@@ -302,5 +302,10 @@ bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t mos
     for (uint32_t i = 0; i < summary->accesses.count && !obligations->stopped; i++)
         check_access(obligations, &summary->accesses.items[i]);
     check_counter_limits(obligations);
+    return obligations_are_met(obligations);
+}
+
+bool obligations_are_met(const Obligations *obligations)
+{
     return !obligations->doubts.count && !obligations->stopped && !obligations->terms->overflowed;
 }

@@ -47,6 +47,9 @@ void obligations_init(Obligations *obligations, Summary *summary);
 /* Asks every question anew, but for those that are settled. True if that leaves no doubt. */
 bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t most_doubts);
 
+/* What the last discharge returned. */
+bool obligations_are_met(const Obligations *obligations);
+
 /* For the files that raise them. */
 
 Term twin_term(Obligations *obligations, TwinKind kind, Term term);

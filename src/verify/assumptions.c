@@ -175,7 +175,7 @@ void describe_proof(Case *subject, Summary *summary, Summaries cases)
     Arena *scratch = summary->terms->arena;
     Outcome *outcome = subject->outcome;
     Strings stated = stated_texts(subject);
-    summary->deciders->algebra_budget = DESCRIPTION_BUDGET;
+    deciders_allow(summary->deciders, DESCRIPTION_BUDGET);
     VEC_EACH (text, stated)
         list(subject, *text);
     VEC_EACH (value, summary->problem->values)

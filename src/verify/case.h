@@ -14,6 +14,7 @@ typedef struct {
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
 
+    const bool *may_be_null;               /* by param, in a witness; NULL until one is needed */
     uint32_t wide_grids;                   /* the doubts that were tried on one, as their runs were too long */
     bool zero_quotients;                   /* as in Input, for the runs that come next */
     bool passed_over_apart, prefers_apart; /* that strides do not overlap, to a chain of relations among them */
@@ -117,7 +118,7 @@ bool assumptions_can_hold(Case *subject, const Summary *summary);
 /* Lists what a proof from this summary assumes, and what it covers. */
 void describe_proof(Case *subject, Summary *summary, Summaries cases);
 
-/* infer.c */
+/* conditions/infer.c */
 
 typedef struct {
     Summary *proof;           /* under the conditions, or NULL if none were found */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "verify/condition.h"
+#include "verify/conditions/condition.h"
 
 /* In the deciders' units of work. Below these, starting afresh gives the exact answer at little cost. */
 enum { COSTLY_PROOF = 300 * 1000, COSTLY_VERDICT = 2 * 1000 * 1000, COSTLY_INFERENCE = 700 * 1000 };

@@ -63,11 +63,12 @@ Input input_from_model(Case *subject, const Summary *summary, Model *model)
         input.launch.num_groups[d] = (uint64_t)model_value(model, inputs->num_groups[d]);
         input.launch.global_offset[d] = summary->problem->global_offset[d];
     }
-    const bool *tested = find_nullable_params(summary->terms->arena, kernel, TESTS_CERTAIN);
+    if (!subject->may_be_null)
+        subject->may_be_null = find_nullable_params(summary->terms->arena, kernel, TESTS_CERTAIN);
     for (uint32_t i = 0; i < kernel->params.count; i++) {
         Wide value = model_value(model, inputs->params[i]);
         Type type = kernel->params.items[i].type;
-        bool may_be_null = tested[i] || term_is_const(inputs->params[i]);
+        bool may_be_null = subject->may_be_null[i] || term_is_const(inputs->params[i]);
         input.params[i] = type == TYPE_PTR ? value != 0 || !may_be_null : bits_of(value, type_bits(type));
     }
     if (inputs->divides_fast)

@@ -243,32 +243,52 @@ static bool is_proved(const Judgement *judgement)
     return judgement->outcome.verdict == VERDICT_VERIFIED || judgement->outcome.verdict == VERDICT_CONDITIONAL;
 }
 
-/* The host's arithmetic may be what defeats the prover, and conditions read best in the kernel's own names. So the
- * site is also tried without that arithmetic, and where there is much of it, conditions are sought that way first. */
+/* A site, with and without what the host computes and tests. */
+typedef struct {
+    const Site *site;
+    Instance whole, plain;
+} Readings;
+
+static Judgement judge_whole(Survey *survey, const Readings *readings)
+{
+    Judgement judgement = judge_with_contents(survey, readings->site, readings->whole, false);
+    doubt_if_loose(survey, readings->site, &judgement);
+    return judgement;
+}
+
+/* Conditions read best in the kernel's own names, and the host's arithmetic may be what defeats the prover. */
+static Judgement judge_whole_first(Survey *survey, const Readings *readings)
+{
+    Judgement whole = judge_whole(survey, readings);
+    Verdict verdict = whole.outcome.verdict;
+    if (verdict == VERDICT_UNKNOWN ? !whole.outcome.help : verdict != VERDICT_CONDITIONAL || !names_host_value(&whole))
+        return whole;
+    Judgement plain = judge(survey, readings->plain, false);
+    return is_proved(&plain) ? plain : whole;
+}
+
+/* Conditions are slow to find under much arithmetic. It is still needed to call a fault a defect. */
+static Judgement judge_plain_first(Survey *survey, const Readings *readings)
+{
+    const Instance *whole = &readings->whole;
+    Judgement judgement = judge_with_contents(survey, readings->site, *whole, true);
+    if (judgement.outcome.verdict == VERDICT_UNKNOWN)
+        judgement = judge(survey, readings->plain, false);
+    Verdict verdict = judgement.outcome.verdict;
+    bool is_hopeless = (judgement.outcome.findings.count && !whole->is_exact) ||
+                       experience_was_in_vain(whole->kernel, &whole->problem);
+    return verdict == VERDICT_DEFECT || (verdict == VERDICT_UNKNOWN && !is_hopeless) ? judge_whole(survey, readings)
+                                                                                     : judgement;
+}
+
 static Judgement judge_site(Survey *survey, const Site *site)
 {
-    Instance whole = at_site(survey, site, SITE_CONSTANTS),
-             plain = at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS);
-    uint32_t relations = whole.kernel->insts.count - plain.kernel->insts.count;
-    if (relations > MOST_LIGHT_RELATIONS) {
-        Judgement judgement = judge_with_contents(survey, site, whole, true);
-        if (judgement.outcome.verdict == VERDICT_UNKNOWN)
-            judgement = judge(survey, plain, false);
-        if (judgement.outcome.verdict != VERDICT_UNKNOWN && judgement.outcome.verdict != VERDICT_DEFECT)
-            return judgement;
-        if (judgement.outcome.verdict == VERDICT_UNKNOWN && ((judgement.outcome.findings.count && !whole.is_exact) ||
-                                                             experience_was_in_vain(whole.kernel, &whole.problem)))
-            return judgement;
-    }
-    Judgement judgement = judge_with_contents(survey, site, whole, false);
-    doubt_if_loose(survey, site, &judgement);
-    Verdict verdict = judgement.outcome.verdict;
-    bool is_wanting = verdict == VERDICT_UNKNOWN ? judgement.outcome.help != NULL
-                                                 : verdict == VERDICT_CONDITIONAL && names_host_value(&judgement);
-    if (!is_wanting || !relations || relations > MOST_LIGHT_RELATIONS)
-        return judgement;
-    Judgement without = judge(survey, plain, false);
-    return is_proved(&without) ? without : judgement;
+    Readings readings = {site, at_site(survey, site, SITE_CONSTANTS),
+                         at_site(survey, site, SITE_CONSTANTS | SITE_NO_RELATIONS)};
+    uint32_t relations = readings.whole.kernel->insts.count - readings.plain.kernel->insts.count;
+    if (!relations)
+        return judge_whole(survey, &readings);
+    return (relations > MOST_LIGHT_RELATIONS ? judge_plain_first : judge_whole_first)(survey, &readings);
 }
 
 /* `cover` has a proof if a wider one speaks for this site. */

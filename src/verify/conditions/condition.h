@@ -49,6 +49,7 @@ bool has_condition(Conditions conditions, ConditionKind kind, Condition like);
 
 /* A copy that lacks those in [first, end). */
 Conditions conditions_without(Arena *arena, Conditions all, uint32_t first, uint32_t end);
+Conditions conditions_joined(Arena *arena, Conditions a, Conditions b);
 
 /* presume.c */
 
@@ -57,9 +58,14 @@ Conditions next_conditions(Case *subject, const Obligations *failed, bool is_fir
 /* One condition for all multiply-and-shift divisions, or none. Its formula says that their divisors are positive. */
 Conditions fast_divisions(Case *subject);
 
-/* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group
- * (infer.c). */
+/* degenerate.c */
+
+/* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group. */
 Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension);
+bool is_degenerate(Case *subject, const Summary *original, const Summary *summary);
+
+/* The proof under the conditions that are left (drop.c). */
+Obligations *drop_conditions(Case *subject, Obligations *proof, Conditions *conditions, SliceGoal goal);
 /* The kernel's obligations under the conditions, as far as the first doubt (infer.c). */
 Obligations *attempt_under(Case *subject, Conditions conditions, SliceGoal goal);
 /* Adds to the findings, if it can, a fault that the conditions of a proof rule out (excuse.c). */

@@ -1,6 +1,6 @@
 /* An offset is one to one if each stride is at least the extent of what varies beneath it. */
 #include "prove/layout.h"
-#include "verify/condition.h"
+#include "verify/conditions/condition.h"
 
 enum { MOST_STRIDES = 8 };
 

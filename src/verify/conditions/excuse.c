@@ -1,6 +1,6 @@
 /* A condition counts only beside a fault that it excuses. This looks for one where the doubts' own models showed none.
  */
-#include "verify/condition.h"
+#include "verify/conditions/condition.h"
 
 enum { NEGATIVE_SIZE = -64, SMALL_SIZE = 16, LARGE_SIZE = 512 };
 
@@ -14,7 +14,7 @@ typedef struct {
 static void renew_budgets(Case *subject)
 {
     subject->run_budget = RUN_BUDGET / 4;
-    subject->subject.deciders->algebra_budget = INFERENCE_BUDGET / 4;
+    deciders_allow(subject->subject.deciders, INFERENCE_BUDGET / 4);
 }
 
 static bool shows_fault_under(const Hunt *hunt, Conditions conditions)

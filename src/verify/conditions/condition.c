@@ -1,5 +1,5 @@
 /* What a condition means, as a formula and in words. */
-#include "verify/condition.h"
+#include "verify/conditions/condition.h"
 
 Term condition_formula(const Case *subject, Condition condition)
 {
@@ -46,19 +46,20 @@ Conditions conditions_without(Arena *arena, Conditions all, uint32_t first, uint
     return rest;
 }
 
-/* Whether the others leave just the one value that this upper bound names. */
-static bool is_exact(Conditions all, Condition most)
+/* The one value that the conditions leave an input that has an upper bound among them, or 0. */
+static Wide pinned_to(Conditions all, uint32_t input)
 {
-    return has_condition(all, CONDITION_AT_LEAST, most) ||
-           (most.index < INPUT_FIRST_PARAM && (most.value == 1 || has_condition(all, CONDITION_MULTIPLE, most)));
-}
-
-static bool is_pinned(Conditions all, uint32_t input)
-{
-    VEC_EACH (most, all)
-        if (most->kind == CONDITION_AT_MOST && most->index == input && is_exact(all, *most))
-            return true;
-    return false;
+    VEC_EACH (most, all) {
+        if (most->kind != CONDITION_AT_MOST || most->index != input)
+            continue;
+        if (has_condition(all, CONDITION_AT_LEAST, *most) || (input < INPUT_FIRST_PARAM && most->value == 1))
+            return most->value;
+        VEC_EACH (unit, all)
+            if (input < INPUT_FIRST_PARAM && unit->kind == CONDITION_MULTIPLE && unit->index == input &&
+                most->value / unit->value == 1)
+                return unit->value;
+    }
+    return 0;
 }
 
 static const char *apart_text(Case *subject, const char *buffer, uint64_t strides)
@@ -91,15 +92,26 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
     case CONDITION_CONTENTS_AT_LEAST:
         return arena_printf(arena, "the values loaded from %s are at least %s", name, value);
     case CONDITION_POWER_OF_TWO:
-        return is_pinned(all, condition.index) ? NULL : arena_printf(arena, "%s is a power of two", name);
+        return pinned_to(all, condition.index) ? NULL : arena_printf(arena, "%s is a power of two", name);
     case CONDITION_POSITIVE: return arena_printf(arena, condition.value ? "%s > 0" : "%s >= 0", name);
-    case CONDITION_AT_MOST: return arena_printf(arena, is_exact(all, condition) ? "%s == %s" : "%s <= %s", name, value);
+    case CONDITION_AT_MOST:
+        if (pinned_to(all, condition.index))
+            return arena_printf(arena, "%s == %s", name, wide_text(pinned_to(all, condition.index), buffer));
+        return arena_printf(arena, "%s <= %s", name, value);
     default:
-        if (is_pinned(all, condition.index))
+        if (pinned_to(all, condition.index))
             return NULL;
         if ((condition.kind == CONDITION_AT_LEAST || condition.index < INPUT_FIRST_PARAM) &&
             condition.value == inputs_get(&subject->declared, condition.index)->range.hi)
             return arena_printf(arena, "%s == %s", name, value);
         return arena_printf(arena, condition.kind == CONDITION_MULTIPLE ? "%s %% %s == 0" : "%s >= %s", name, value);
     }
+}
+
+Conditions conditions_joined(Arena *arena, Conditions a, Conditions b)
+{
+    a.capacity = a.count;
+    VEC_EACH (condition, b)
+        VEC_PUSH(arena, a, *condition);
+    return a;
 }

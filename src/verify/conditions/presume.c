@@ -1,7 +1,7 @@
 /* Chooses the next conditions to try. Some are presumed wholesale, since they change the terms that a guess works on.
  */
 #include "prove/divide.h"
-#include "verify/condition.h"
+#include "verify/conditions/condition.h"
 
 /* Where a sign is open, indices wrap in ways that no guess on the finished terms can undo. */
 static Conditions positive_params(Case *subject, const Summary *summary, const Doubt *doubt)
