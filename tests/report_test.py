@@ -253,6 +253,11 @@ v += 1;
 s[t] = v;
 v += s[63 - t];
 """
+ACROSS_A_MACRO = """s[t] = v;
+#define ADD(x) \\
+    v += x;
+ADD(s[63 - t])
+"""
 TWO_CALLS = """__device__ int sum(int *s, int v)
 {
     s[threadIdx.x] = v;
@@ -308,6 +313,10 @@ class Examples(FolderTest):
 
     def test_a_barrier_goes_into_each_call_of_a_function_and_above_a_pragma(self) -> None:
         self.assertEqual(self.search("k.cu", TWO_CALLS), ("add `__syncthreads();` before line 6", 2))
+
+    def test_a_barrier_goes_into_no_macro(self) -> None:
+        self.assertEqual(self.search("k.cu", FRAMES["k.cu"] % ACROSS_A_MACRO),
+                         ("add `__syncthreads();` before line 8", 2))
 
     def test_a_fix_has_no_edit_that_it_can_do_without(self) -> None:
         message, _ = self.search("k.cu", FRAMES["k.cu"] % TWO_WAYS_TO_MEET)

@@ -14,7 +14,8 @@ static Compiled compile_opencl(Compilation *compilation)
 {
     compilation->library = compilation->source->first_library;
     Compiled compiled = clang_compile(compilation);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE || compilation->flags.standard || compilation->library != LIBRARY_LEAN)
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || compilation->flags.standard ||
+        compilation->library != LIBRARY_LEAN || compilation->source->keeps_library)
         return compiled;
     compilation->library = LIBRARY_FULL;
     Compiled again = clang_compile(compilation);

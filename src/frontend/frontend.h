@@ -25,6 +25,7 @@ typedef struct {
     bool read_launches;    /* look for Kernel.launches in the host code */
     bool only_preprocess;  /* give Unit.preprocessed, and no kernels */
     Library first_library; /* those before it are not tried */
+    bool keeps_library;    /* nor are those after it */
     bool colour;           /* in diagnostics */
 } Source;
 

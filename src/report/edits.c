@@ -26,10 +26,11 @@ typedef struct {
     Guesses guesses;
 } Guesser;
 
-static char *blanked(Arena *arena, const char *text, bool *in_comment)
+static char *blanked(Arena *arena, const char *text, bool *in_comment, bool *in_directive)
 {
     char *code = arena_strdup(arena, text), quote = 0;
-    bool rest = !*in_comment && text[strspn(text, " \t")] == '#';
+    bool rest = *in_directive || (!*in_comment && text[strspn(text, " \t")] == '#');
+    *in_directive = rest && *text && text[strlen(text) - 1] == '\\';
     for (size_t i = 0; text[i]; i++) {
         bool hidden = true;
         if (*in_comment && starts_with(text + i, "*/")) {
@@ -55,7 +56,7 @@ static char *blanked(Arena *arena, const char *text, bool *in_comment)
 static void scan_lines(Guesser *guesser)
 {
     VEC(uint32_t) open = {0};
-    bool in_comment = false;
+    bool in_comment = false, in_directive = false;
     int parentheses = 0;
     char last = 0;
     for (uint32_t number = 1; number <= guesser->count; number++) {
@@ -65,7 +66,7 @@ static void scan_lines(Guesser *guesser)
         line->between_statements = !in_comment && parentheses == 0 && last && strchr(";{}", last);
         line->depth = (int)open.count;
         line->opener = open.count ? open.items[open.count - 1] : 0;
-        line->code = blanked(guesser->arena, line->text, &in_comment);
+        line->code = blanked(guesser->arena, line->text, &in_comment, &in_directive);
         for (const char *c = line->code; *c; c++) {
             parentheses += (*c == '(') - (*c == ')');
             if (*c == '{')

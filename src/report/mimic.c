@@ -97,6 +97,7 @@ static bool make_atomic(Mimic *mimic, Inst *store)
 {
     Inst *insts = mimic->kernel.insts.items;
     const Inst *sum = &insts[store->args[1]];
+    mimic->is_idle |= store->op == OP_STORE && (sum->type == TYPE_I8 || sum->type == TYPE_I16);
     if (store->op != OP_STORE || (sum->op != OP_ADD && sum->op != OP_FADD))
         return false;
     unsigned side = insts[sum->args[1]].op == OP_LOAD && insts[sum->args[1]].args[0] == store->args[0];
@@ -187,7 +188,7 @@ Mimicry edits_mimic(Arena *arena, const SourceFile *file, const Kernel *kernel, 
     Mimic mimic = {arena, file, .kernel = *kernel};
     mimic.kernel.insts.items = arena_copy(arena, kernel->insts.items, kernel->insts.count * sizeof(Inst));
     VEC_EACH (edit, *edits)
-        if (!mimic_edit(&mimic, edit))
+        if (!mimic_edit(&mimic, edit) || mimic.is_idle)
             return (Mimicry){.is_idle = mimic.is_idle};
     ValueId *places = ARENA_ARRAY(arena, ValueId, kernel->insts.count);
     return (Mimicry){graft_insert(arena, &mimic.kernel, mimic.barriers, places), places, false};

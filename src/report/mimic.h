@@ -7,7 +7,7 @@
 typedef struct {
     const Kernel *kernel;  /* NULL if some edit cannot be mimicked */
     const ValueId *places; /* the new number of each instruction */
-    bool is_idle;          /* some edit is to a line that gives the kernel no such code */
+    bool is_idle; /* some edit is to a line that has no such code, or asks for an atomic that no language has */
 } Mimicry;
 
 Mimicry edits_mimic(Arena *arena, const SourceFile *file, const Kernel *kernel, const Edits *edits);

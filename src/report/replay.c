@@ -9,6 +9,7 @@
 
 enum { SOURCE_COLUMNS = 56 };
 #define REPLAY_BUDGET (UINT64_C(1) << 34)
+#define FIRST_PATIENCE (UINT64_C(1) << 16)
 
 /* Something that one thread did. A branch has no `inst`. */
 typedef struct {
@@ -179,8 +180,9 @@ static json_t *trail_json(Places *places, const Tracker *tracker, const Trail *t
                      trail->has_returned);
 }
 
-/* The fault at the same instructions, or else that of the same threads at the same place in memory. */
-static const Fault *find_fault(const Run *run, const Fault *wanted)
+/* The fault at the same instructions, or else, if it need not be exact, that of the same threads at the same place in
+ * memory. */
+static const Fault *find_fault(const Run *run, const Fault *wanted, bool is_exact)
 {
     const Fault *alike = NULL;
     VEC_EACH (fault, run->faults) {
@@ -193,7 +195,7 @@ static const Fault *find_fault(const Run *run, const Fault *wanted)
         }
         if (has_insts)
             return fault;
-        alike = has_threads && !alike ? fault : alike;
+        alike = has_threads && !alike && !is_exact ? fault : alike;
     }
     return alike;
 }
@@ -203,8 +205,14 @@ json_t *report_replay(Places *places, const Kernel *kernel, const Semantics *sem
 {
     const Input *input = &finding->input;
     RunOptions options = {.semantics = *semantics, .budget = REPLAY_BUDGET, .memory_limit = (size_t)1 << 32};
-    Run run = emulate(places->arena, kernel, input, &options);
-    Tracker tracker = {places->arena, kernel, find_fault(&run, &finding->fault), .most_steps = most_steps};
+    Tracker tracker = {places->arena, kernel, .most_steps = most_steps};
+    /* The run may go on long after the fault, which is seldom far behind the first one. */
+    for (options.patience = FIRST_PATIENCE;; options.patience *= 16) {
+        Run run = emulate(places->arena, kernel, input, &options);
+        bool is_whole = run.end != RUN_GAVE_UP || !run.faults.count || run.work < options.patience;
+        if ((tracker.fault = find_fault(&run, &finding->fault, !is_whole)) || is_whole)
+            break;
+    }
     if (!tracker.fault)
         return NULL;
     for (uint32_t i = 0; i < tracker.fault->party_count; i++) {

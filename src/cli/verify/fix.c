@@ -10,7 +10,7 @@
 #include "report/mimic.h"
 
 enum { MOST_GUESSES = 32, MOST_TRIALS = 64, MOST_PROOFS = 8, MOST_WITNESSES = 4 };
-enum { REPLAY_BUDGET = 10 * 1000 * 1000, REPLAY_PATIENCE = 1000 * 1000 };
+enum { REPLAY_BUDGET = 10 * 1000 * 1000, REPLAY_PATIENCE = 1000 * 1000 }; /* those that the witnesses had */
 enum { MOST_INSTS_PROVED_TWICE = 2000 }; /* past this, a proof costs about as much as the compile that it may save */
 enum { PROMISING = -1, NO_BETTER = INT32_MAX };
 
@@ -76,6 +76,7 @@ static bool is_proved_in_source(const Search *search, Edits edits)
     source.text = text.bytes;
     source.text_length = text.length;
     source.first_library = search->job->library;
+    source.keeps_library = true;
     bool is_proved = false;
     Unit unit = frontend_compile(&arena, &source);
     VEC_EACH (kernel, unit.kernels) {

@@ -156,15 +156,16 @@ Compiled cuda_compile(Compilation *compilation)
 {
     Compiled compiled = {.status = UNIT_DOES_NOT_COMPILE};
     Library first = compilation->source->first_library;
+    bool is_last = compilation->source->keeps_library;
     if (first == LIBRARY_LEAN && may_fit_lean_library(compilation))
         compiled = compile_at_best(compilation);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE)
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || (is_last && compiled.diagnostics))
         return compiled;
     compilation->toolkit = toolkit_find(compilation->arena);
     if (first == LIBRARY_TOOLKIT)
         return compilation->toolkit ? compile_against(compilation, LIBRARY_TOOLKIT) : compiled;
     compiled = compile_against(compilation, LIBRARY_FULL);
-    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->toolkit ||
+    if (compiled.status != UNIT_DOES_NOT_COMPILE || !compilation->toolkit || is_last ||
         any_error_says(&compiled, "file not found"))
         return compiled;
     bool is_ours = blames_library(compilation, &compiled);
