@@ -107,6 +107,17 @@ class Advice(AdviseTest):
                          [(2, 4, 4), (3, 4, 0)])
         self.assertEqual(set(self.about(entry, "divergence")), {2})
 
+    def test_two_arrays_are_padded_in_one_compile(self) -> None:
+        source = """__global__ void k(float *out) { int t = threadIdx.x;
+            __shared__ float a[32][32];
+            __shared__ float b[32][64];
+            a[t][0] = t;
+            b[t][0] = t; }"""
+        run = self.gridproof("advise", "--verbose", "--registers=32", *WARP, self.write("k.cu", source))
+        self.assertIn("declare `__shared__ float a[32][32 + 1];`", run.out)
+        self.assertIn("declare `__shared__ float b[32][64 + 1];`", run.out)
+        self.assertEqual(run.err.count("-D__GRIDPROOF__"), 2)
+
     def test_only_spare_barriers_are_named(self) -> None:
         source = """__global__ void k(int *out) { __shared__ int s[64], count; int t = threadIdx.x; s[t] = t;
             __syncthreads();

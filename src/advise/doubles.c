@@ -1,5 +1,6 @@
 /* Where a kernel computes in double precision, and where it seems not to mean to. */
 #include "advise/advise.h"
+#include "base/table.h"
 
 /* What a double is made of. */
 enum { FROM_FLOAT = 1, FROM_CONSTANT = 2, FROM_DOUBLE = 4 };
@@ -49,9 +50,14 @@ static bool *find_kept(Arena *arena, const Kernel *kernel)
     return kept;
 }
 
-static void note_use(Arena *arena, const Kernel *kernel, DoubleUses *uses, DoubleUse use)
+/* `firsts` has 1 + the index of the first use with each line number. */
+static void note_use(Arena *arena, const Kernel *kernel, DoubleUses *uses, Table *firsts, DoubleUse use)
 {
-    VEC_EACH (known, *uses) {
+    uint32_t line = kernel->locs.items[use.loc].line;
+    if (!table_get(firsts, line).number)
+        table_put(arena, firsts, line, (Word){.number = uses->count + 1});
+    for (uint64_t i = table_get(firsts, line).number - 1; i < uses->count; i++) {
+        DoubleUse *known = &uses->items[i];
         if (!kernel_same_line(kernel, known->loc, use.loc))
             continue;
         if (use.accidental && !known->accidental)
@@ -64,6 +70,7 @@ static void note_use(Arena *arena, const Kernel *kernel, DoubleUses *uses, Doubl
 DoubleUses advise_doubles(Arena *arena, const Kernel *kernel)
 {
     DoubleUses uses = {0};
+    Table firsts = {0};
     const uint8_t *sources = find_sources(arena, kernel);
     const bool *kept = find_kept(arena, kernel);
     for (ValueId value = 1; value < kernel->insts.count; value++) {
@@ -73,7 +80,7 @@ DoubleUses advise_doubles(Arena *arena, const Kernel *kernel)
         for (uint32_t i = 0; i < inst->arg_count; i++)
             has_constant |= sources[inst->args[i]] == FROM_CONSTANT;
         if (is_arithmetic(inst) ? from : inst->type == TYPE_F64 ? inst->op == OP_LOAD : from && inst->op == OP_STORE)
-            note_use(arena, kernel, &uses,
+            note_use(arena, kernel, &uses, &firsts,
                      (DoubleUse){inst->loc, is_arithmetic(inst) && has_constant &&
                                                 from == (FROM_FLOAT | FROM_CONSTANT) && !kept[value]});
     }

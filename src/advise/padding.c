@@ -100,63 +100,96 @@ static const char *line_start(const char *text, uint32_t line)
     return text;
 }
 
+static const Loc *declaration_of(const Kernel *kernel, const Padding *padding)
+{
+    return &kernel->locs.items[kernel->objects.items[padding->object].loc];
+}
+
 /* The whole text with the padding declared, or NULL. */
-static const char *padded_text(Arena *arena, const char *text, const Kernel *kernel, Padding *padding)
+static const char *padded_text(Arena *arena, const char *text, const Kernel *kernel, const Padding *padding)
 {
     const Object *object = &kernel->objects.items[padding->object];
-    const char *line = line_start(text, kernel->locs.items[object->loc].line), *open, *close;
+    const char *line = line_start(text, declaration_of(kernel, padding)->line), *open, *close;
     if (!line || !find_last_dimension(line, object->name, &open, &close))
         return NULL;
     int length = (int)(close - open - 1);
     bool binds_loosely = strcspn(open, "<>&|^?=") < (size_t)length;
-    const char *padded =
-        arena_printf(arena, "%.*s%s%.*s%s + %" PRIu64 "%s", (int)(open + 1 - text), text, binds_loosely ? "(" : "",
-                     length, open + 1, binds_loosely ? ")" : "", padding->spare, close);
-    const char *changed = padded + (line - text);
-    changed += strspn(changed, " \t");
-    padding->declaration = arena_strndup(arena, changed, strcspn(changed, "\r\n"));
-    return padded;
+    return arena_printf(arena, "%.*s%s%.*s%s + %" PRIu64 "%s", (int)(open + 1 - text), text, binds_loosely ? "(" : "",
+                        length, open + 1, binds_loosely ? ")" : "", padding->spare, close);
 }
 
-/* Compiles and runs the kernel with the padding. False if that fails, or does not do what the addresses promised. */
-static bool confirm(Arena *arena, Source source, const char *text, Workload workload, const Profile *profile,
-                    Padding *padding)
+typedef struct {
+    Arena *arena;
+    const Source *source;
+    const char *text;
+    const Workload *workload;
+    const Profile *profile;
+} Trial;
+
+/* The wavefronts of each object if the source is this text; NULL if that does not compile, or run to its end. */
+static const uint64_t *wavefronts_with(const Trial *trial, const char *text)
 {
-    const Kernel *original = workload.kernel;
-    const char *file = original->locs.items[original->objects.items[padding->object].loc].file;
-    if (!file || strcmp(file, source.path) != 0 || !(source.text = padded_text(arena, text, original, padding)))
-        return false;
-    source.text_length = strlen(source.text);
+    Source source = *trial->source;
+    source.text = text;
+    source.text_length = strlen(text);
     source.dump_llvm = NULL;
-    Unit unit = frontend_compile(arena, &source);
+    Workload workload = *trial->workload;
+    const Kernel *original = workload.kernel;
+    Unit unit = frontend_compile(trial->arena, &source);
     VEC_EACH (kernel, unit.kernels) {
         if (strcmp((*kernel)->instance, original->instance) != 0 ||
             (*kernel)->objects.count != original->objects.count || (*kernel)->params.count != original->params.count)
             continue;
         workload.kernel = *kernel;
-        workload.most_groups = profile->groups_run;
-        Profile padded = profile_launch(arena, &workload);
-        padding->before = profile->wavefronts[padding->object];
-        padding->after = padded.wavefronts[padding->object];
-        return padded.run.end == profile->run.end && padding->after < padding->before;
+        workload.most_groups = trial->profile->groups_run;
+        Profile padded = profile_launch(trial->arena, &workload);
+        return padded.run.end == RUN_FINISHED ? padded.wavefronts : NULL;
     }
-    return false;
+    return NULL;
+}
+
+/* Each array has its own count, so one compile does for them all, unless it fails. Those that do what the addresses
+ * promised get their declaration. */
+static void confirm(const Trial *trial, Padding *const *paddings, uint32_t count)
+{
+    const Kernel *kernel = trial->workload->kernel;
+    const char *text = trial->text;
+    for (uint32_t i = 0; i < count && text; i++)
+        text = padded_text(trial->arena, text, kernel, paddings[i]);
+    const uint64_t *wavefronts = text ? wavefronts_with(trial, text) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        Padding *padding = paddings[i];
+        uint64_t before = trial->profile->wavefronts[padding->object];
+        if (!wavefronts && count > 1) {
+            confirm(trial, &paddings[i], 1);
+        } else if (wavefronts && wavefronts[padding->object] < before) {
+            const char *line = line_start(text, declaration_of(kernel, padding)->line);
+            line += strspn(line, " \t");
+            padding->declaration = arena_strndup(trial->arena, line, strcspn(line, "\r\n"));
+            padding->before = before;
+            padding->after = wavefronts[padding->object];
+        }
+    }
 }
 
 Paddings advise_padding(Arena *arena, const Source *source, const char *text, const Workload *workload,
                         const Profile *profile)
 {
+    const Kernel *kernel = workload->kernel;
     Paddings paddings = {0};
-    for (ObjectId id = 0; id < workload->kernel->objects.count; id++) {
-        const Object *object = &workload->kernel->objects.items[id];
-        if (!profile->wavefronts[id])
-            continue;
-        Padding padding = best_padding(profile, object, id), tried = padding;
-        if (!padding.spare)
-            continue;
-        bool confirmed = declared_layout(object).row && profile->run.end == RUN_FINISHED &&
-                         confirm(arena, *source, text, *workload, profile, &tried);
-        VEC_PUSH(arena, paddings, confirmed ? tried : padding);
+    for (ObjectId id = 0; id < kernel->objects.count; id++) {
+        Padding padding =
+            profile->wavefronts[id] ? best_padding(profile, &kernel->objects.items[id], id) : (Padding){0};
+        if (padding.spare)
+            VEC_PUSH(arena, paddings, padding);
     }
+    VEC(Padding *) declared = {0};
+    VEC_EACH (padding, paddings) {
+        const char *file = declaration_of(kernel, padding)->file;
+        if (declared_layout(&kernel->objects.items[padding->object]).row && file && strcmp(file, source->path) == 0)
+            VEC_PUSH(arena, declared, padding);
+    }
+    if (declared.count && profile->run.end == RUN_FINISHED)
+        confirm(&(Trial){arena, source, text, workload, profile}, declared.items, declared.count);
     return paddings;
 }
