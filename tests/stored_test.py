@@ -24,3 +24,12 @@ class FirstRelease(FolderTest):
 
     def test_a_baseline_waives_what_it_did(self) -> None:
         self.assertEqual(self.gridproof("--project=none", "--baseline=baseline.json", *LAUNCH, "kernels.cu").status, 0)
+
+
+class SecondRelease(FolderTest):
+    def test_witnesses_replay_though_more_of_the_host_code_is_read(self) -> None:
+        shutil.copytree(ROOT / "tests/stored/0.1.1", self.folder, dirs_exist_ok=True)
+        for report, element in [("sizes.json", "out["), ("strides.json", "keys[")]:
+            run = self.gridproof("replay", report)
+            self.assertEqual(run.status, 6, run.err)
+            self.assertIn(element, run.out)

@@ -173,9 +173,9 @@ json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, c
     if (kernel->derivation.preconditions.count)
         json_put(witness, "preconditions", json_texts(&kernel->derivation.preconditions));
     if (kernel->derivation.site)
-        json_put(
-            witness, "site",
-            json_pack("{si si}", "number", (int)kernel->derivation.site, "parts", (int)kernel->derivation.site_parts));
+        json_put(witness, "site",
+                 json_pack("{si si ss}", "number", (int)kernel->derivation.site, "parts",
+                           (int)kernel->derivation.site_parts, "read_by", GRIDPROOF_VERSION));
     json_put(witness, "semantics", semantics_json(semantics));
     json_put(witness, "launch", launch_json(&input->launch));
     json_put(witness, "groups", groups);

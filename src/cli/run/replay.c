@@ -42,8 +42,13 @@ static const char *foreign_flag(Arena *arena, const Strings *saved, const String
     return NULL;
 }
 
-/* The kernel as it was when the fault was found, at the site of this number; or NULL. */
-static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *kernel, uint32_t number)
+typedef struct {
+    uint32_t number;
+    unsigned parts;
+} SiteChoice;
+
+/* The kernel as it was when the fault was found, at that site; or NULL. */
+static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *kernel, SiteChoice choice)
 {
     Problem problem = {0};
     Strings preconditions = {0};
@@ -51,15 +56,14 @@ static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *k
         VEC_PUSH(arena, preconditions, json_is_string(text) ? json_string_value(text) : "");
     if (preconditions_apply(arena, preconditions, &kernel, &problem).message)
         return NULL;
-    const json_t *saved = json_object_get(witness, "site");
-    const Site *site = site_numbered(kernel, number);
+    const Site *site = site_numbered(kernel, choice.number);
     if (!site)
-        return saved ? NULL : kernel;
-    return site_apply(arena, kernel, &problem, site, (unsigned)json_get_integer(saved, "parts")).kernel;
+        return choice.number ? NULL : kernel;
+    return site_apply(arena, kernel, &problem, site, choice.parts).kernel;
 }
 
 static Failure replay_at_site(const Options *options, const json_t *witness, const Job *job, const Kernel *kernel,
-                              const Semantics *semantics, uint32_t site, json_t **replay)
+                              const Semantics *semantics, SiteChoice site, json_t **replay)
 {
     Arena *arena = options->arena;
     Finding finding;
@@ -74,6 +78,21 @@ static Failure replay_at_site(const Options *options, const json_t *witness, con
                ? (Failure){0}
                : failure_of(arena, STATUS_UNDECIDED,
                             "the saved fault does not happen in %s as it is now; verify it again", job->source.path);
+}
+
+/* A release that reads more of the host code numbers the sites otherwise, names other values of the host's, and may
+ * know that the saved ones cannot occur. Its witness still shows the run that it did. */
+static Failure replay_at_any_site(const Options *options, const json_t *witness, const Job *job, const Kernel *kernel,
+                                  const Semantics *semantics, json_t **replay)
+{
+    const json_t *saved = json_object_get(witness, "site");
+    SiteChoice choice = {(uint32_t)json_get_integer(saved, "number"), (unsigned)json_get_integer(saved, "parts")};
+    Failure failure = replay_at_site(options, witness, job, kernel, semantics, choice, replay);
+    bool is_older = strcmp(json_get_text(saved, "read_by"), GRIDPROOF_VERSION) != 0;
+    for (int pass = 0; saved && pass <= is_older; pass++, choice.parts |= SITE_NO_RELATIONS)
+        for (choice.number = 1; !*replay && site_numbered(kernel, choice.number); choice.number++)
+            replay_at_site(options, witness, job, kernel, semantics, choice, replay);
+    return *replay ? (Failure){0} : failure;
 }
 
 static Failure replay_witness(const Options *options, const json_t *witness, json_t **replay)
@@ -99,12 +118,7 @@ static Failure replay_witness(const Options *options, const json_t *witness, jso
     VEC_EACH (kernel, kernels) {
         if (failure.status || strcmp((*kernel)->instance, instance) != 0)
             continue;
-        uint32_t saved = (uint32_t)json_get_integer(json_object_get(witness, "site"), "number");
-        failure = replay_at_site(options, witness, &job, *kernel, &semantics, saved, replay);
-        /* A release that reads more of the host code numbers the sites otherwise. */
-        for (uint32_t site = 1; saved && !*replay && site_numbered(*kernel, site); site++)
-            replay_at_site(options, witness, &job, *kernel, &semantics, site, replay);
-        return *replay ? (Failure){0} : failure;
+        return replay_at_any_site(options, witness, &job, *kernel, &semantics, replay);
     }
     return failure.status ? failure
                           : failure_of(arena, STATUS_USAGE, "%s has no kernel `%s`", job.source.path, instance);
