@@ -1,4 +1,5 @@
 /* Host calls: followed, modelled, or taken to do anything that they could. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -23,9 +24,20 @@ static const char SELF_CONTAINED[] =
     "snprintf "
     "time gettimeofday clock_gettime memcpy memmove memset llvm.mem*";
 
+/* Apart from CUDA's own, the library's C++ overloads take only numbers, which are small letters in a mangled name. */
+static bool is_namesake(const char *symbol, const char *name)
+{
+    const char *start = starts_with(symbol, "_Z") && !starts_with(name, "cu") ? strstr(symbol, name) : NULL;
+    for (const char *letter = start ? start + strlen(name) : ""; *letter; letter++)
+        if (!islower((unsigned char)*letter))
+            return true;
+    return false;
+}
+
 bool is_library_function(const char *symbol, const char *name)
 {
-    return words_match(HARMLESS, name) || words_match(SELF_CONTAINED, name) || words_match("_Zn* _Zd*", symbol);
+    return words_match("_Zn* _Zd*", symbol) ||
+           ((words_match(HARMLESS, name) || words_match(SELF_CONTAINED, name)) && !is_namesake(symbol, name));
 }
 
 bool is_allocation_function(const char *name)
