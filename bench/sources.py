@@ -67,6 +67,10 @@ def stages(count: int, suffix: str = "cl", faulty: bool = False) -> str:
     return kernel([*lines, "dst[id] = v;"], suffix)
 
 
+def mended_first(count: int, suffix: str = "cl") -> str:
+    return stages(count, suffix, faulty=True)
+
+
 def unmended(count: int, suffix: str = "cl") -> str:
     """Every edit that is tried leaves some race, as each thread writes its neighbour's element too."""
     lines = ["float v = src[id];", "for (int i = 0; i < 4; i++) {"]

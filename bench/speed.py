@@ -199,7 +199,7 @@ ROWS: list[tuple[str, str, tuple[int, ...], Row]] = [
     ("SPIR-V", "stages", SIZES, spirv),
     *((f"A race in {language} that {what}", "stages", sizes, fix_search(suffix, source, is_mended))
       for what, sizes, source, is_mended in (
-          ("the first edit mends", SIZES, partial(sources.stages, faulty=True), True),
+          ("the first edit mends", SIZES, sources.mended_first, True),
           ("a late edit mends", SIZES[:2], sources.mended_late, True),
           ("no edit mends", SIZES[:1], sources.unmended, False))
       for language, suffix in (("OpenCL", "cl"), ("CUDA", "cu"), ("GLSL", "comp"))),
