@@ -88,9 +88,11 @@ static Split find_split(const Summary *summary)
     bool is_best_mentioned = false;
     for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
         Term input = inputs_get(&summary->inputs, i);
-        Values values = term_is_free_input(input) ? listed_values(summary->terms, summary->assumptions, input) : (Values){0};
+        Values values =
+            term_is_free_input(input) ? listed_values(summary->terms, summary->assumptions, input) : (Values){0};
         bool is_mentioned = values.count && summary_mentions(summary, input);
-        if (values.count && (!best.input || (is_mentioned == is_best_mentioned ? values.count < best.values.count : is_mentioned))) {
+        if (values.count &&
+            (!best.input || (is_mentioned == is_best_mentioned ? values.count < best.values.count : is_mentioned))) {
             best = (Split){input, values};
             is_best_mentioned = is_mentioned;
         }
@@ -108,11 +110,12 @@ bool prove_by_values(Case *subject, const Summary *summary, Summaries *proofs)
         Term is_value = term_eq(terms, split.input, term_const(terms, *value));
         Inputs inputs = inputs_narrow(subject->subject, &summary->inputs, (TermList){&is_value, 1, 1});
         Obligations obligations;
-        obligations_init(&obligations, summarise(subject->subject, &inputs, summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES, true));
+        obligations_init(&obligations, summarise(subject->subject, &inputs,
+                                                 summary->has_data ? SLICE_VALUES : SLICE_ADDRESSES, true));
         if (obligations_discharge(&obligations, EFFORT_ALGEBRA, 1))
             VEC_PUSH(terms->arena, *proofs, obligations.summary);
-        else if (find_split(obligations.summary).input == split.input || !obligations.doubts.count || obligations.doubts.items[0].gap ||
-                 !prove_by_values(subject, obligations.summary, proofs))
+        else if (find_split(obligations.summary).input == split.input || !obligations.doubts.count ||
+                 obligations.doubts.items[0].gap || !prove_by_values(subject, obligations.summary, proofs))
             return false;
     }
     return split.input;
