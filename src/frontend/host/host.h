@@ -146,6 +146,7 @@ typedef struct {
     bool in_context;  /* follow calls into the functions that name kernels */
     ExprList escaped; /* the regions of host memory that have, in order */
     VEC(IndexedStore) indexed_stores;
+    ExprList indices;         /* the unknowns that choose an entry of a table */
     ExprList awaited;         /* the buffers that asynchronous copies fill */
     unsigned open_loops;      /* those for which one iteration is standing for all */
     uint64_t time;            /* counts writes */

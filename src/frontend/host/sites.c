@@ -9,7 +9,7 @@ typedef struct {
     Arena *arena;
     uint32_t param_count;
     Sites *sites;
-    ExprList pointer_choices; /* those that were split on */
+    ExprList kept_choices; /* those that were split on, and whose unknowns keep their checks */
 } Splitter;
 
 /* Where a site keeps its expressions, the checks apart. Some are NULL. */
@@ -173,7 +173,7 @@ static void choose_checks(Splitter *splitter, Site *site)
 {
     Exprs *exprs = &splitter->host->exprs;
     ExprList unknowns = unknowns_in(splitter, site), chosen = {0};
-    VEC_EACH (choice, splitter->pointer_choices)
+    VEC_EACH (choice, splitter->kept_choices)
         expr_find_unknowns(splitter->host->arena, *choice, &unknowns);
     VEC_EACH (unknown, unknowns)
         host_add_facts(splitter->host, splitter->arena, *unknown, &site->checks);
@@ -288,11 +288,13 @@ static Site copy_of(const Splitter *splitter, Site site)
 static bool add_cases(Splitter *splitter, Site site, unsigned splits)
 {
     const Expr *choice = splits < MOST_SPLITS ? pointer_choice(splitter, &site) : NULL;
-    site.chooses_pointer |= choice != NULL;
-    if (choice)
-        VEC_PUSH(splitter->host->arena, splitter->pointer_choices, choice);
+    bool is_of_pointer = choice != NULL;
+    site.chooses_pointer |= is_of_pointer;
     for (int d = 0; d < 3 && !choice && splits < MOST_SPLITS; d++)
         choice = first_choice(site.sizes[d]);
+    /* Either side of a test is taken to be possible, but a table often has entries that its index never gets to. */
+    if (is_of_pointer || (choice && overlap(choice, &splitter->host->indices).inside))
+        VEC_PUSH(splitter->host->arena, splitter->kept_choices, choice);
     for (int side = 0; choice && side < 2; side++) {
         Site part = copy_of(splitter, site);
         const Expr *fact = side ? expr_not(&splitter->host->exprs, choice) : choice;

@@ -46,6 +46,9 @@ const Expr *host_look_up(Host *host, State *state, const Expr *address, Type typ
     uint64_t count = member < stride ? extent_of(host, region_of(base)) / stride : 0;
     if (!count || count > MOST_TABLE_ENTRIES || extent_of(host, region_of(base)) % stride)
         return NULL;
+    const Expr *index = offset->args[0];
+    Wide last = host_range(state->guard, index).hi;
+    count = last >= 0 && last < count ? (uint64_t)last + 1 : count;
     ExprList entries = {0};
     for (uint64_t i = 0; i < count; i++) {
         VEC_PUSH(host->arena, entries,
@@ -53,7 +56,7 @@ const Expr *host_look_up(Host *host, State *state, const Expr *address, Type typ
         if (entries.items[i]->op != OP_CONST)
             return NULL;
     }
-    const Expr *index = offset->args[0];
+    expr_find_unknowns(host->arena, index, &host->indices);
     const Expr *value = (count <= MOST_CHOICES ? as_choices : as_series)(exprs, index, entries);
     /* The host is taken to stay inside its own arrays. */
     if (value)
