@@ -18,6 +18,7 @@ typedef struct {
     uint32_t wide_grids;                   /* the doubts that were tried on one, as their runs were too long */
     bool zero_quotients;                   /* as in Input, for the runs that come next */
     bool passed_over_apart, prefers_apart; /* that strides do not overlap, to a chain of relations among them */
+    bool is_hasty;                         /* long runs are put off */
     bool has_recalled;                     /* known conditions have been tried in vain */
     Waiver waiver;                         /* while conditions are sought */
     Strings assumptions;                   /* about the launch */
@@ -67,7 +68,9 @@ bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
 
 /* witness.c */
 
+/* A run goes on for a while after its first fault, to find others. */
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
+Run run_to_first_fault(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 /* Adds the run's faults to the findings. True if it has any. */
 bool record_faults(Case *subject, const Input *input, const Run *run);
 /* Whether the run fails, or would on `object` (if given) but for values that happen to be equal. */
@@ -78,6 +81,10 @@ bool confirm_doubts(Case *subject, const Obligations *obligations);
 
 /* The same for the first doubt alone, with no change to the findings. */
 bool first_doubt_shows(Case *subject, const Obligations *obligations);
+
+/* Whether a doubt about this rule, with nothing in it that the prover does not follow, holds at the launch and scalars
+ * of `input`. */
+bool is_known_to_fail(Case *subject, const Obligations *obligations, Rule rule, const Input *input);
 
 /* Whether the launch and scalars of `input` are seen to fail on some contents of memory that the doubts point to. */
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input);

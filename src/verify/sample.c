@@ -157,7 +157,7 @@ static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
     subject->run_budget = SEARCH_BUDGET;
     for (input.seed = 0; input.seed < MOST_FILLS; input.seed++) {
         input.fill = input.seed < FILL_MIXED ? (Fill)input.seed : FILL_MIXED;
-        Run run = run_input(subject, &input, rules, SEARCH_BUDGET / 2);
+        Run run = run_to_first_fault(subject, &input, rules, SEARCH_BUDGET / 2);
         if (run_collides(&run, fault->has_object ? &fault->object : NULL))
             return true;
     }
@@ -182,7 +182,7 @@ static bool avoids_fault(Case *subject, const Summary *summary, const Finding *f
 {
     if (!fit_to_finding(summary, finding, input))
         return false;
-    Run run = run_input(subject, input, RULE_BIT(finding->fault.rule), allowance);
+    Run run = run_to_first_fault(subject, input, RULE_BIT(finding->fault.rule), allowance);
     return gets_past(&run, &finding->fault);
 }
 
@@ -205,7 +205,8 @@ static bool some_sample_avoids_on_any_contents(Case *subject, const Obligations 
         Input input = sample;
         /* A run that is cut short shows nothing, so these get room of their own. */
         subject->run_budget = SEARCH_BUDGET;
-        if (avoids_fault(subject, obligations->summary, finding, &input, SEARCH_BUDGET / 4) &&
+        if (!is_known_to_fail(subject, obligations, finding->fault.rule, &sample) &&
+            avoids_fault(subject, obligations->summary, finding, &input, SEARCH_BUDGET / 4) &&
             !fails_on_other_contents(subject, obligations, &input) &&
             !fails_on_other_fills(subject, sample, &finding->fault))
             return true;

@@ -1,5 +1,5 @@
-/* The order of attempts: the algebra, a replay of its models, the same with stored values, the exhaustive run,
- * each value or sign of the params in turn, Z3, and last a search. */
+/* The order of attempts: the algebra, a short replay of its models, the same with stored values, the exhaustive run,
+ * each value or sign of the params in turn, Z3, and last long replays and a search. */
 #include "prove/divide.h"
 #include "verify/case.h"
 
@@ -72,8 +72,11 @@ static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries 
     cases->count = 0;
     if (is_safe)
         VEC_PUSH(subject->subject.terms->arena, *cases, with_values->summary);
+    subject->is_hasty = true;
     bool is_confirmed =
         !is_safe && ((with_values && confirm_doubts(subject, with_values)) || confirm_doubts(subject, *obligations));
+    subject->is_hasty = false;
+    subject->run_budget = RUN_BUDGET;
     if (with_values && !is_confirmed)
         *obligations = with_values;
     return is_safe;
@@ -91,13 +94,13 @@ static bool is_worth_z3(const Case *subject, const Obligations *obligations)
 }
 
 /* What is left when the algebra has failed and no fault is known. `cases` gets the summaries that a proof rests on. */
-static bool prove_at_length(Case *subject, Obligations *obligations, Summaries *cases)
+static bool prove_at_length(Case *subject, Obligations *obligations, const Obligations *of_addresses, Summaries *cases)
 {
     const Problem *problem = subject->subject.problem;
-    bool had_model = has_model(obligations);
+    bool had_model = has_model(obligations), was_cut_short = subject->run_failure;
     if (prove_exhaustively(subject, obligations->summary))
         return true;
-    if (!had_model && glance_for_faults(subject, obligations->summary))
+    if ((!had_model || (was_cut_short && !problem->only_prove)) && glance_for_faults(subject, obligations->summary))
         return false;
     if (prove_by_values(subject, obligations->summary, cases))
         return true;
@@ -112,15 +115,17 @@ static bool prove_at_length(Case *subject, Obligations *obligations, Summaries *
         VEC_PUSH(obligations->terms->arena, *cases, obligations->summary);
         return true;
     }
-    if (!problem->only_prove && (had_model || !confirm_doubts(subject, obligations)))
-        search_for_faults(subject, obligations->summary);
+    if (problem->only_prove || ((!had_model || was_cut_short) && confirm_doubts(subject, obligations)) ||
+        (was_cut_short && of_addresses != obligations && confirm_doubts(subject, of_addresses)))
+        return false;
+    search_for_faults(subject, obligations->summary);
     return false;
 }
 
 static void examine(Case *subject)
 {
     Outcome *outcome = subject->outcome;
-    Obligations *obligations = obligations_for(subject, SLICE_ADDRESSES);
+    Obligations *of_addresses = obligations_for(subject, SLICE_ADDRESSES), *obligations = of_addresses;
     Summaries cases = {0};
     if (!assumptions_can_hold(subject, obligations->summary))
         return;
@@ -131,7 +136,7 @@ static void examine(Case *subject)
         VEC_PUSH(obligations->terms->arena, cases, obligations->summary);
     else
         is_safe = prove_otherwise(subject, &obligations, &cases);
-    if (is_safe || (!outcome->findings.count && prove_at_length(subject, obligations, &cases)))
+    if (is_safe || (!outcome->findings.count && prove_at_length(subject, obligations, of_addresses, &cases)))
         accept_proof(subject, obligations->summary, cases);
     else if (subject->subject.problem->only_prove)
         outcome->reason = "there is no proof";

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum {
+    HASTY_ALLOWANCE = 2 * 1000 * 1000,
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
     MOST_UNCONFIRMED = 3,
@@ -13,10 +14,10 @@ enum {
     MOST_ORDINARY = 1 << 14
 };
 
-Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
+static Run run_with(Case *subject, const Input *input, unsigned rules, uint64_t allowance, uint64_t patience)
 {
     RunOptions options = {
-        .semantics = subject->subject.problem->semantics, .patience = PATIENCE, .want_coincidences = true};
+        .semantics = subject->subject.problem->semantics, .patience = patience, .want_coincidences = true};
     options.semantics.rules = rules;
     options.budget = subject->run_budget < allowance ? subject->run_budget : allowance;
     if (!options.budget || deciders_timed_out(subject->subject.deciders))
@@ -30,6 +31,16 @@ Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowa
     if (run.end == RUN_GAVE_UP)
         subject->run_failure = run.reason;
     return run;
+}
+
+Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
+{
+    return run_with(subject, input, rules, allowance, PATIENCE);
+}
+
+Run run_to_first_fault(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
+{
+    return run_with(subject, input, rules, allowance, 1);
 }
 
 static bool same_place(const Kernel *kernel, ValueId a, ValueId b)
@@ -108,6 +119,12 @@ bool run_collides(const Run *run, const ObjectId *object)
     return run->faults.count;
 }
 
+/* A model of values that are all followed is a real run, however long. */
+static bool is_exact(Terms *terms, const Doubt *doubt)
+{
+    return !(term_all(terms, doubt->formulas.items, doubt->formulas.count)->traits & TRAIT_UNKNOWN);
+}
+
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
 static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, bool record)
 {
@@ -117,16 +134,16 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
         advance_counters(subject, summary, model, &input);
 
     unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
-    /* A model of values that are all followed is a real run, however long. */
-    bool is_exact = !(term_all(summary->terms, doubt->formulas.items, doubt->formulas.count)->traits & TRAIT_UNKNOWN);
+    bool is_real = is_exact(summary->terms, doubt);
     /* Without params there is little else to spend the budget on. */
-    uint64_t allowance = is_exact || !subject->subject.kernel->params.count ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE;
+    uint64_t allowance = is_real || !subject->subject.kernel->params.count ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE;
+    allowance = subject->is_hasty ? HASTY_ALLOWANCE : allowance;
     const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : NULL;
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
         input.fill = FILLS[i];
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
-        Run run = run_input(subject, &input, rules, allowance);
+        Run run = (record ? run_input : run_to_first_fault)(subject, &input, rules, allowance);
         if (record ? record_faults(subject, &input, &run) : run_collides(&run, contested))
             return true;
         if (run.end == RUN_GAVE_UP)
@@ -134,13 +151,13 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
         if (record && i == 1 && run.coincidences.count)
             vary_open_params(summary, doubt, &input);
     }
-    if (is_exact || !record || !input.patches.count)
+    if (is_real || !record || !input.patches.count)
         return false;
     /* The model's contents may suit only values that it made up. Its scalars are still worth a run. */
     input.patches.count = 0;
     input.fill = FILL_COUNTING;
     choose_groups(subject, summary, doubt, model, &input, 0);
-    Run run = run_input(subject, &input, rules, RUN_ALLOWANCE);
+    Run run = run_input(subject, &input, rules, allowance);
     return record_faults(subject, &input, &run);
 }
 
@@ -237,7 +254,16 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
         solve_with(subject, doubt->formulas, nonzero, EFFORT_SHORT, &model) == ANSWER_POSSIBLE &&
         replay(subject, summary, doubt, &model, true))
         return true;
-    return subject->run_failure && confirm_on_wide_grid(subject, summary, doubt);
+    return subject->run_failure && !subject->is_hasty && confirm_on_wide_grid(subject, summary, doubt);
+}
+
+bool is_known_to_fail(Case *subject, const Obligations *obligations, Rule rule, const Input *input)
+{
+    const Doubt *doubt = obligations->doubts.items;
+    Model model;
+    return doubt->model && !doubt->gap && doubt->rule == rule && is_exact(obligations->terms, doubt) &&
+           solve_with(subject, doubt->formulas, inputs_are(obligations->summary, input, NULL), EFFORT_GLANCE, &model) ==
+               ANSWER_POSSIBLE;
 }
 
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input)

@@ -53,6 +53,16 @@ static void add_shape(Guesser *guesser, Alternatives *shapes, const uint16_t siz
         VEC_PUSH(arena, *shapes, shape);
 }
 
+/* Whether the thread's row is a coordinate of the access, and no mere part of a linear id. */
+static bool indexes_by_row(const Guesser *guesser)
+{
+    const Summary *summary = guesser->summary;
+    const Access *access = guesser->doubt->accesses[0];
+    Term row = summary->local_id[1];
+    return access && !term_is_const(row) && term_mentions(access->offset, row) &&
+           !term_mentions(access->offset, term_mul(guesser->terms, row, summary->inputs.local_size[0]));
+}
+
 static Alternatives group_shapes(Guesser *guesser)
 {
     static const uint16_t SHAPES[][3] = {{256, 1, 1}, {32, 8, 1},  {16, 16, 1},  {128, 1, 1}, {64, 1, 1},
@@ -62,8 +72,11 @@ static Alternatives group_shapes(Guesser *guesser)
     Arena *arena = guesser->terms->arena;
     Alternatives shapes = {0};
     VEC_PUSH(arena, shapes, (Conditions){0});
-    for (size_t s = 0; s < COUNT_OF(SHAPES); s++)
-        add_shape(guesser, &shapes, SHAPES[s]);
+    bool rows_first = indexes_by_row(guesser);
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t s = 0; s < COUNT_OF(SHAPES); s++)
+            if ((rows_first && SHAPES[s][1] == 1) == pass)
+                add_shape(guesser, &shapes, SHAPES[s]);
     return shapes;
 }
 
