@@ -1,6 +1,9 @@
 /* What may be taken as known in a question about a summary. */
 #include "prove/summary.h"
 
+/* Past this, a claim with bitwise operations is about a hash or a cipher, of which the algebra shows nothing. */
+enum { MOST_BITWISE_WEIGHT = 1000 };
+
 void summary_context(const Summary *summary, Term guard, const Term *terms, uint32_t count, TermList *facts)
 {
     Arena *arena = summary->terms->arena, scratch = {0};
@@ -57,20 +60,38 @@ static TermList facts_near(const Summary *summary, Term guard, Term claim)
     return near;
 }
 
+/* Claims over the same symbols are mostly alike, as the offsets of an unrolled loop are, and so are their failures. */
+static bool try_claim(const Summary *summary, const Query *query, Term claim, Effort effort)
+{
+    enum { MOST_WASTED = 4, COSTLY_WORK = 30 * 1000 };
+    Deciders *deciders = summary->deciders;
+    uint64_t wasted = table_get(&deciders->wasted, claim->symbols).number;
+    int64_t work = deciders->work;
+    if (effort == EFFORT_GLANCE && wasted >= MOST_WASTED)
+        effort = EFFORT_LINEAR;
+    if (decide(deciders, query, effort) == ANSWER_IMPOSSIBLE)
+        return true;
+    if (deciders->work - work > COSTLY_WORK)
+        table_put(summary->terms->arena, &deciders->wasted, claim->symbols, (Word){.number = wasted + 1});
+    return false;
+}
+
 bool summary_shows(const Summary *summary, Term guard, Term claim, Effort effort)
 {
     Terms *terms = summary->terms;
     claim = term_conjuncts_beyond(terms, claim, guard);
     if (claim == terms->truth)
         return true;
-    if (claim == terms->falsity || (claim->traits & TRAIT_PLACEHOLDER) || summary->deciders->algebra_budget <= 0)
+    bool is_scrambled = (claim->traits & TRAIT_BITWISE) && claim->weight > MOST_BITWISE_WEIGHT;
+    if (claim == terms->falsity || (claim->traits & TRAIT_PLACEHOLDER) || is_scrambled ||
+        summary->deciders->algebra_budget <= 0)
         return false;
     Query query = {.terms = terms, .formulas = facts_near(summary, guard, claim)};
     Term key = term_all(terms, query.formulas.items, query.formulas.count);
     const Attempt *known = term_map_get(&summary->deciders->claims, key);
     if (known && (known->holds || known->effort >= effort))
         return known->holds;
-    Attempt verdict = {decide(summary->deciders, &query, effort) == ANSWER_IMPOSSIBLE, effort};
+    Attempt verdict = {try_claim(summary, &query, claim, effort), effort};
     term_map_put(terms->arena, &summary->deciders->claims, key, arena_copy(terms->arena, &verdict, sizeof verdict));
     return verdict.holds;
 }

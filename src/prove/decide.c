@@ -183,7 +183,7 @@ static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowa
 static int64_t z3_allowance(const Query *query, Effort effort)
 {
     uint32_t traits = term_all(query->terms, query->formulas.items, query->formulas.count)->traits;
-    bool is_hopeless = (traits & TRAIT_NONLINEAR) && !(traits & TRAIT_BITWISE);
+    bool is_hopeless = (traits & TRAIT_NONLINEAR) && !(query->formulas.items[0]->traits & TRAIT_BITWISE);
     return effort < EFFORT_ALGEBRA || is_hopeless ? Z3_ALLOWANCE / 16 : Z3_ALLOWANCE;
 }
 

@@ -1,6 +1,7 @@
 /* The deciders, cheapest first, under budgets that are counted in work so that verdicts repeat. */
 #pragma once
 
+#include "base/table.h"
 #include "ir/problem.h"
 #include "prove/smt.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     Smt smt;
     TermMap positives; /* a copy of each variable, with its range cut to that */
     TermMap claims;    /* what context.c has tried to show */
+    Table wasted;      /* how many of those used up their allowance, by their symbols */
     int64_t algebra_budget, z3_budget;
     int64_t work; /* so far, in the algebra's units */
     double deadline;
