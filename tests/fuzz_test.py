@@ -20,6 +20,11 @@ class Fuzzer(FolderTest):
         command = [sys.executable, str(ROOT / "fuzz/campaign.py"), "--seed=1", f"--out={self.folder}/failures", *words]
         return subprocess.run(command, capture_output=True, text=True)
 
+    def programs(self, build: str) -> "subprocess.CompletedProcess[str]":
+        command = [sys.executable, str(ROOT / "fuzz/programs.py"), "--seed=1", "--programs=25", "--timeout=60",
+                   f"--out={self.folder}/failures", build]
+        return subprocess.run(command, capture_output=True, text=True)
+
     def lie(self, update: str, flags: list[str]) -> str:
         text = LIAR.format(python=sys.executable, gridproof=str(BUILD / "gridproof"), flags=flags, update=update)
         (self.folder / self.write("gridproof", text)).chmod(0o755)
@@ -36,6 +41,18 @@ class Fuzzer(FolderTest):
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
         for row in ("opencl conditions", "cuda conditions", "cuda sites"):
             self.assertRegex(run.stdout, rf"{row} +\d+ confirmed, .*\d+ proved under conditions")
+
+    def test_whole_programs_hold(self) -> None:
+        run = self.programs(f"--build={BUILD}")
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        self.assertRegex(run.stdout, r"contents, not seen +.*\d+ proved")
+        self.assertRegex(run.stdout, r"scalars, seen +\d+ confirmed")
+
+    def test_a_misread_program_is_caught(self) -> None:
+        self.assertIn("false proof: ", self.programs(self.lie("", ["-Datoi(text)=1"])).stdout)
+
+    def test_a_launch_that_no_run_makes_is_caught(self) -> None:
+        self.assertIn("false alarm: ", self.programs(self.lie('verdict="defect"', [])).stdout)
 
     def test_a_condition_that_is_too_weak_is_caught(self) -> None:
         build = self.lie('safe_if=[text.replace(" >= ", " + 1 >= ") for text in kernel["safe_if"]]', [])
