@@ -73,6 +73,7 @@ static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries 
     if (is_safe)
         VEC_PUSH(subject->subject.terms->arena, *cases, with_values->summary);
     subject->is_hasty = true;
+    subject->run_budget = RUN_BUDGET / 16;
     bool is_confirmed =
         !is_safe && ((with_values && confirm_doubts(subject, with_values)) || confirm_doubts(subject, *obligations));
     subject->is_hasty = false;
@@ -115,8 +116,9 @@ static bool prove_at_length(Case *subject, Obligations *obligations, const Oblig
         VEC_PUSH(obligations->terms->arena, *cases, obligations->summary);
         return true;
     }
-    if (problem->only_prove || ((!had_model || was_cut_short) && confirm_doubts(subject, obligations)) ||
-        (was_cut_short && of_addresses != obligations && confirm_doubts(subject, of_addresses)))
+    if (problem->only_prove ||
+        (was_cut_short && of_addresses != obligations && confirm_doubts(subject, of_addresses)) ||
+        ((!had_model || was_cut_short) && confirm_doubts(subject, obligations)))
         return false;
     search_for_faults(subject, obligations->summary);
     return false;

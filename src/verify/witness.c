@@ -20,6 +20,8 @@ static Run run_with(Case *subject, const Input *input, unsigned rules, uint64_t 
         .semantics = subject->subject.problem->semantics, .patience = patience, .want_coincidences = true};
     options.semantics.rules = rules;
     options.budget = subject->run_budget < allowance ? subject->run_budget : allowance;
+    if (!options.budget)
+        subject->run_failure = subject->run_failure ? subject->run_failure : "the run is too long";
     if (!options.budget || deciders_timed_out(subject->subject.deciders))
         return (Run){.end = RUN_GAVE_UP};
     Run run = emulate(subject->arena, subject->subject.kernel, input, &options);
@@ -212,7 +214,8 @@ static bool confirm_on_wide_grid(Case *subject, const Summary *summary, const Do
 {
     Terms *terms = summary->terms;
     Term groups = summary->inputs.num_groups[0];
-    if (term_is_const(groups) || subject->wide_grids++ >= MOST_WIDE_GRIDS)
+    if (term_is_const(groups) || !kernel_reads(summary->kernel, SPECIAL_NUM_GROUPS, 0) ||
+        subject->wide_grids++ >= MOST_WIDE_GRIDS)
         return false;
     for (Wide least = MOST_ORDINARY; least <= WIDE_BIT(28); least *= MOST_ORDINARY) {
         Term wish = term_and(terms, nonzero_params(summary), term_le(terms, term_const(terms, least), groups));
