@@ -409,7 +409,7 @@ void lemma_round(Search *search, Term comparison, TermList *rounded)
 }
 
 /* A comparison that is known stays true when it is multiplied by a factor. */
-static Term scaled_comparison(Search *search, Model *model, Term comparison)
+static Term scaled_comparison(Search *search, Model *model, Term comparison, bool in_part)
 {
     Terms *terms = search->terms;
     VEC_EACH (factoring, search->factorings) {
@@ -417,7 +417,7 @@ static Term scaled_comparison(Search *search, Model *model, Term comparison)
         Term sum = comparison->args[0];
         if (factoring->cofactor != term_monomial(sum, 0))
             continue;
-        sum = comparison->kind == TERM_GE ? without_unscalable(search, factoring->factor, sum) : sum;
+        sum = in_part ? without_unscalable(search, factoring->factor, sum) : sum;
         if (!scaled_value(search, model, factoring->factor, sum, &value))
             continue;
         int sign =
@@ -470,19 +470,26 @@ static Term ordered_products(Search *search, Model *model, bool only_equal)
     return NULL;
 }
 
-Term lemma_for_products(Search *search, Model *model)
+static Term first_scaled_comparison(Search *search, Model *model, bool in_part)
 {
-    if (products_are_consistent(search, model))
-        return NULL;
     VEC_EACH (comparison, search->comparisons) {
         *search->budget -= search->factorings.count / 8;
-        Term lemma = (*comparison)->count ? scaled_comparison(search, model, *comparison) : NULL;
+        bool is_usable = in_part ? (*comparison)->kind == TERM_GE : (*comparison)->count;
+        Term lemma = is_usable ? scaled_comparison(search, model, *comparison, in_part) : NULL;
         if (lemma && if_broken(model, lemma))
             return lemma;
     }
-    Term congruent = ordered_products(search, model, true);
-    if (congruent)
-        return congruent;
+    return NULL;
+}
+
+Term lemma_for_parts(Search *search, Model *model)
+{
+return products_are_consistent(search, model) ? NULL : first_scaled_comparison(search, model, true);
+}
+
+Term lemma_for_products(Search *search, Model *model) { if (products_are_consistent(search, model)) return NULL;
+Term first = first_scaled_comparison(search, model, false);
+first = first ? first : ordered_products(search, model, true); if (first) return first;
     VEC_EACH (factoring, search->factorings) {
         Wide size = model_value(model, factoring->factor);
         if (!is_too_small(size, model_value(model, factoring->cofactor), model_value(model, factoring->product)))

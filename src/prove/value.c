@@ -102,6 +102,7 @@ typedef struct Reading {
 
 Term walker_read(Walker *walker, Term term, unsigned bits, bool is_unsigned)
 {
+    term = term_recomposed(walker->terms, term);
     if (range_within(term->range, range_of_bits(bits, is_unsigned)))
         return term;
     const Reading *known = term_map_get(&walker->readings, term);

@@ -178,6 +178,47 @@ Term term_div(Terms *terms, Term a, Term b)
     return term_add(terms, split.quotient, atom_of(terms, TERM_DIV, split.rest, b, range));
 }
 
+static bool divides_by_variable(Term atom)
+{
+    return (atom->kind == TERM_DIV || atom->kind == TERM_MOD) && !term_is_const(atom->args[1]) &&
+           atom->args[1]->range.lo >= 1;
+}
+
+static uint32_t count_divisions(Term sum)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < term_size(sum); i++)
+        for (uint32_t j = 0; j < term_degree(term_monomial(sum, i)); j++)
+            count += divides_by_variable(term_factor(term_monomial(sum, i), j));
+    return count;
+}
+
+/* In terms of quotients that are not nested: x % m is x - m * (x / m), and x / a / b is x / (a * b). */
+static Term by_quotients(Terms *terms, Term atom)
+{
+    if (!divides_by_variable(atom))
+        return atom;
+    Term x = atom->args[0], m = atom->args[1], inner = x->kind == TERM_DIV ? by_quotients(terms, x) : x;
+    bool is_nested = inner->kind == TERM_DIV && divides_by_variable(inner);
+    Term quotient =
+        is_nested ? term_div(terms, inner->args[0], term_mul(terms, inner->args[1], m)) : term_div(terms, inner, m);
+    return atom->kind == TERM_DIV ? quotient : term_sub(terms, inner, term_mul(terms, m, quotient));
+}
+
+Term term_recomposed(Terms *terms, Term a)
+{
+    if (!(a->traits & TRAIT_NONLINEAR) || count_divisions(a) < 2)
+        return a;
+    Term sum = term_const(terms, term_constant(a));
+    for (uint32_t i = 0; i < term_size(a); i++) {
+        Term product = terms->one;
+        for (uint32_t j = 0; j < term_degree(term_monomial(a, i)); j++)
+            product = term_mul(terms, product, by_quotients(terms, term_factor(term_monomial(a, i), j)));
+        sum = term_add_scaled(terms, sum, term_coef(a, i), product);
+    }
+    return count_divisions(sum) ? a : sum;
+}
+
 Term term_mod(Terms *terms, Term a, Term b)
 {
     if (term_is_const(b))

@@ -124,6 +124,8 @@ Term term_div(Terms *terms, Term a, Term b);
 Term term_mod(Terms *terms, Term a, Term b);
 Term term_div_by(Terms *terms, Term a, Wide divisor);
 Term term_mod_by(Terms *terms, Term a, Wide modulus);
+/* `a` with a number's digits, taken by `/` and `%` with variable divisors, put together again. Else `a`. */
+Term term_recomposed(Terms *terms, Term a);
 /* A simpler term that equals `a` modulo `modulus`. */
 Term term_congruent(Terms *terms, Term a, Wide modulus);
 /* The member of `range` that is congruent to `a` modulo the range's size. */
