@@ -187,9 +187,7 @@ static Claim broken_claim(Search *search, Model *model, uint32_t *listed)
     }
     if (!lemma)
         lemma = lemma_for_products(search, model);
-    if (!lemma)
-        lemma = lemma_for_digits(search, model, TERM_GE);
-    return (Claim){.formula = lemma ? lemma : lemma_for_parts(search, model)};
+    return (Claim){.formula = lemma ? lemma : lemma_for_digits(search, model, TERM_GE)};
 }
 
 /* Whether the rows without products rule the comparison out. Products only make such a system slow to solve. */

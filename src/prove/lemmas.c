@@ -314,14 +314,26 @@ static bool scaled_value(const Search *search, Model *model, Term factor, Term s
     return true;
 }
 
-void lemma_scale(Search *search, Term comparison, TermList *scaled)
+/* Two threads of one group share its id, which cancels from the gap between their offsets but stays in their bounds.
+ * A bound still holds without such a part, if that only tightens it. */
+static Term without_group_parts(Terms *terms, Term sum)
+{
+    Wide coefs[term_size(sum) + 1];
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < term_size(sum); i++) {
+        Term monomial = term_monomial(sum, i);
+        bool is_needless = (monomial->traits & TRAITS_VARYING) == TRAIT_GROUP &&
+                           range_scale(monomial->range, term_coef(sum, i)).hi == 0;
+        coefs[i] = is_needless ? 0 : term_coef(sum, i);
+        kept += !is_needless;
+    }
+    return kept > 1 && kept < term_size(sum) ? term_with_coefs(terms, sum, coefs, term_constant(sum)) : sum;
+}
+
+static void scale_sum(Search *search, Term sum, bool is_equality, TermList *scaled)
 {
     Terms *terms = search->terms;
-    bool is_equality = comparison->kind == TERM_EQ;
-    Term sum = comparison->kind == TERM_GE || (is_equality && term_size(comparison->args[0]) == 2) ? comparison->args[0]
-                                                                                                   : terms->zero;
-    for (uint32_t i = 0; i < search->factorings.count && term_size(sum); i++) {
-        const Factoring *factoring = &search->factorings.items[i];
+    VEC_EACH (factoring, search->factorings) {
         Wide value;
         if (factoring->cofactor == term_monomial(sum, term_size(sum) - 1) &&
             (is_equality || factoring->factor->range.lo >= 0) && !(factoring->factor->traits & TRAITS_VARYING) &&
@@ -331,19 +343,17 @@ void lemma_scale(Search *search, Term comparison, TermList *scaled)
     }
 }
 
-/* A bound still holds without the parts that only tighten it. That may leave one whose products are all variables. */
-static Term without_unscalable(const Search *search, Term factor, Term sum)
+void lemma_scale(Search *search, Term comparison, TermList *scaled)
 {
-    Wide coefs[term_size(sum) + 1];
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < term_size(sum); i++) {
-        Term monomial = term_monomial(sum, i);
-        bool is_needless =
-            range_scale(monomial->range, term_coef(sum, i)).hi == 0 && !find_factoring(search, factor, monomial);
-        coefs[i] = is_needless ? 0 : term_coef(sum, i);
-        kept += !is_needless;
-    }
-    return kept > 1 && kept < term_size(sum) ? term_with_coefs(search->terms, sum, coefs, term_constant(sum)) : sum;
+    bool is_equality = comparison->kind == TERM_EQ;
+    if (comparison->kind != TERM_GE && (!is_equality || term_size(comparison->args[0]) != 2))
+        return;
+    Term sum = comparison->args[0];
+    uint32_t before = scaled->count;
+    scale_sum(search, sum, is_equality, scaled);
+    Term part = is_equality || scaled->count > before ? sum : without_group_parts(search->terms, sum);
+    if (part != sum)
+        scale_sum(search, part, false, scaled);
 }
 
 void lemma_divide(Search *search, Term comparison, TermList *bounds)
@@ -409,7 +419,7 @@ void lemma_round(Search *search, Term comparison, TermList *rounded)
 }
 
 /* A comparison that is known stays true when it is multiplied by a factor. */
-static Term scaled_comparison(Search *search, Model *model, Term comparison, bool in_part)
+static Term scaled_comparison(Search *search, Model *model, Term comparison)
 {
     Terms *terms = search->terms;
     VEC_EACH (factoring, search->factorings) {
@@ -417,7 +427,7 @@ static Term scaled_comparison(Search *search, Model *model, Term comparison, boo
         Term sum = comparison->args[0];
         if (factoring->cofactor != term_monomial(sum, 0))
             continue;
-        sum = in_part ? without_unscalable(search, factoring->factor, sum) : sum;
+
         if (!scaled_value(search, model, factoring->factor, sum, &value))
             continue;
         int sign =
@@ -470,26 +480,19 @@ static Term ordered_products(Search *search, Model *model, bool only_equal)
     return NULL;
 }
 
-static Term first_scaled_comparison(Search *search, Model *model, bool in_part)
+Term lemma_for_products(Search *search, Model *model)
 {
+    if (products_are_consistent(search, model))
+        return NULL;
     VEC_EACH (comparison, search->comparisons) {
         *search->budget -= search->factorings.count / 8;
-        bool is_usable = in_part ? (*comparison)->kind == TERM_GE : (*comparison)->count;
-        Term lemma = is_usable ? scaled_comparison(search, model, *comparison, in_part) : NULL;
+        Term lemma = (*comparison)->count ? scaled_comparison(search, model, *comparison) : NULL;
         if (lemma && if_broken(model, lemma))
             return lemma;
     }
-    return NULL;
-}
-
-Term lemma_for_parts(Search *search, Model *model)
-{
-return products_are_consistent(search, model) ? NULL : first_scaled_comparison(search, model, true);
-}
-
-Term lemma_for_products(Search *search, Model *model) { if (products_are_consistent(search, model)) return NULL;
-Term first = first_scaled_comparison(search, model, false);
-first = first ? first : ordered_products(search, model, true); if (first) return first;
+    Term congruent = ordered_products(search, model, true);
+    if (congruent)
+        return congruent;
     VEC_EACH (factoring, search->factorings) {
         Wide size = model_value(model, factoring->factor);
         if (!is_too_small(size, model_value(model, factoring->cofactor), model_value(model, factoring->product)))

@@ -65,7 +65,6 @@ bool lemma_digit_rule(Search *search, Term equality, uint32_t number, DigitRule 
 /* Each of these gives a valid formula that the model breaks, or NULL. */
 Term lemma_for_digits(Search *search, Model *model, TermKind relation);
 Term lemma_for_products(Search *search, Model *model);
-Term lemma_for_parts(Search *search, Model *model); /* of bounds, times a factor; it distracts if it comes early */
 Term lemma_for_functions(Search *search, Model *model);
 /* Splits on the value of one operand. That finds models, and proofs only where the operand has few values. */
 Term lemma_by_guess(Search *search, Model *model);

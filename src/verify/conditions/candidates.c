@@ -149,6 +149,41 @@ static void add_contents(Guesser *guesser, Alternatives *extras)
             VEC_PUSH(arena, *extras, each[i]);
 }
 
+/* An assertion or a bound on loaded values shows what they are meant to be: below a param, or near some that pass. */
+static void add_meant_contents(Guesser *guesser, Alternatives *extras)
+{
+    Terms *terms = guesser->terms;
+    const Doubt *doubt = guesser->doubt;
+    Applications tested = {0};
+    Conditions near = {0};
+    Model model;
+    term_find_applications(terms->arena, &tested, doubt->formulas.items[0]);
+    bool passes = solve_with(guesser->subject, (TermList){0}, term_not(terms, doubt->formulas.items[0]), EFFORT_GLANCE,
+                             &model) == ANSWER_POSSIBLE;
+    VEC_EACH (load, tested.found) {
+        Condition least = {.kind = CONDITION_CONTENTS_AT_LEAST, .index = (*load)->symbol->index};
+        bool is_new =
+            (*load)->symbol->role == ROLE_CONTENT && !guesser->summary->kernel->objects.items[least.index].initial;
+        VEC_EACH (known, near)
+            is_new &= known->index != least.index;
+        if (!is_new)
+            continue;
+        VEC_EACH (param, guesser->params) {
+            Condition below = {
+                .kind = CONDITION_CONTENTS_BELOW, .index = least.index, .value = *param - INPUT_FIRST_PARAM};
+            if (term_map_get(&tested.seen, inputs_get(&guesser->summary->inputs, *param)))
+                VEC_PUSH(terms->arena, *extras,
+                         conditions_joined(terms->arena, of_one(terms->arena, least), of_one(terms->arena, below)));
+        }
+        least.value = passes ? model_value(&model, *load) : 0;
+        VEC_PUSH(terms->arena, near, least);
+        VEC_PUSH(terms->arena, near,
+                 (Condition){.kind = CONDITION_CONTENTS_AT_MOST, .index = least.index, .value = least.value});
+    }
+    if (near.count && passes)
+        VEC_PUSH(terms->arena, *extras, near);
+}
+
 static bool is_scatter(const Doubt *doubt)
 {
     return doubt->rule == RULE_RACE && doubt->accesses[0] && (doubt->accesses[0]->offset->traits & TRAIT_DATA);
@@ -216,6 +251,8 @@ static Alternatives extra_conditions(Guesser *guesser)
     bool multiples_first = !has_free_group && !is_about_size;
     if (multiples.count && multiples_first)
         VEC_PUSH(arena, extras, multiples);
+    if (is_about_size && guesser->doubt->formulas.count && (guesser->doubt->formulas.items[0]->traits & TRAIT_DATA))
+        add_meant_contents(guesser, &extras);
     uint32_t paired = guesser->params.count < MOST_PAIRED ? guesser->params.count : MOST_PAIRED;
     for (uint32_t i = 0; i < paired && relations_first; i++)
         add_relations(guesser, &extras, guesser->params.items[i]);

@@ -1,4 +1,4 @@
-// expect: defect
+// expect: conditional
 #include <stdlib.h>
 
 __global__ void gather(float *out, const float *table, const int *rows, int n)

@@ -28,3 +28,13 @@ __global__ void two_halves(float *out, int width, int height)
         out[width * height + y * width + x] = y;
     }
 }
+
+__global__ void two_planes(float *out, long width, long height, long plane)
+{
+    __requires(width > 0 & height > 0 & plane >= width * height);
+    long y = blockIdx.x * 16 + threadIdx.x / 16;
+    for (long x = threadIdx.x % 16; x < width && y < height; x += 16) {
+        out[y * width + x] = x;
+        out[plane + y * width + x] = y;
+    }
+}
