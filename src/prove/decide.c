@@ -179,11 +179,13 @@ static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowa
     return answer;
 }
 
-/* Z3 seldom settles products of integers that the algebra could not, and then it does so early. */
+/* Z3 seldom settles products of integers that the algebra could not, and then it does so early. It does better where
+ * the bits of an id or of data are in question, and not just those of an input. */
 static int64_t z3_allowance(const Query *query, Effort effort)
 {
-    uint32_t traits = term_all(query->terms, query->formulas.items, query->formulas.count)->traits;
-    bool is_hopeless = (traits & TRAIT_NONLINEAR) && !(query->formulas.items[0]->traits & TRAIT_BITWISE);
+    bool is_hopeless = term_all(query->terms, query->formulas.items, query->formulas.count)->traits & TRAIT_NONLINEAR;
+    VEC_EACH (formula, query->formulas)
+        is_hopeless &= !((*formula)->traits & TRAIT_BITWISE) || !((*formula)->traits & TRAITS_VARYING);
     return effort < EFFORT_ALGEBRA || is_hopeless ? Z3_ALLOWANCE / 16 : Z3_ALLOWANCE;
 }
 
