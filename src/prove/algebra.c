@@ -304,8 +304,7 @@ Answer algebra_solve(const Query *query, int64_t *budget)
     VEC_EACH (formula, query->formulas)
         assume(&search, *formula, 0);
     TermList rounded = {0};
-    VEC_EACH (comparison, search.comparisons)
-        lemma_round(&search, *comparison, &rounded);
+    lemma_round(&search, &rounded);
     VEC_EACH (bound, rounded)
         if ((*bound)->kind == TERM_GE && !search_knows(&search, *bound))
             assume(&search, *bound, 0);

@@ -22,8 +22,7 @@ uint64_t layout_free_strides(const Summary *summary, uint64_t strides)
     return strides;
 }
 
-/* The factor that stands for the stride in the sum: itself, or its quotient by an element's size. */
-static Term stride_in(Term sum, Term stride)
+Term layout_stride_in(Term sum, Term stride)
 {
     for (uint32_t i = 0; i < term_size(sum); i++) {
         Term monomial = term_monomial(sum, i);
@@ -36,12 +35,40 @@ static Term stride_in(Term sum, Term stride)
     return stride;
 }
 
+/* A stride that is a whole number of elements may be used both in bytes and in elements. */
+static Division divide_by_stride(const Summary *summary, Term sum, Term stride)
+{
+    Terms *terms = summary->terms;
+    Term elements = layout_stride_in(sum, stride);
+    Division parts = term_divide(terms, sum, elements), in_bytes = term_divide(terms, parts.rest, stride);
+    if (elements == stride || in_bytes.quotient == terms->zero ||
+        !summary_implies(summary, terms->truth, term_is_zero(terms, term_mod(terms, stride, elements->args[1]))))
+        return parts;
+    return (Division){.quotient = term_add_scaled(terms, parts.quotient, elements->args[1]->value, in_bytes.quotient),
+                      .rest = in_bytes.rest};
+}
+
 /* Whether the sum has nothing but multiples of the strides. */
 static bool is_all_strides(const Summary *summary, uint64_t strides, Term sum)
 {
     for (; strides; strides &= strides - 1)
         sum = term_divide(summary->terms, sum, summary->inputs.params[__builtin_ctzll(strides)]).rest;
     return sum == summary->terms->zero;
+}
+
+Term layout_in_bytes(const Summary *summary, Term sum)
+{
+    Terms *terms = summary->terms;
+    for (uint64_t left = layout_free_strides(summary, UINT64_MAX); left; left &= left - 1) {
+        Term stride = summary->inputs.params[__builtin_ctzll(left)], elements = layout_stride_in(sum, stride);
+        if (elements == stride)
+            continue;
+        Division parts = term_divide(terms, sum, elements);
+        Wide size = elements->args[1]->value;
+        if (wide_gcd(term_content(parts.quotient), term_constant(parts.quotient)) % size == 0)
+            sum = term_add(terms, parts.rest, term_mul(terms, stride, term_shrink(terms, parts.quotient, size)));
+    }
+    return sum;
 }
 
 Term layout_unround(const Summary *summary, uint64_t strides, Term sum, bool *is_exact)
@@ -72,7 +99,7 @@ Strided layout_split(const Summary *summary, uint64_t strides, Term sum)
     Strided split = {.rest = sum};
     for (uint64_t left = strides; left; left &= left - 1) {
         Term stride = summary->inputs.params[__builtin_ctzll(left)];
-        Division parts = term_divide(summary->terms, split.rest, stride_in(split.rest, stride));
+        Division parts = divide_by_stride(summary, split.rest, stride);
         VEC_PUSH(summary->terms->arena, split.multiples, parts.quotient);
         split.rest = parts.rest;
     }

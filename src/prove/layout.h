@@ -15,5 +15,9 @@ Strided layout_split(const Summary *summary, uint64_t strides, Term sum);
 /* The sum with the rounding taken out of each `size * (multiples / size)`. `is_exact` says that this changes nothing
  * where the multiples are 0, as in the difference of two offsets that are rounded alike. */
 Term layout_unround(const Summary *summary, uint64_t strides, Term sum, bool *is_exact);
+/* The sum with each `size * (stride / size)` as that stride. It equals the sum only if those divisions are exact. */
+Term layout_in_bytes(const Summary *summary, Term sum);
+/* The factor that stands for the stride in the sum: itself, or its quotient by an element's size. */
+Term layout_stride_in(Term sum, Term stride);
 /* The params of `strides` that are inputs of their own. */
 uint64_t layout_free_strides(const Summary *summary, uint64_t strides);

@@ -373,48 +373,84 @@ void lemma_divide(Search *search, Term comparison, TermList *bounds)
     }
 }
 
-/* From sum >= 0, for a sum in which `multiple` is one of `of`. Parts with few values are taken at their largest. */
-static Term rounded_bound(Terms *terms, Term sum, Term multiple, Wide of)
+/* A number that the monomial is a multiple of, by `remainders` that are 0. */
+static Wide known_factor(TermList remainders, Term monomial)
+{
+    Wide known = 1;
+    VEC_EACH (rest, remainders)
+        for (uint32_t i = 0; i < term_degree(monomial); i++)
+            if ((*rest)->args[0] == term_factor(monomial, i) && term_is_const((*rest)->args[1]))
+                known = wide_max(known, (*rest)->args[1]->value);
+    return known;
+}
+
+/* From sum >= 0, for a sum with known multiples in it. Other parts with few values are taken at their largest. */
+static Term rounded_bound(Terms *terms, Term sum, TermList remainders)
 {
     enum { FEW_VALUES = 1024 };
     Wide unit = 0, most = term_constant(sum), coefs[term_size(sum) + 1];
-
+    bool has_multiple = false;
     for (uint32_t i = 0; i < term_size(sum); i++) {
         Term monomial = term_monomial(sum, i);
-        bool has_few = monomial != multiple && monomial->range.hi - monomial->range.lo <= FEW_VALUES;
-
+        Wide factor = known_factor(remainders, monomial);
+        bool has_few = factor == 1 && monomial->range.hi - monomial->range.lo <= FEW_VALUES;
+        has_multiple |= factor > 1;
         coefs[i] = has_few ? 0 : term_coef(sum, i);
         most = wide_clamp(most + (has_few ? range_scale(monomial->range, term_coef(sum, i)).hi : 0));
-        unit = wide_gcd(unit, wide_mul(coefs[i], monomial == multiple ? of : 1));
+        if (wide_is_huge(wide_mul(coefs[i], factor)))
+            return terms->truth;
+        unit = wide_gcd(unit, coefs[i] * factor);
     }
-    if (wide_is_huge(most) || wide_is_huge(wide_mul(unit, of)) || !wide_mod(most, unit))
+    if (!has_multiple || wide_is_huge(most) || !wide_mod(most, unit))
         return terms->truth;
     return term_nonnegative(terms, term_with_coefs(terms, sum, coefs, most - wide_mod(most, unit)));
 }
 
-void lemma_round(Search *search, Term comparison, TermList *rounded)
+/* From sum >= 0, with each multiple of a variable written as that variable times their quotient. */
+static Term factored_bound(Terms *terms, Term sum, TermList remainders)
 {
-    Terms *terms = search->terms;
-    Term rest = comparison->kind == TERM_GE && term_size(comparison->args[0]) == 1
-                    ? term_monomial(comparison->args[0], 0)
-                    : NULL;
-    if (!rest || rest->kind != TERM_MOD || rest->args[0]->kind != TERM_APPLY || rest->args[1]->range.lo < 1 ||
-        comparison != term_is_zero(terms, rest))
-        return;
-    Term multiple = rest->args[0], of = rest->args[1];
-    VEC_EACH (other, search->comparisons) {
-        Term sum = (*other)->kind == TERM_GE ? (*other)->args[0] : terms->zero,
-             times = term_divide(terms, sum, multiple).quotient;
-        if (!term_is_const(times) || !times->value)
-            continue;
+    Term factored = sum;
+    for (uint32_t i = 0; i < remainders.count && (sum->traits & TRAIT_NONLINEAR); i++) {
+        Term multiple = remainders.items[i]->args[0], of = remainders.items[i]->args[1];
         if (term_is_const(of))
-            VEC_PUSH(&search->arena, *rounded, rounded_bound(terms, sum, multiple, of->value));
-        else if (sum->traits & TRAIT_NONLINEAR)
+            continue;
+        Division parts = term_divide(terms, factored, multiple);
+        Term product = term_mul(terms, of, term_div(terms, multiple, of));
+        factored = term_add(terms, term_mul(terms, product, parts.quotient), parts.rest);
+    }
+    return factored == sum ? terms->truth : term_nonnegative(terms, factored);
+}
+
+static TermList zero_remainders(Search *search)
+{
+    TermList remainders = {0};
+    VEC_EACH (comparison, search->comparisons) {
+        if ((*comparison)->kind != TERM_GE || term_size((*comparison)->args[0]) != 1)
+            continue;
+        Term rest = term_monomial((*comparison)->args[0], 0);
+        if (rest->kind == TERM_MOD && rest->args[0]->kind == TERM_APPLY && rest->args[1]->range.lo >= 1 &&
+            *comparison == term_is_zero(search->terms, rest))
+            VEC_PUSH(&search->arena, remainders, rest);
+    }
+    return remainders;
+}
+
+void lemma_round(Search *search, TermList *rounded)
+{
+    TermList remainders = zero_remainders(search);
+    for (uint32_t i = 0; i < search->comparisons.count && remainders.count; i++) {
+        Term comparison = search->comparisons.items[i];
+        if (comparison->kind != TERM_GE)
+            continue;
+        VEC_PUSH(&search->arena, *rounded, rounded_bound(search->terms, comparison->args[0], remainders));
+        VEC_PUSH(&search->arena, *rounded, factored_bound(search->terms, comparison->args[0], remainders));
+    }
+    for (uint32_t i = 0; i < search->monomials.count && remainders.count; i++) {
+        Term product = search->monomials.items[i];
+        Wide factor = term_degree(product) > 1 ? known_factor(remainders, product) : 1;
+        if (factor > 1)
             VEC_PUSH(&search->arena, *rounded,
-                     term_nonnegative(
-                         terms, term_add_scaled(
-                                    terms, sum, times->value,
-                                    term_sub(terms, term_mul(terms, of, term_div(terms, multiple, of)), multiple))));
+                     term_is_zero(search->terms, term_mod_by(search->terms, product, factor)));
     }
 }
 

@@ -50,9 +50,8 @@ void lemma_scale(Search *search, Term comparison, TermList *scaled);
 /* Adds to `bounds` what follows for a quotient by m where the comparison has its dividend below a multiple of m. */
 void lemma_divide(Search *search, Term comparison, TermList *bounds);
 
-/* Where the comparison says that a variable is a multiple, adds to `rounded` the bounds on it, in terms of multiples.
- */
-void lemma_round(Search *search, Term comparison, TermList *rounded);
+/* Where variables are known to be multiples, adds to `rounded` what follows for their bounds and products. */
+void lemma_round(Search *search, TermList *rounded);
 
 /* One way to split an equality into digits: `follows` holds unless one of `otherwise` does. */
 typedef struct {

@@ -53,13 +53,16 @@ static void add_shape(Guesser *guesser, Alternatives *shapes, const uint16_t siz
         VEC_PUSH(arena, *shapes, shape);
 }
 
-/* Whether the thread's row is a coordinate of the access, and no mere part of a linear id. */
+/* Whether the thread's row is a coordinate of the access, and no mere part of a linear id. With no access, whether
+ * the kernel has rows. */
 static bool indexes_by_row(const Guesser *guesser)
 {
     const Summary *summary = guesser->summary;
     const Access *access = guesser->doubt->accesses[0];
     Term row = summary->local_id[1];
-    return access && !term_is_const(row) && term_mentions(access->offset, row) &&
+    if (term_is_const(row) || !access)
+        return !term_is_const(row);
+    return term_mentions(access->offset, row) &&
            !term_mentions(access->offset, term_mul(guesser->terms, row, summary->inputs.local_size[0]));
 }
 
@@ -93,6 +96,26 @@ Term is_multiple_of(Terms *terms, Term number, Term of)
     return term_is_zero(terms, term_mod(terms, number, of));
 }
 
+static void add_whole_groups(const Guesser *guesser, Alternatives *extras, Term param, Term size)
+{
+    add_relation(guesser, extras, is_multiple_of(guesser->terms, param, size),
+                 arena_printf(guesser->terms->arena, "%s %% %s == 0", param->symbol->name, size->symbol->name));
+}
+
+/* Threads that leave by a bound leave as a whole row if every size is a number of rows. */
+static void add_all_whole_rows(const Guesser *guesser, Alternatives *extras)
+{
+    const Inputs *declared = &guesser->subject->declared;
+    Alternatives each = {0};
+    Conditions all = {0};
+    for (uint32_t i = 0; i < guesser->params.count && is_mentioned(guesser, INPUT_LOCAL_SIZE); i++)
+        add_whole_groups(guesser, &each, inputs_get(declared, guesser->params.items[i]), declared->local_size[0]);
+    VEC_EACH (one, each)
+        all = conditions_joined(guesser->terms->arena, all, *one);
+    if (all.count > 1 && all.count <= MOST_PAIRED)
+        VEC_PUSH(guesser->terms->arena, *extras, all);
+}
+
 static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param)
 {
     Terms *terms = guesser->terms;
@@ -104,8 +127,7 @@ static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param
             continue;
         add_relation(guesser, extras, term_le(terms, local, x), NULL);
         if (!term_is_const(local)) {
-            add_relation(guesser, extras, is_multiple_of(terms, x, local),
-                         arena_printf(terms->arena, "%s %% %s == 0", x->symbol->name, local->symbol->name));
+            add_whole_groups(guesser, extras, x, local);
             add_relation(guesser, extras, term_eq(terms, x, local), NULL);
         }
         add_relation(guesser, extras, term_le(terms, global, x), NULL);
@@ -253,6 +275,8 @@ static Alternatives extra_conditions(Guesser *guesser)
         VEC_PUSH(arena, extras, multiples);
     if (is_about_size && guesser->doubt->formulas.count && (guesser->doubt->formulas.items[0]->traits & TRAIT_DATA))
         add_meant_contents(guesser, &extras);
+    if (guesser->doubt->rule == RULE_DIVERGENCE)
+        add_all_whole_rows(guesser, &extras);
     uint32_t paired = guesser->params.count < MOST_PAIRED ? guesser->params.count : MOST_PAIRED;
     for (uint32_t i = 0; i < paired && relations_first; i++)
         add_relations(guesser, &extras, guesser->params.items[i]);
@@ -325,14 +349,15 @@ Conditions search_families(Guesser *guesser)
     VEC_PUSH(arena, chains, (Conditions){0});
     if (is_scatter(doubt))
         add_contents(guesser, &contents);
-    add_shape(guesser, &columns, (const uint16_t[]){1, 64, 1});
+    /* Threads that part by their column all agree if there is but one, which is no help to anybody. */
+    if (doubt->rule != RULE_DIVERGENCE)
+        add_shape(guesser, &columns, (const uint16_t[]){1, 64, 1});
     Alternatives shapes = group_shapes(guesser);
     Conditions base = base_conditions(guesser),
                scattered = contents.count ? conditions_joined(arena, base, contents.items[0]) : base;
     const Family families[] = {
         {base, multiples, none, none, FEW_TRIES, false},
         {base, extra_conditions(guesser), shapes, chains, MOST_TRIES, false},
-
         {base, none, columns, chains, FEW_TRIES, false},
         {scattered, flat_grids(guesser), shapes, chains, FEW_TRIES, true},
     };

@@ -62,6 +62,16 @@ static Wide pinned_to(Conditions all, uint32_t input)
     return 0;
 }
 
+/* A bound, moved inward to the first value that the other conditions allow. */
+static Wide tight_bound(Conditions all, Condition bound)
+{
+    int sign = bound.kind == CONDITION_AT_MOST ? 1 : -1;
+    VEC_EACH (unit, all)
+        if (unit->kind == CONDITION_MULTIPLE && unit->index == bound.index)
+            return bound.value - sign * wide_mod(sign * bound.value, unit->value);
+    return bound.value;
+}
+
 static const char *apart_text(Case *subject, const char *buffer, uint64_t strides)
 {
     Strings names = {0};
@@ -75,7 +85,8 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
 {
     Arena *arena = subject->arena;
     char buffer[WIDE_TEXT_SIZE];
-    const char *value = wide_text(condition.value, buffer), *name = NULL;
+    bool is_bound = condition.kind == CONDITION_AT_LEAST || condition.kind == CONDITION_AT_MOST;
+    const char *value = wide_text(is_bound ? tight_bound(all, condition) : condition.value, buffer), *name = NULL;
     if (condition.formula)
         return condition.text ? arena_strdup(arena, condition.text) : term_text(arena, condition.formula);
     name = condition_is_on_contents(condition) ? subject->subject.kernel->objects.items[condition.index].name

@@ -83,6 +83,8 @@ typedef VEC(Conditions) Alternatives;
 /* That the strides of the race's buffer do not overlap, in any order. None unless the caller is free to choose them so.
  * `if_tangled` asks for it only where a chain of relations would be slow to prove, or could not be written. */
 Conditions strides_apart(const Summary *summary, const Doubt *race, bool if_tangled);
+/* That each stride which the race's offset uses both in bytes and in elements is a whole number of elements. */
+Conditions whole_strides(const Summary *summary, const Doubt *race);
 /* Whether the caller is free to choose all the strides that the summary assumes apart. */
 bool strides_are_mere(const Summary *summary);
 Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2]);

@@ -3,22 +3,28 @@
 #include "prove/divide.h"
 #include "verify/conditions/condition.h"
 
+static bool is_signed_stride(Terms *terms, Term offset, Term param)
+{
+    return param->range.lo < 0 && term_divide(terms, offset, param).quotient->kind == TERM_APPLY;
+}
+
 /* Where a sign is open, indices wrap in ways that no guess on the finished terms can undo. */
 static Conditions positive_params(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Terms *terms = summary->terms;
     Term all = term_all(terms, doubt->formulas.items, doubt->formulas.count);
+    Term offset = doubt->rule == RULE_RACE && doubt->accesses[0] ? doubt->accesses[0]->offset : terms->zero;
     Conditions positive = {0};
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(summary->kernel); i++) {
         Term input = inputs_get(&summary->inputs, i);
         if (term_is_free_input(input) && term_is_free_input(inputs_get(&subject->declared, i)) &&
             !(input->traits & TRAIT_DATA) && input->range.lo < 1 && input->range.hi > UINT8_MAX &&
-            term_mentions(all, input))
+            (term_mentions(all, input) || is_signed_stride(terms, offset, input)))
             VEC_PUSH(terms->arena, positive, (Condition){.kind = CONDITION_POSITIVE, .index = i, .value = 1});
     }
     Applications indices = {0};
-    if (doubt->rule == RULE_RACE && doubt->accesses[0] && (doubt->accesses[0]->offset->traits & TRAIT_NONLINEAR))
-        term_find_applications(terms->arena, &indices, doubt->accesses[0]->offset);
+    if (offset->traits & TRAIT_NONLINEAR)
+        term_find_applications(terms->arena, &indices, offset);
     VEC_EACH (index, indices.found) {
         Condition natural = {.kind = CONDITION_CONTENTS_AT_LEAST, .index = (*index)->symbol->index};
         if ((*index)->symbol->role == ROLE_CONTENT && (*index)->range.lo < 0 && (*index)->symbol->bytes >= 4 &&
@@ -85,15 +91,17 @@ static void add_cleared_counters(const Summary *summary, Conditions *conditions)
     }
 }
 
-/* Relations among strides that need multiples as well are hard to read, and seldom what the author had in mind. */
-static bool leans_on_multiples(Conditions conditions)
+/* A flat grid, or relations among strides that need multiples as well, are seldom what the author had in mind. */
+static bool is_contrived(Conditions conditions)
 {
-    bool has_relation = false, has_multiple = false;
+    bool has_relation = false, has_multiple = false, is_flat = false;
     VEC_EACH (condition, conditions) {
         has_relation |= condition->kind == CONDITION_RELATION;
         has_multiple |= condition->kind == CONDITION_MULTIPLE && condition->index >= INPUT_FIRST_PARAM;
+        is_flat |= condition->kind == CONDITION_AT_MOST && condition->value == 1 &&
+                   condition->index >= INPUT_NUM_GROUPS && condition->index < INPUT_FIRST_PARAM;
     }
-    return has_relation && has_multiple;
+    return is_flat || (has_relation && has_multiple);
 }
 
 Conditions next_conditions(Case *subject, const Obligations *failed, bool is_first)
@@ -109,11 +117,13 @@ Conditions next_conditions(Case *subject, const Obligations *failed, bool is_fir
         (doubt->formulas.items[0]->traits & TRAIT_UNKNOWN))
         more = flat_groups(summary);
     if (!more.count)
+        more = whole_strides(summary, doubt);
+    if (!more.count)
         more = strides_apart(summary, doubt, !subject->prefers_apart);
     if (!more.count) {
         Conditions apart = strides_apart(summary, doubt, false);
         more = guess_conditions(subject, summary, doubt);
-        if (apart.count && (!more.count || leans_on_multiples(more)))
+        if (apart.count && (!more.count || is_contrived(more)))
             more = apart;
         else
             subject->passed_over_apart |= apart.count > 0;

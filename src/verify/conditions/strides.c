@@ -1,6 +1,6 @@
 /* An offset is one to one if each stride is at least the extent of what varies beneath it. */
 #include "prove/layout.h"
-#include "verify/conditions/condition.h"
+#include "verify/conditions/guesser.h"
 
 enum { MOST_STRIDES = 8 };
 
@@ -128,13 +128,21 @@ static Term plain_offset(const Summary *summary, const Access *access)
     return layout_unround(summary, UINT64_MAX, access->offset, &is_exact);
 }
 
+/* Whether the fact says only that the stride is a multiple of a constant, which leaves it free to be large. */
+static bool is_alignment(Terms *terms, Term fact, Term stride)
+{
+    Term rest = fact->kind == TERM_GE && term_size(fact->args[0]) == 1 ? term_monomial(fact->args[0], 0) : stride;
+    return rest->kind == TERM_MOD && term_is_const(rest->args[1]) &&
+           fact == is_multiple_of(terms, stride, rest->args[1]);
+}
+
 /* Whether the param only multiplies in the object's offsets, so that a large enough value keeps them apart. */
 static bool is_mere_stride(const Summary *summary, ObjectId object, uint32_t param)
 {
     Term stride = summary->inputs.params[param];
     bool multiplies = false;
     VEC_EACH (fact, summary->assumptions)
-        if (term_mentions(*fact, stride))
+        if (term_mentions(*fact, stride) && !is_alignment(summary->terms, *fact, stride))
             return false;
     VEC_EACH (access, summary->accesses) {
         if (access->object != object)
@@ -217,7 +225,8 @@ Alternatives stride_conditions(Case *subject, const Summary *summary, const Acce
         for (int side = 0; side < (accesses[0]->offset == accesses[1]->offset ? 1 : 2); side++) {
             const Access *access = accesses[side];
             Layout layout = {subject, (Summary *)summary, access->event.guard};
-            chain_strides(&layout, &chain, beyond_common_start(terms, access->offset, accesses[!side]->offset),
+            chain_strides(&layout, &chain,
+                          layout_in_bytes(summary, beyond_common_start(terms, access->offset, accesses[!side]->offset)),
                           width_with_neighbours(summary, access), descending);
         }
         VEC_EACH (condition, chain)
@@ -227,6 +236,26 @@ Alternatives stride_conditions(Case *subject, const Summary *summary, const Acce
         previous = all;
     }
     return chains;
+}
+
+Conditions whole_strides(const Summary *summary, const Doubt *race)
+{
+    Terms *terms = summary->terms;
+    Conditions whole = {0};
+    if (race->rule != RULE_RACE || race->gap || !race->accesses[0])
+        return whole;
+    Term offset = race->accesses[0]->offset;
+    for (uint64_t left = layout_free_strides(summary, UINT64_MAX); left; left &= left - 1) {
+        uint32_t param = __builtin_ctzll(left);
+        Term stride = summary->inputs.params[param], elements = layout_stride_in(offset, stride);
+        if (elements != stride && (term_divide(terms, offset, stride).quotient->traits & TRAITS_VARYING) &&
+            !summary_implies(summary, terms->truth, is_multiple_of(terms, stride, elements->args[1])))
+            VEC_PUSH(terms->arena, whole,
+                     (Condition){.kind = CONDITION_MULTIPLE,
+                                 .index = INPUT_FIRST_PARAM + param,
+                                 .value = elements->args[1]->value});
+    }
+    return whole;
 }
 
 bool strides_are_mere(const Summary *summary)
