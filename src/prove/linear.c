@@ -32,7 +32,7 @@ typedef struct {
     uint32_t variable_count, depth;
     Wide *values;
     Reasons conflict;
-    uint64_t clock;
+    uint64_t clock; /* ticks when a bound changes */
     bool overflowed;
 } Solver;
 
@@ -232,14 +232,21 @@ static bool split_digits(System *system, Row *row, Rows *added)
     return false;
 }
 
+/* Whether a bound that the row rests on has changed since it was simplified. */
+static bool is_stale(const System *system, Row *row)
+{
+    if (!row->simplified_at || row->simplified_at == system->solver->clock)
+        return !row->simplified_at;
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        if (system->bounds[cell->variable].changed_at > row->simplified_at)
+            return true;
+    row->simplified_at = system->solver->clock;
+    return false;
+}
+
 /* False if the bounds now say all that the row does. */
 static bool simplify_row(System *system, Row *row, Rows *added)
 {
-    bool is_stale = !row->simplified_at;
-    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
-        is_stale |= system->bounds[cell->variable].changed_at > row->simplified_at;
-    if (!is_stale)
-        return true;
     *system->solver->budget -= 2 * row->count + 1;
     do
         reduce(system, row);
@@ -257,7 +264,7 @@ static bool simplify_row(System *system, Row *row, Rows *added)
         refute(system, sum.lo_reasons | row->reasons);
     if (system->impossible || !row->count || (!row->equality && sum.range.lo >= 0))
         return false;
-    row->simplified_at = ++system->solver->clock;
+    row->simplified_at = system->solver->clock;
     propagate(system, row, 1, sum.range.hi, sum.hi_reasons);
     if (row->equality) {
         sum = bounds_of(system, row, 0);
@@ -327,6 +334,11 @@ static void simplify(System *system)
         system->changed = false;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < system->rows.count && !system->impossible; i++) {
+            if (!is_stale(system, &system->rows.items[i])) {
+                if (kept++ < i)
+                    system->rows.items[kept - 1] = system->rows.items[i];
+                continue;
+            }
             Row row = system->rows.items[i];
             if (simplify_row(system, &row, &system->rows))
                 system->rows.items[kept++] = row;
@@ -685,7 +697,7 @@ static Answer solve_within(Solver *solver, LinearSystem given, Wide loosest_boun
 
 Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *conflict)
 {
-    Solver solver = {.variable_count = given.variable_count};
+    Solver solver = {.variable_count = given.variable_count, .clock = 1};
     solver.budget = budget;
     solver.values = values;
     Answer answer = solve_within(&solver, given, LOOSEST_BOUND, WIDE_LIMIT);

@@ -3,7 +3,8 @@
 
 #include "term/term.h"
 
-/* `shape` gives the kind, value, symbol, args, coefs, count and range. The arrays are copied. */
+/* `shape` gives the kind, value, symbol, args, coefs, count and range, but a sum or a product gets its range here. The
+ * arrays are copied. */
 Term term_intern(Terms *terms, struct Node shape);
 
 /* The first `kept` conjuncts of `list`, and then some younger ones in the order of their ids. */

@@ -3,47 +3,15 @@
 
 enum { MOST_MONOMIALS = 2048, MOST_DIVISION_STEPS = 256 };
 
-uint32_t term_size(Term term)
-{
-    return term->kind == TERM_SUM ? term->count : term->kind != TERM_CONST;
-}
-
-Term term_monomial(Term term, uint32_t i)
-{
-    return term->kind == TERM_SUM ? term->args[i] : term;
-}
-
-Wide term_coef(Term term, uint32_t i)
-{
-    return term->kind == TERM_SUM ? term->coefs[i] : 1;
-}
-
-Wide term_constant(Term term)
-{
-    return term->value;
-}
-
-uint32_t term_degree(Term monomial)
-{
-    return monomial->kind == TERM_PRODUCT ? monomial->count : monomial->kind != TERM_CONST;
-}
-
-Term term_factor(Term monomial, uint32_t i)
-{
-    return monomial->kind == TERM_PRODUCT ? monomial->args[i] : monomial;
-}
-
 /* Drops the monomials whose coefficient is 0. */
 static Term sum_of(Terms *terms, Term *monomials, Wide *coefs, uint32_t count, Wide constant)
 {
-    Range range = {constant, constant};
     uint32_t kept = 0;
     bool overflowed = wide_is_huge(constant) || count > MOST_MONOMIALS;
     for (uint32_t i = 0; i < count; i++) {
         if (!coefs[i])
             continue;
         overflowed |= wide_is_huge(coefs[i]);
-        range = range_add(range, range_scale(monomials[i]->range, coefs[i]));
         monomials[kept] = monomials[i];
         coefs[kept++] = coefs[i];
     }
@@ -56,9 +24,7 @@ static Term sum_of(Terms *terms, Term *monomials, Wide *coefs, uint32_t count, W
     if (kept == 1 && coefs[0] == 1 && !constant)
         return monomials[0];
     return term_intern(
-        terms,
-        (struct Node){
-            .kind = TERM_SUM, .value = constant, .args = monomials, .coefs = coefs, .count = kept, .range = range});
+        terms, (struct Node){.kind = TERM_SUM, .value = constant, .args = monomials, .coefs = coefs, .count = kept});
 }
 
 static Wide checked_mul(Terms *terms, Wide a, Wide b)
@@ -137,16 +103,7 @@ static Term product_of(Terms *terms, const Term *atoms, uint32_t count)
 {
     if (count <= 1)
         return count ? atoms[0] : terms->one;
-    Range range = {1, 1};
-    for (uint32_t i = 0; i < count; i++) {
-        Range factor = atoms[i]->range;
-        if (i + 1 < count && atoms[i] == atoms[i + 1]) {
-            factor = range_mul(factor, atoms[++i]->range);
-            factor.lo = wide_max(factor.lo, 0);
-        }
-        range = range_mul(range, factor);
-    }
-    return term_intern(terms, (struct Node){.kind = TERM_PRODUCT, .args = atoms, .count = count, .range = range});
+    return term_intern(terms, (struct Node){.kind = TERM_PRODUCT, .args = atoms, .count = count});
 }
 
 static Term monomial_product(Terms *terms, Term a, Term b)
@@ -160,19 +117,42 @@ static Term monomial_product(Terms *terms, Term a, Term b)
     return product_of(terms, atoms, a_degree + b_degree);
 }
 
+/* Adds to a sum under construction, which has room for one more monomial. Returns its new size. */
+static uint32_t add_part(Terms *terms, Term *monomials, Wide *coefs, uint32_t count, Term monomial, Wide coef)
+{
+    uint32_t at = count;
+    while (at && monomials[at - 1]->id > monomial->id)
+        at--;
+    if (at && monomials[at - 1] == monomial) {
+        terms->overflowed |= wide_is_huge(coefs[at - 1] + coef);
+        coefs[at - 1] = wide_clamp(coefs[at - 1] + coef);
+        return count;
+    }
+    for (uint32_t i = count; i > at; i--) {
+        monomials[i] = monomials[i - 1];
+        coefs[i] = coefs[i - 1];
+    }
+    monomials[at] = monomial;
+    coefs[at] = coef;
+    return count + 1;
+}
+
 Term term_mul(Terms *terms, Term a, Term b)
 {
-    if (term_is_const(a))
-        return term_scale(terms, b, a->value);
-    Term product = term_scale(terms, a, b->value);
-    for (uint32_t j = 0; j < term_size(b); j++) {
-        Term monomial = term_monomial(b, j);
-        product = term_add_scaled(terms, product, checked_mul(terms, a->value, term_coef(b, j)), monomial);
-        for (uint32_t i = 0; i < term_size(a); i++)
-            product = term_add_scaled(terms, product, checked_mul(terms, term_coef(a, i), term_coef(b, j)),
-                                      monomial_product(terms, term_monomial(a, i), monomial));
+    if (term_is_const(a) || term_is_const(b))
+        return term_is_const(a) ? term_scale(terms, b, a->value) : term_scale(terms, a, b->value);
+    uint32_t room = (uint32_t)wide_min((Wide)(term_size(a) + 1) * (term_size(b) + 1), MOST_MONOMIALS + 1), count = 0;
+    Term monomials[room];
+    Wide coefs[room];
+    for (uint32_t j = 0; j <= term_size(b); j++) {
+        for (uint32_t i = !j; i <= term_size(a) && count < room; i++) {
+            Term x = i ? term_monomial(a, i - 1) : terms->one, y = j ? term_monomial(b, j - 1) : terms->one;
+            Wide coef = checked_mul(terms, i ? term_coef(a, i - 1) : a->value, j ? term_coef(b, j - 1) : b->value);
+            if (coef)
+                count = add_part(terms, monomials, coefs, count, monomial_product(terms, x, y), coef);
+        }
     }
-    return product;
+    return sum_of(terms, monomials, coefs, count, checked_mul(terms, a->value, b->value));
 }
 
 /* NULL unless `divisor` divides `monomial`. */

@@ -4,6 +4,12 @@
 
 enum { FIRST_CAPACITY = 1024 };
 
+/* With the hash at hand, a probe need not touch the terms that it passes. */
+typedef struct TermSlot {
+    Term term;
+    uint32_t hash;
+} Slot;
+
 static uint32_t mix(uint32_t hash, uint64_t value)
 {
     uint64_t mixed = (value ^ hash) * UINT64_C(0x9e3779b97f4a7c15);
@@ -23,8 +29,7 @@ static uint32_t hash_of(const struct Node *node)
 
 static bool same_shape(Term a, Term b)
 {
-    if (a->hash != b->hash || a->kind != b->kind || a->count != b->count || a->value != b->value ||
-        a->symbol != b->symbol)
+    if (a->kind != b->kind || a->count != b->count || a->value != b->value || a->symbol != b->symbol)
         return false;
     for (uint32_t i = 0; i < a->count; i++)
         if (a->args[i] != b->args[i] || (a->coefs && a->coefs[i] != b->coefs[i]))
@@ -32,23 +37,39 @@ static bool same_shape(Term a, Term b)
     return true;
 }
 
-static Term *slot_of(const Terms *terms, Term shape)
+/* `hash` is that of `shape`. */
+static Slot *slot_of(const Terms *terms, Term shape, uint32_t hash)
 {
-    uint32_t at = shape->hash & (terms->capacity - 1);
-    while (terms->table[at] && !same_shape(terms->table[at], shape))
-        at = (at + 1) & (terms->capacity - 1);
-    return &terms->table[at];
+    for (uint32_t at = hash;; at++) {
+        Slot *slot = &terms->table[at & (terms->capacity - 1)];
+        if (!slot->term || (slot->hash == hash && same_shape(slot->term, shape)))
+            return slot;
+    }
 }
 
 static void grow(Terms *terms)
 {
-    Term *old = terms->table;
+    const Slot *old = terms->table;
     uint32_t old_capacity = terms->capacity;
     terms->capacity = old_capacity ? old_capacity * 4 : FIRST_CAPACITY;
-    terms->table = ARENA_ARRAY(terms->arena, Term, terms->capacity);
+    terms->table = ARENA_ARRAY(terms->arena, Slot, terms->capacity);
     for (uint32_t i = 0; i < old_capacity; i++)
-        if (old[i])
-            *slot_of(terms, old[i]) = old[i];
+        if (old[i].term)
+            *slot_of(terms, old[i].term, old[i].hash) = old[i];
+}
+
+static Range polynomial_range(Term node)
+{
+    Range range = node->kind == TERM_SUM ? (Range){node->value, node->value} : (Range){1, 1};
+    for (uint32_t i = 0; i < node->count; i++) {
+        Range part = node->args[i]->range;
+        if (node->kind == TERM_PRODUCT && i + 1 < node->count && node->args[i] == node->args[i + 1]) {
+            part = range_mul(part, node->args[++i]->range);
+            part.lo = wide_max(part.lo, 0);
+        }
+        range = node->kind == TERM_SUM ? range_add(range, range_scale(part, node->coefs[i])) : range_mul(range, part);
+    }
+    return range;
 }
 
 static uint32_t own_traits(const struct Node *node)
@@ -70,9 +91,11 @@ Term term_intern(Terms *terms, struct Node shape)
     if (terms->count >= terms->capacity / 2)
         grow(terms);
     shape.hash = hash_of(&shape);
-    Term *slot = slot_of(terms, &shape);
-    if (*slot)
-        return *slot;
+    Slot *slot = slot_of(terms, &shape, shape.hash);
+    if (slot->term)
+        return slot->term;
+    if (shape.kind == TERM_SUM || shape.kind == TERM_PRODUCT)
+        shape.range = polynomial_range(&shape);
     shape.id = ++terms->count;
     shape.weight = 1;
     shape.symbols = shape.symbol ? UINT64_C(1) << (shape.symbol->id % 64) : 0;
@@ -89,7 +112,8 @@ Term term_intern(Terms *terms, struct Node shape)
     shape.args = (const Term *)arena_copy(terms->arena, (const void *)shape.args, shape.count * sizeof(Term));
     if (shape.coefs)
         shape.coefs = arena_copy(terms->arena, shape.coefs, shape.count * sizeof(Wide));
-    return *slot = arena_copy(terms->arena, &shape, sizeof shape);
+    *slot = (Slot){arena_copy(terms->arena, &shape, sizeof shape), shape.hash};
+    return slot->term;
 }
 
 void terms_init(Terms *terms, Arena *arena)

@@ -64,7 +64,7 @@ typedef VEC(Term) TermList;
 
 typedef struct {
     Arena *arena;
-    Term *table;
+    struct TermSlot *table;
     uint32_t count, capacity, symbols;
     Term truth, falsity, zero, one;
     bool overflowed; /* a coefficient did not fit: no term built since means anything */
@@ -90,13 +90,36 @@ static inline bool term_is_const(Term term)
 /* Polynomials (poly.c) */
 
 /* Any integer term, seen as a sum. */
-uint32_t term_size(Term term);
-Term term_monomial(Term term, uint32_t i);
-Wide term_coef(Term term, uint32_t i);
-Wide term_constant(Term term);
+static inline uint32_t term_size(Term term)
+{
+    return term->kind == TERM_SUM ? term->count : term->kind != TERM_CONST;
+}
+
+static inline Term term_monomial(Term term, uint32_t i)
+{
+    return term->kind == TERM_SUM ? term->args[i] : term;
+}
+
+static inline Wide term_coef(Term term, uint32_t i)
+{
+    return term->kind == TERM_SUM ? term->coefs[i] : 1;
+}
+
+static inline Wide term_constant(Term term)
+{
+    return term->value;
+}
+
 /* A monomial, seen as a product. */
-uint32_t term_degree(Term monomial);
-Term term_factor(Term monomial, uint32_t i);
+static inline uint32_t term_degree(Term monomial)
+{
+    return monomial->kind == TERM_PRODUCT ? monomial->count : monomial->kind != TERM_CONST;
+}
+
+static inline Term term_factor(Term monomial, uint32_t i)
+{
+    return monomial->kind == TERM_PRODUCT ? monomial->args[i] : monomial;
+}
 
 Term term_add(Terms *terms, Term a, Term b);
 Term term_sub(Terms *terms, Term a, Term b);
