@@ -10,6 +10,7 @@ enum {
     FRUGAL_BUDGET = 1500 * 1000,
     Z3_ALLOWANCE = 2 * 1000 * 1000,
     Z3_BUDGET = 4 * 1000 * 1000,
+    NOTABLE_WORK = 2000,
     SAMPLES = 200,
 };
 
@@ -167,11 +168,37 @@ static Answer solve_simplified(Deciders *deciders, const Query *query, int64_t *
     return answer;
 }
 
+typedef struct {
+    int64_t allowance, spent;
+} Failure;
+
+/* Each summary of a kernel asks much the same as the one before, in symbols of its own. A query that is like one that
+ * came to nothing is left undecided, at the same cost to the budget. No proof is taken from a likeness. */
+static Answer solve_unless_futile(Deciders *deciders, const Query *query, int64_t *left)
+{
+    uint64_t key = query->is_shallow + 2 * (query->model != NULL);
+    VEC_EACH (formula, query->formulas)
+        key += mix_pair((*formula)->likeness, 0);
+    int64_t allowance = *left;
+    const Failure *failure = table_get(&deciders->failures, key).pointer;
+    if (failure && (failure->allowance >= allowance || failure->spent < failure->allowance)) {
+        *left -= (int64_t)wide_min(failure->spent, allowance);
+        return ANSWER_UNKNOWN;
+    }
+    Answer answer = solve_simplified(deciders, query, left);
+    bool has_failed = answer == ANSWER_UNKNOWN || (answer == ANSWER_POSSIBLE && !query->model);
+    if (has_failed && allowance - *left > NOTABLE_WORK)
+        table_put(query->terms->arena, &deciders->failures, key,
+                  (Word){.pointer = arena_copy(query->terms->arena, &(Failure){allowance, allowance - *left},
+                                               sizeof(Failure))});
+    return answer;
+}
+
 static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowance)
 {
     allowance = (int64_t)wide_min(allowance, deciders->algebra_budget);
     int64_t left = allowance;
-    Answer answer = deciders->algebra_budget > 0 ? solve_simplified(deciders, query, &left) : ANSWER_UNKNOWN;
+    Answer answer = deciders->algebra_budget > 0 ? solve_unless_futile(deciders, query, &left) : ANSWER_UNKNOWN;
     deciders_charge(deciders, allowance - left);
     deciders->by_algebra += answer != ANSWER_UNKNOWN;
     if (deciders->problem->cross_check)

@@ -20,6 +20,7 @@ typedef struct {
     TermMap positives; /* a copy of each variable, with its range cut to that */
     TermMap claims;    /* what context.c has tried to show */
     Table wasted;      /* how many of those used up their allowance, by their symbols */
+    Table failures;    /* the work that went into each query that was not ruled out, by its likeness */
     int64_t algebra_budget, z3_budget;
     int64_t work; /* so far, in the algebra's units */
     double deadline;

@@ -27,6 +27,21 @@ static uint32_t hash_of(const struct Node *node)
     return hash;
 }
 
+static uint32_t mix_wide(uint32_t hash, Wide value)
+{
+    return mix(mix(hash, (uint64_t)value), (uint64_t)(value >> 64));
+}
+
+static uint32_t likeness_of(const struct Node *node)
+{
+    /* These have their parts in the order of their ids. */
+    bool is_unordered = node->kind == TERM_SUM || node->kind == TERM_PRODUCT || node->kind >= TERM_AND;
+    uint32_t parts = node->symbol ? node->symbol->likeness : 0;
+    for (uint32_t i = 0; i < node->count; i++)
+        parts += mix_wide(node->args[i]->likeness, node->coefs ? node->coefs[i] : is_unordered ? 1 : i);
+    return mix_wide(mix(node->kind, parts), node->value);
+}
+
 static bool same_shape(Term a, Term b)
 {
     if (a->kind != b->kind || a->count != b->count || a->value != b->value || a->symbol != b->symbol)
@@ -98,6 +113,7 @@ Term term_intern(Terms *terms, struct Node shape)
         shape.range = polynomial_range(&shape);
     shape.id = ++terms->count;
     shape.weight = 1;
+    shape.likeness = likeness_of(&shape);
     shape.symbols = shape.symbol ? UINT64_C(1) << (shape.symbol->id % 64) : 0;
     shape.traits = own_traits(&shape);
     shape.youngest = shape.symbol ? shape.symbol->birth : 0;
@@ -128,6 +144,9 @@ void terms_init(Terms *terms, Arena *arena)
 const Symbol *terms_symbol(Terms *terms, Symbol symbol)
 {
     symbol.id = ++terms->symbols;
+    symbol.likeness = mix_wide(mix_wide(mix(symbol.traits, symbol.index), symbol.range.lo), symbol.range.hi);
+    for (const char *letter = symbol.name; letter && *letter; letter++)
+        symbol.likeness = mix(symbol.likeness, (uint8_t)*letter);
     return arena_copy(terms->arena, &symbol, sizeof symbol);
 }
 

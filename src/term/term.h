@@ -36,7 +36,7 @@ typedef struct {
     uint32_t role, index; /* for the symbol's maker */
     uint32_t bytes;       /* likewise */
     bool is_negated;      /* likewise */
-    uint32_t id;
+    uint32_t id, likeness;
 } Symbol;
 
 typedef const struct Node *Term;
@@ -52,6 +52,7 @@ struct Node {
     uint32_t weight;         /* the size of its text, in parts; saturates */
     uint32_t depth;          /* of its deepest part */
     uint32_t hash;
+    uint32_t likeness; /* a hash that goes by the names and ranges of symbols, and so is alike in each summary */
     Wide value;
     Range range; /* of an integer term: may be too wide, never too narrow */
     const Symbol *symbol;
