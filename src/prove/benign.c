@@ -1,6 +1,18 @@
 /* A race is benign if both threads write the same bytes, or the reader gets the same value whichever comes first. */
 #include "prove/race.h"
 
+/* `formula` with one part of the equality's sum written in terms of the others. */
+static Term using_equality(Terms *terms, Term equality, Term formula)
+{
+    Term sum = equality->kind == TERM_EQ ? equality->args[0] : terms->zero;
+    for (uint32_t i = term_size(sum); i-- > 0;) {
+        Term part = term_monomial(sum, i), value = term_add_scaled(terms, part, -term_coef(sum, i), sum);
+        if (wide_abs(term_coef(sum, i)) == 1 && part->kind != TERM_PRODUCT && !term_mentions(value, part))
+            return term_replace(terms, formula, part, value);
+    }
+    return formula;
+}
+
 Term data_differs(const Pass *pass, const Access *a, const Access *b, Term gap)
 {
     Terms *terms = pass->terms;
@@ -18,8 +30,13 @@ Term data_differs(const Pass *pass, const Access *a, const Access *b, Term gap)
     Term difference = term_sub(terms, a->data, twin_term(pass->obligations, pass->kind, b->data));
     if (a->data_kind != DATA_COPY)
         difference = term_mod_by(terms, difference, WIDE_BIT(a->data_kind == DATA_FILL ? 8 : 8 * a->bytes->value));
-    return term_or(terms, term_ne(terms, difference, terms->zero),
-                   a->data_kind == DATA_SCALAR ? term_ne(terms, gap, terms->zero) : terms->falsity);
+    Term differs = term_ne(terms, difference, terms->zero);
+    if (a->data_kind != DATA_SCALAR)
+        return differs;
+    /* A value that is computed from its own index is one term for both, once the indices are. */
+    Term is_aligned = term_is_zero(terms, gap);
+    bool follows_from_index = using_equality(terms, is_aligned, differs) == terms->falsity;
+    return term_or(terms, follows_from_index ? terms->falsity : differs, term_not(terms, is_aligned));
 }
 
 static bool is_plain(const Access *access)
@@ -64,18 +81,6 @@ static bool repeats_own_write(const Pass *pass, Doubt doubt)
     return did_so_too != terms->falsity && obligations_glance(obligations, &doubt) && writes_only_value(pass, write);
 }
 
-/* `formula` with one part of the equality's sum written in terms of the others. */
-static Term using_equality(Terms *terms, Term equality, Term formula)
-{
-    Term sum = equality->kind == TERM_EQ ? equality->args[0] : terms->zero;
-    for (uint32_t i = term_size(sum); i-- > 0;) {
-        Term part = term_monomial(sum, i), value = term_add_scaled(terms, part, -term_coef(sum, i), sum);
-        if (wide_abs(term_coef(sum, i)) == 1 && part->kind != TERM_PRODUCT && !term_mentions(value, part))
-            return term_replace(terms, formula, part, value);
-    }
-    return formula;
-}
-
 /* That the loop variable which `test` bounds is the same for both threads. */
 static Term at_same_point(const Pass *pass, Term test)
 {
@@ -101,7 +106,6 @@ static bool repeats_iteration(const Pass *pass, Doubt doubt)
             differs = using_equality(terms, same, differs);
     }
     for (uint32_t i = 0; i < term_conjunct_count(overlaps); i++)
-
         differs = using_equality(terms, term_conjunct(overlaps, i), differs);
     return differs == terms->falsity;
 }
