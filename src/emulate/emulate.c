@@ -24,6 +24,11 @@ static const char *launch_problem(const Task *task)
         return "the warp size is not from 1 to 128";
     if (task->kernel->objects.count >= MAX_REGIONS / 2)
         return "the kernel has too many objects";
+    if (task->input->alone.count && task->options->semantics.lockstep)
+        return "threads in lock-step cannot run alone";
+    VEC_EACH (thread, task->input->alone)
+        if (launch_linear_id(launch, thread) >= lanes)
+            return "a thread is outside its group";
     return NULL;
 }
 
@@ -44,12 +49,12 @@ static void number_lanes(Machine *machine)
     }
 }
 
-/* An assumption that the run never got to might have excluded it. */
+/* An assumption that the run never got to, or that only some threads did, might have excluded it. */
 static bool left_assumption_unchecked(const Machine *machine)
 {
     for (ValueId value = 1; value < machine->kernel->insts.count; value++)
-        if (machine_inst(machine, value)->op == OP_ASSUME && !machine->reached[value] &&
-            !machine->plan->steps[value].precondition)
+        if (machine_inst(machine, value)->op == OP_ASSUME && !machine->plan->steps[value].precondition &&
+            (!machine->reached[value] || machine->input->alone.count))
             return true;
     return false;
 }
@@ -59,7 +64,8 @@ static void conclude(Machine *machine)
     machine_tidy_faults(machine);
     image_read_back(machine);
     machine->run.output = arena_strndup(machine->results, machine->output.items, machine->output.count);
-    if (machine->may_be_excluded || (machine->stopped && left_assumption_unchecked(machine)))
+    bool is_partial = machine->stopped || machine->input->alone.count;
+    if (machine->may_be_excluded || (is_partial && left_assumption_unchecked(machine)))
         machine->run.faults.count = machine->run.coincidences.count = 0;
 }
 

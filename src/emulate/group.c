@@ -424,6 +424,14 @@ static uint64_t strand_work(const Group *group, const Strand *strand)
     return !group->machine->proving && group->unsure.count >= strand->lanes.count ? DOUBT_FACTOR * work : work;
 }
 
+static bool lacks_other_threads(Machine *machine, const Inst *inst)
+{
+    bool lacks = machine->input->alone.count && ((op_flags(inst->op) & OPF_COLLECTIVE) || inst->op == OP_ACTIVE_MASK);
+    if (lacks)
+        machine_give_up(machine, inst->loc, "the threads that run alone need the others");
+    return lacks;
+}
+
 /* Runs a strand to the end of its block, or until it has to wait. */
 static void run_strand(Group *group, Strand *strand)
 {
@@ -435,6 +443,8 @@ static void run_strand(Group *group, Strand *strand)
     for (; strand->next < block->last && !machine->stopped && group->state == GROUP_RUNNING; strand->next++) {
         ValueId value = strand->next;
         StepKind kind = machine->plan->steps[value].kind;
+        if (kind == STEP_EFFECT && lacks_other_threads(machine, machine_inst(machine, value)))
+            break;
         machine->reached[value] = true;
         executed += kind >= STEP_PURE;
         if (kind == STEP_EFFECT && (op_flags(machine_inst(machine, value)->op) & OPF_COLLECTIVE)) {
@@ -559,6 +569,16 @@ static void forget_last_group(Group *group)
     group->has_stopped_lanes = group->scattered = false;
 }
 
+static void add_starting_lanes(const Group *group, Lanes *lanes)
+{
+    const Input *input = group->machine->input;
+    if (!input->alone.count)
+        add_every_lane(group->machine, lanes);
+    VEC_EACH (thread, input->alone)
+        if (memcmp(thread->group, group->id, sizeof group->id) == 0)
+            lanes_add(lanes, (uint32_t)launch_linear_id(&input->launch, thread));
+}
+
 void group_start(Group *group, const uint64_t id[3])
 {
     Machine *machine = group->machine;
@@ -575,6 +595,6 @@ void group_start(Group *group, const uint64_t id[3])
             execute(group, value, &group->alive);
     }
     Strand *strand = group_new_strand(group, 0, machine->kernel->blocks.items[0].first, STRAND_READY);
-    add_every_lane(machine, &strand->lanes);
+    add_starting_lanes(group, &strand->lanes);
     group_add_strand(group, strand);
 }

@@ -80,6 +80,9 @@ typedef struct {
     VEC(Choice) choices;
     bool zero_quotients; /* a division by zero, whose result is unspecified, gives 0; else it is made up */
     VEC(Thread) groups;  /* the groups to run, in this order (`local` is unused); none means all */
+    /* If there are any, only these threads of those groups start, as in a schedule where the others are late. The run
+     * gives up where it needs the others. */
+    VEC(Thread) alone;
 } Input;
 
 typedef enum { TOUCH_NONE, TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC } Touch;

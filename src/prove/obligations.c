@@ -99,8 +99,7 @@ void doubt_require_of_twin(Obligations *obligations, Doubt *doubt, TwinKind kind
     summary_context(obligations->summary, guard, terms, count, &facts);
     VEC_EACH (fact, facts)
         doubt_require(obligations, doubt, twin_term(obligations, kind, *fact));
-    for (int d = 0; d < 3; d++)
-        doubt->other_group[d] = obligations->twins[kind].group_id[d];
+    doubt->other = &obligations->twins[kind];
 }
 
 static void print_question(const Obligations *obligations, const Doubt *doubt, Answer answer, Effort effort)
@@ -262,8 +261,7 @@ void obligations_check(Obligations *obligations, Doubt doubt, Term guard, Term h
         return;
     doubt_require(obligations, &doubt, term_not(obligations->terms, holds));
     summary_context(obligations->summary, guard, &holds, 1, &doubt.formulas);
-    for (int d = 0; d < 3; d++)
-        doubt.other_group[d] = obligations->summary->group_id[d];
+    doubt.other = NULL;
     obligations_ask(obligations, doubt, true);
 }
 

@@ -3,6 +3,11 @@
 
 #include "prove/summary.h"
 
+typedef struct {
+    Substitution names;
+    Term local_id[3], group_id[3];
+} Twin;
+
 /* A question that was not answered with no. */
 typedef struct {
     Rule rule;
@@ -10,14 +15,9 @@ typedef struct {
     const Access *accesses[2];
     ValueId insts[2];
     TermList formulas;
-    Model *model;        /* NULL if the deciders gave up */
-    Term other_group[3]; /* the ids of the second thread's group */
+    Model *model;      /* NULL if the deciders gave up */
+    const Twin *other; /* the second thread, if there is one */
 } Doubt;
-
-typedef struct {
-    Substitution names;
-    Term local_id[3], group_id[3];
-} Twin;
 
 /* A second thread is a renaming of the first. */
 typedef enum { TWIN_LOCKED = 0, TWIN_OWN_COUNTERS = 1, TWIN_OWN_GROUP = 2, TWIN_COUNT = 4 } TwinKind;

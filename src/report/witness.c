@@ -156,6 +156,15 @@ static json_t *arrived_json(Arena *arena, const Kernel *kernel, const Finding *f
     return json_string(digits);
 }
 
+static json_t *alone_json(const Input *input)
+{
+    json_t *alone = json_array();
+    VEC_EACH (thread, input->alone)
+        json_array_append_new(
+            alone, json_pack("{so so}", "group", json_triple(thread->group), "local", json_triple(thread->local)));
+    return alone;
+}
+
 json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, const Semantics *semantics,
                      const Finding *finding)
 {
@@ -179,6 +188,8 @@ json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, c
     json_put(witness, "semantics", semantics_json(semantics));
     json_put(witness, "launch", launch_json(&input->launch));
     json_put(witness, "groups", groups);
+    if (input->alone.count)
+        json_put(witness, "alone", alone_json(input));
     json_put(witness, "arguments", arguments_json(arena, kernel, input));
     json_put(witness, "sizes", sizes_json(kernel, input));
     json_put(witness, "contents", contents_json(arena, kernel, input));
@@ -407,6 +418,14 @@ static void read_contents(Reader *reader, const json_t *contents, Input *input)
     renumber_choices(reader->kernel, json_object_get(contents, "choices"), input);
 }
 
+static Thread read_thread(Reader *reader, const json_t *stored, const Launch *launch)
+{
+    Thread thread = {0};
+    read_triple(reader, json_object_get(stored, "group"), "group", 0, launch->num_groups, thread.group);
+    read_triple(reader, json_object_get(stored, "local"), "local", 0, launch->local_size, thread.local);
+    return thread;
+}
+
 static void read_fault(Reader *reader, const json_t *witness, const Launch *launch, Fault *fault)
 {
     const json_t *threads = json_object_get(witness, "threads"), *element = json_object_get(witness, "element");
@@ -419,8 +438,7 @@ static void read_fault(Reader *reader, const json_t *witness, const Launch *laun
     }
     JSON_EACH (thread, threads) {
         Party *party = &fault->parties[fault->party_count++];
-        read_triple(reader, json_object_get(thread, "group"), "group", 0, launch->num_groups, party->thread.group);
-        read_triple(reader, json_object_get(thread, "local"), "local", 0, launch->local_size, party->thread.local);
+        party->thread = read_thread(reader, thread, launch);
         party->touch = read_name(reader, thread, "access", touch_names, COUNT_OF(touch_names));
         party->barriers_passed = (uint64_t)read_integer(reader, thread, "barriers_passed", 0, INT64_MAX);
         party->inst = read_instruction(reader, thread);
@@ -444,6 +462,8 @@ const char *witness_read_finding(Arena *arena, const json_t *witness, const Kern
         read_triple(&reader, stored, "groups", 0, input->launch.num_groups, group.group);
         VEC_PUSH(arena, input->groups, group);
     }
+    JSON_EACH (stored, json_object_get(witness, "alone"))
+        VEC_PUSH(arena, input->alone, read_thread(&reader, stored, &input->launch));
     read_arguments(&reader, read_member(&reader, witness, "arguments", JSON_ARRAY), input);
     read_sizes(&reader, read_member(&reader, witness, "sizes", JSON_ARRAY), input);
     read_contents(&reader, read_member(&reader, witness, "contents", JSON_OBJECT), input);

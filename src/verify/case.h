@@ -6,6 +6,8 @@
 #include "prove/obligations.h"
 #include "verify/verify.h"
 
+typedef enum { STEERING_UNKNOWN, STEERED_BY_ARGUMENTS, STEERED_BY_DATA } Steering;
+
 typedef struct {
     Arena *arena; /* outlives the case, unlike that of the terms */
     Subject subject;
@@ -13,6 +15,8 @@ typedef struct {
     Outcome *outcome;
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
+    Table past_runs;
+    Steering steering;
 
     const bool *may_be_null;               /* by param, in a witness; NULL until one is needed */
     uint32_t wide_grids;                   /* the doubts that were tried on one, as their runs were too long */
@@ -66,15 +70,18 @@ Term inputs_are(const Summary *summary, const Input *input, const bool *chosen);
 /* Whether it is known to meet what the summary assumes. */
 bool input_is_allowed(Case *subject, const Summary *summary, const Input *input);
 
-/* witness.c */
+/* runs.c */
 
 /* A run goes on for a while after its first fault, to find others. */
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 Run run_to_first_fault(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
-/* Adds the run's faults to the findings. True if it has any. */
-bool record_faults(Case *subject, const Input *input, const Run *run);
 /* Whether the run fails, or would on `object` (if given) but for values that happen to be equal. */
 bool run_collides(const Run *run, const ObjectId *object);
+
+/* witness.c */
+
+/* Adds the run's faults to the findings. True if it has any. */
+bool record_faults(Case *subject, const Input *input, const Run *run);
 
 /* Tries to make the emulator see what the doubts suspect. True if there are findings. */
 bool confirm_doubts(Case *subject, const Obligations *obligations);

@@ -4,46 +4,16 @@
 #include <string.h>
 
 enum {
+    WHOLE_ALLOWANCE = 500 * 1000,
     HASTY_ALLOWANCE = 2 * 1000 * 1000,
+    ALONE_ALLOWANCE = 4 * 1000 * 1000,
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
     MOST_UNCONFIRMED = 3,
     MOST_WIDE_GRIDS = 4,
-    PATIENCE = 1000 * 1000,
     MOST_WAITED_FOR = 256,
     MOST_ORDINARY = 1 << 14
 };
-
-static Run run_with(Case *subject, const Input *input, unsigned rules, uint64_t allowance, uint64_t patience)
-{
-    RunOptions options = {
-        .semantics = subject->subject.problem->semantics, .patience = patience, .want_coincidences = true};
-    options.semantics.rules = rules;
-    options.budget = subject->run_budget < allowance ? subject->run_budget : allowance;
-    if (!options.budget)
-        subject->run_failure = subject->run_failure ? subject->run_failure : "the run is too long";
-    if (!options.budget || deciders_timed_out(subject->subject.deciders))
-        return (Run){.end = RUN_GAVE_UP};
-    Run run = emulate(subject->arena, subject->subject.kernel, input, &options);
-    subject->run_budget -= run.work < subject->run_budget ? run.work : subject->run_budget;
-    subject->outcome->work.replays++;
-    if (subject->subject.problem->contents.count && (run.faults.count || run.coincidences.count) &&
-        !run_respects_contents(subject, input, options))
-        return (Run){.end = RUN_EXCLUDED};
-    if (run.end == RUN_GAVE_UP)
-        subject->run_failure = run.reason;
-    return run;
-}
-
-Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
-{
-    return run_with(subject, input, rules, allowance, PATIENCE);
-}
-
-Run run_to_first_fault(Case *subject, const Input *input, unsigned rules, uint64_t allowance)
-{
-    return run_with(subject, input, rules, allowance, 1);
-}
 
 static bool same_place(const Kernel *kernel, ValueId a, ValueId b)
 {
@@ -89,15 +59,27 @@ static bool hands_off(const Summary *summary)
     return summary->fences.count;
 }
 
+/* The first or the second thread of a doubt. They are one if it is about a single thread. */
+static Thread thread_in(Model *model, const Summary *summary, const Twin *twin)
+{
+    Thread thread;
+    for (int d = 0; d < 3; d++) {
+        thread.group[d] = (uint64_t)model_value(model, (twin ? twin->group_id : summary->group_id)[d]);
+        thread.local[d] = (uint64_t)model_value(model, (twin ? twin->local_id : summary->local_id)[d]);
+    }
+    return thread;
+}
+
+static bool share_group(Thread a, Thread b)
+{
+    return memcmp(a.group, b.group, sizeof a.group) == 0;
+}
+
 static void choose_groups(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Input *input,
                           size_t attempt)
 {
     bool reversed = attempt % 2;
-    Thread own = {0}, other = {0};
-    for (int d = 0; d < 3; d++) {
-        own.group[d] = (uint64_t)model_value(model, summary->group_id[d]);
-        other.group[d] = (uint64_t)model_value(model, doubt->other_group[d]);
-    }
+    Thread own = thread_in(model, summary, NULL), other = thread_in(model, summary, doubt->other);
     VEC_EACH (meeting, summary->meetings)
         if (meeting->scope == SCOPE_DEVICE)
             return;
@@ -105,26 +87,53 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
     input->groups = (__typeof__(input->groups)){0};
     for (uint64_t i = 0; total <= MOST_WAITED_FOR && i < total; i++) {
         Thread third = launch_group(&input->launch, i);
-        if (memcmp(&third, &own, sizeof own) != 0 && memcmp(&third, &other, sizeof own) != 0)
+        if (!share_group(third, own) && !share_group(third, other))
             VEC_PUSH(subject->arena, input->groups, third);
     }
     VEC_PUSH(subject->arena, input->groups, reversed ? other : own);
-    if (memcmp(&own, &other, sizeof own) != 0)
+    if (!share_group(own, other))
         VEC_PUSH(subject->arena, input->groups, reversed ? own : other);
-}
-
-bool run_collides(const Run *run, const ObjectId *object)
-{
-    VEC_EACH (pair, run->coincidences)
-        if (object && pair->has_object && pair->object == *object)
-            return true;
-    return run->faults.count;
 }
 
 /* A model of values that are all followed is a real run, however long. */
 static bool is_exact(Terms *terms, const Doubt *doubt)
 {
     return !(term_all(terms, doubt->formulas.items, doubt->formulas.count)->traits & TRAIT_UNKNOWN);
+}
+
+typedef struct {
+    Case *subject;
+    const Summary *summary;
+    const Doubt *doubt;
+    Model *model;
+    bool records;
+    uint64_t allowance;
+} Replay;
+
+static Run run_within(const Replay *replay, const Input *input, uint64_t allowance)
+{
+    unsigned rules = replay->summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    return (replay->records ? run_input : run_to_first_fault)(replay->subject, input, rules, allowance);
+}
+
+/* Whole groups show the most. Where they take long, the doubt's own threads may get there without the others. */
+static Run run_whole_or_alone(const Replay *replay, Input *input)
+{
+    const Summary *summary = replay->summary;
+    if (summary->meetings.count || summary->problem->semantics.lockstep || hands_off(summary))
+        return run_within(replay, input, replay->allowance);
+    Run run = input->alone.count ? (Run){0} : run_within(replay, input, WHOLE_ALLOWANCE);
+    if (run.end != RUN_GAVE_UP || run.faults.count)
+        return run;
+    Input few = *input;
+    if (!few.alone.count) {
+        VEC_PUSH(replay->subject->arena, few.alone, thread_in(replay->model, summary, NULL));
+        if (replay->doubt->other)
+            VEC_PUSH(replay->subject->arena, few.alone, thread_in(replay->model, summary, replay->doubt->other));
+    }
+    run = run_within(replay, &few, replay->allowance > 4 * ALONE_ALLOWANCE ? replay->allowance / 4 : ALONE_ALLOWANCE);
+    input->alone = run.faults.count || run.coincidences.count ? few.alone : (__typeof__(few.alone)){0};
+    return input->alone.count ? run : run_within(replay, input, replay->allowance);
 }
 
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
@@ -134,18 +143,16 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
     Input input = input_from_model(subject, summary, model);
     if (launch_product(input.launch.num_groups) > MOST_WAITED_FOR)
         advance_counters(subject, summary, model, &input);
-
-    unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
     bool is_real = is_exact(summary->terms, doubt);
     /* Without params there is little else to spend the budget on. */
     uint64_t allowance = is_real || !subject->subject.kernel->params.count ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE;
-    allowance = subject->is_hasty ? HASTY_ALLOWANCE : allowance;
+    Replay replay = {subject, summary, doubt, model, record, subject->is_hasty ? HASTY_ALLOWANCE : allowance};
     const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : NULL;
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
         input.fill = FILLS[i];
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
-        Run run = (record ? run_input : run_to_first_fault)(subject, &input, rules, allowance);
+        Run run = run_whole_or_alone(&replay, &input);
         if (record ? record_faults(subject, &input, &run) : run_collides(&run, contested))
             return true;
         if (run.end == RUN_GAVE_UP)
@@ -159,7 +166,7 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
     input.patches.count = 0;
     input.fill = FILL_COUNTING;
     choose_groups(subject, summary, doubt, model, &input, 0);
-    Run run = run_input(subject, &input, rules, allowance);
+    Run run = run_whole_or_alone(&replay, &input);
     return record_faults(subject, &input, &run);
 }
 
