@@ -1,6 +1,8 @@
 /* A race is benign if both threads write the same bytes, or the reader gets the same value whichever comes first. */
 #include "prove/race.h"
 
+enum { MOST_BOUNDED = 8 };
+
 /* `formula` with one part of the equality's sum written in terms of the others. */
 static Term using_equality(Terms *terms, Term equality, Term formula)
 {
@@ -81,27 +83,28 @@ static bool repeats_own_write(const Pass *pass, Doubt doubt)
     return did_so_too != terms->falsity && obligations_glance(obligations, &doubt) && writes_only_value(pass, write);
 }
 
-/* That the loop variable which `test` bounds is the same for both threads. */
+/* That the loop variable or the coordinate which `test` bounds is the same for both threads. */
 static Term at_same_point(const Pass *pass, Term test)
 {
-    if (test->kind != TERM_GE || !(test->traits & TRAIT_LOOP))
+    if (test->kind != TERM_GE)
         return pass->terms->truth;
     return term_eq(pass->terms, test->args[0], twin_term(pass->obligations, pass->kind, test->args[0]));
 }
 
-/* Where the loops of two threads overlap, they do one piece of work twice. The algebra seldom sees that the values are
- * then equal, but they are the same term once the loop variables are. */
-static bool repeats_iteration(const Pass *pass, Doubt doubt)
+/* Where the loops of two threads overlap, or their ids wrap to one, they do one piece of work twice. The algebra seldom
+ * sees that the values are then equal, but they are the same term once the bounded variables are. */
+static bool repeats_work(const Pass *pass, Doubt doubt)
 {
     Terms *terms = pass->terms;
     const Access *write = doubt.accesses[0];
     Term guard = write->event.guard, overlaps = doubt.formulas.items[0];
     Term differs = data_differs(pass, write, write, gap_between(pass, write, write));
-    for (uint32_t i = 0; i < term_conjunct_count(guard); i++) {
+    for (uint32_t i = 0, tries = 0; i < term_conjunct_count(guard) && tries < MOST_BOUNDED; i++) {
         Term same = at_same_point(pass, term_conjunct(guard, i));
         if (same->kind != TERM_EQ)
             continue;
         Doubt apart = doubt_about(pass, write, write, overlaps, term_not(terms, same));
+        tries++;
         if (obligations_glance(pass->obligations, &apart))
             differs = using_equality(terms, same, differs);
     }
@@ -115,9 +118,8 @@ bool is_benign_otherwise(const Pass *pass, Doubt doubt)
     const Summary *summary = pass->obligations->summary;
     const Access *a = doubt.accesses[0], *b = doubt.accesses[1];
     if (!summary->has_data || summary->problem->semantics.no_benign_tolerance || !a->data_kind || !is_plain(a) ||
-        !is_plain(b) || !term_is_const(a->bytes) || !doubt.formulas.count || (b->writes && (a != b || !a->event.nest)))
+        !is_plain(b) || !term_is_const(a->bytes) || !doubt.formulas.count || (b->writes && a != b))
         return false;
     doubt.formulas.capacity = doubt.formulas.count;
-    return obligations_glance(pass->obligations, &doubt) ||
-           (b->writes ? repeats_iteration : repeats_own_write)(pass, doubt);
+    return obligations_glance(pass->obligations, &doubt) || (b->writes ? repeats_work : repeats_own_write)(pass, doubt);
 }

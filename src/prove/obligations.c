@@ -22,6 +22,7 @@ void obligations_init(Obligations *obligations, Summary *summary)
         Term local = copy_of(terms, summary->local_id[d]), group = copy_of(terms, summary->group_id[d]);
         for (int kind = 0; kind < TWIN_COUNT; kind++) {
             Twin *twin = &obligations->twins[kind];
+            twin->kind = (TwinKind)kind;
             twin->local_id[d] = local;
             twin->group_id[d] = kind & TWIN_OWN_GROUP ? group : summary->group_id[d];
             substitution_add(terms, &twin->names, summary->local_id[d], local);

@@ -3,7 +3,11 @@
 
 #include "prove/summary.h"
 
+/* A second thread is a renaming of the first. */
+typedef enum { TWIN_LOCKED = 0, TWIN_OWN_COUNTERS = 1, TWIN_OWN_GROUP = 2, TWIN_COUNT = 4 } TwinKind;
+
 typedef struct {
+    TwinKind kind;
     Substitution names;
     Term local_id[3], group_id[3];
 } Twin;
@@ -18,9 +22,6 @@ typedef struct {
     Model *model;      /* NULL if the deciders gave up */
     const Twin *other; /* the second thread, if there is one */
 } Doubt;
-
-/* A second thread is a renaming of the first. */
-typedef enum { TWIN_LOCKED = 0, TWIN_OWN_COUNTERS = 1, TWIN_OWN_GROUP = 2, TWIN_COUNT = 4 } TwinKind;
 
 /* What raises no doubt, so that there is no proof: whatever has no model, and the likes of some doubts. */
 typedef struct {

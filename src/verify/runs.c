@@ -1,4 +1,4 @@
-/* The emulator's runs, within the budget of a case. One whose outcome is known is not made again. */
+/* The emulator's runs, within the budget of a case. One whose outcome is known is charged, but not made again. */
 #include "verify/case.h"
 
 enum { PATIENCE = 1000 * 1000 };
@@ -70,7 +70,6 @@ static Run run_or_recall(Case *subject, const Input *input, const RunOptions *op
             return past->run;
     }
     Run run = emulate(subject->arena, subject->subject.kernel, input, options);
-    subject->run_budget -= run.work < subject->run_budget ? run.work : subject->run_budget;
     subject->outcome->work.replays++;
     Word past = {.pointer = arena_copy(arena, &(PastRun){run, options->budget}, sizeof(PastRun))};
     /* Threads that met with equal values may have different ones on other contents. */
@@ -90,6 +89,7 @@ static Run run_with(Case *subject, const Input *input, unsigned rules, uint64_t 
     if (!options.budget || deciders_timed_out(subject->subject.deciders))
         return (Run){.end = RUN_GAVE_UP};
     Run run = run_or_recall(subject, input, &options);
+    subject->run_budget -= run.work < subject->run_budget ? run.work : subject->run_budget;
     if (subject->subject.problem->contents.count && (run.faults.count || run.coincidences.count) &&
         !run_respects_contents(subject, input, options))
         return (Run){.end = RUN_EXCLUDED};

@@ -9,6 +9,7 @@ enum {
     SAMPLE_COUNT = 10,
     MOST_DRAWN = 50,
     SAMPLE_WORK = 40 * 1000, /* of the deciders, for each sample on average */
+    CLEAN_SAMPLE_WORK = 1000 * 1000,
     SEARCH_RUN_ALLOWANCE = 4 * 1000 * 1000,
     SEARCH_BUDGET = 40 * 1000 * 1000
 };
@@ -46,34 +47,48 @@ static void choose_groups(Case *subject, const Summary *summary, Input *input)
         VEC_PUSH(subject->arena, input->groups, last);
 }
 
+typedef struct {
+    uint16_t threads;  /* in a group of one row */
+    uint16_t sides[3]; /* of any other */
+    uint16_t groups, scalar;
+    Fill fill;
+} Sample;
+
+static const Sample SAMPLES[] = {
+    {256, {16, 16, 1}, 2, 512, FILL_COUNTING},
+    {64, {8, 8, 1}, 2, 33, FILL_SMALL},
+    {128, {32, 32, 1}, 2, 256, FILL_ZERO},
+    {32, {4, 4, 1}, 3, 5, FILL_SMALL},
+    {64, {8, 8, 1}, 2, 64, FILL_RANDOM},
+    {1024, {32, 32, 1}, 1, 1024, FILL_SMALL},
+    {512, {16, 16, 1}, 2, 4096, FILL_COUNTING},
+    {128, {16, 16, 1}, 4, 1000, FILL_SMALL},
+    {32, {8, 8, 1}, 1, 32, FILL_COUNTING},
+    {256, {16, 16, 1}, 2, 16, FILL_ZERO},
+    /* Those from SAMPLE_COUNT on seldom show a fault, but a kernel may be meant for them. */
+    {32, {32, 8, 1}, 2, 64, FILL_COUNTING},
+    {16, {8, 4, 2}, 2, 256, FILL_COUNTING},
+    {16, {16, 4, 1}, 1, 256, FILL_COUNTING},
+};
+
 /* One of an endless, fixed series of small, ordinary inputs that meet the assumptions and `wanted`. False if there is
- * none. */
-static bool sample_where(Case *subject, const Summary *summary, Term wanted, uint32_t number, Input *input)
+ * none. A seed below SAMPLE_COUNT leaves the scalars to the sample. */
+static bool sample_where(Case *subject, const Summary *summary, Term wanted, const Sample *sample, uint32_t seed,
+                         Input *input)
 {
-    static const struct {
-        uint16_t threads, side, groups, scalar;
-        Fill fill;
-    } SAMPLES[SAMPLE_COUNT] = {
-        {256, 16, 2, 512, FILL_COUNTING},  {64, 8, 2, 33, FILL_SMALL},     {128, 32, 2, 256, FILL_ZERO},
-        {32, 4, 3, 5, FILL_SMALL},         {64, 8, 2, 64, FILL_RANDOM},    {1024, 32, 1, 1024, FILL_SMALL},
-        {512, 16, 2, 4096, FILL_COUNTING}, {128, 16, 4, 1000, FILL_SMALL}, {32, 8, 1, 32, FILL_COUNTING},
-        {256, 16, 2, 16, FILL_ZERO},
-    };
     static const uint16_t DRAWN[] = {0, 1, 1, 2, 3, 4, 8, 16, 32, 64, 100, 256, 512, 1024, 4096, 2};
-    uint32_t seed = number;
-    number %= SAMPLE_COUNT;
     Terms *terms = subject->subject.terms;
     uint32_t count = inputs_count(subject->subject.kernel);
     Term *wishes = ARENA_ARRAY(terms->arena, Term, count);
     bool is_flat = summary->inputs.local_size[1] == terms->one;
     for (uint32_t i = 0; i < count; i++) {
         Term term = inputs_get(&summary->inputs, i);
-        Wide wish = seed < SAMPLE_COUNT ? SAMPLES[number].scalar
+        Wide wish = seed < SAMPLE_COUNT ? sample->scalar
                                         : DRAWN[(seed * 131 + i) * (seed + i * 17) * UINT32_C(2654435761) >> 28];
         if (i < INPUT_NUM_GROUPS)
-            wish = i == 2 ? 1 : (Wide[]){SAMPLES[number].side, SAMPLES[number].threads}[is_flat];
+            wish = is_flat && !i ? sample->threads : sample->sides[i];
         else if (i < INPUT_FIRST_PARAM)
-            wish = SAMPLES[number].groups;
+            wish = sample->groups;
         if (term_is_free_input(term) && !(term->traits & TRAIT_DATA))
             wishes[i] = term_const(terms, wide_max(term->range.lo, wide_min(wish, term->range.hi)));
     }
@@ -83,10 +98,7 @@ static bool sample_where(Case *subject, const Summary *summary, Term wanted, uin
     *input = input_from_model(subject, summary, &model);
     if (seed % 4 != 3)
         set_reciprocals(summary, input->params);
-    input->fill = seed < SAMPLE_COUNT / 2 ? SAMPLES[number].fill
-                  : seed % 4              ? FILL_MIXED
-                  : seed % 16             ? FILL_RANDOM
-                                          : FILL_SMALL;
+    input->fill = seed < SAMPLE_COUNT / 2 ? sample->fill : seed % 4 ? FILL_MIXED : seed % 16 ? FILL_RANDOM : FILL_SMALL;
     input->seed = seed;
     choose_groups(subject, summary, input);
     return true;
@@ -94,7 +106,7 @@ static bool sample_where(Case *subject, const Summary *summary, Term wanted, uin
 
 static bool sample_input(Case *subject, const Summary *summary, uint32_t number, Input *input)
 {
-    return sample_where(subject, summary, summary->terms->truth, number, input);
+    return sample_where(subject, summary, summary->terms->truth, &SAMPLES[number % SAMPLE_COUNT], number, input);
 }
 
 /* Runs the first `listed` samples, and then `drawn` of those that come from a seed. */
@@ -165,7 +177,7 @@ static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
 }
 
 /* The sample with the fault's own contents, since those are not the caller's to choose. False if it has too few groups
- * to show the fault. */
+ * to show the fault, in a kernel that is meant for several. */
 static bool fit_to_finding(const Summary *summary, const Finding *finding, Input *input)
 {
     bool needs_groups = fault_spans_groups(&finding->fault);
@@ -174,7 +186,10 @@ static bool fit_to_finding(const Summary *summary, const Finding *finding, Input
     input->patches = finding->input.patches;
     if (!needs_groups && !summary->fences.count && input->groups.count)
         input->groups.count = 1;
-    return !needs_groups || launch_product(input->launch.num_groups) > 1;
+    bool reads_group = false;
+    for (uint32_t d = 0; d < 3; d++)
+        reads_group |= kernel_reads(summary->kernel, SPECIAL_GROUP_ID, d);
+    return !needs_groups || !reads_group || launch_product(input->launch.num_groups) > 1;
 }
 
 static bool avoids_fault(Case *subject, const Summary *summary, const Finding *finding, Input *input,
@@ -195,23 +210,15 @@ static bool some_sample_avoids(Case *subject, const Summary *summary, const Find
     return false;
 }
 
-static bool some_sample_avoids_on_any_contents(Case *subject, const Obligations *obligations, const Finding *finding,
-                                               const bool *is_stated)
+static bool avoids_on_any_contents(Case *subject, const Obligations *obligations, const Finding *finding, Input sample)
 {
-    Input sample;
-    Term same = inputs_are(obligations->summary, &finding->input, is_stated);
-    for (uint32_t number = 0;
-         number < SAMPLE_COUNT && sample_where(subject, obligations->summary, same, number, &sample); number++) {
-        Input input = sample;
-        /* A run that is cut short shows nothing, so these get room of their own. */
-        subject->run_budget = SEARCH_BUDGET;
-        if (!is_known_to_fail(subject, obligations, finding->fault.rule, &sample) &&
-            avoids_fault(subject, obligations->summary, finding, &input, SEARCH_BUDGET / 4) &&
-            !fails_on_other_contents(subject, obligations, &input) &&
-            !fails_on_other_fills(subject, sample, &finding->fault))
-            return true;
-    }
-    return false;
+    Input input = sample;
+    /* A run that is cut short shows nothing, so these get room of their own. */
+    subject->run_budget = SEARCH_BUDGET;
+    return !is_known_to_fail(subject, obligations, finding->fault.rule, &sample) &&
+           avoids_fault(subject, obligations->summary, finding, &input, SEARCH_BUDGET / 4) &&
+           !fails_on_other_contents(subject, obligations, &input) &&
+           !fails_on_other_fills(subject, sample, &finding->fault);
 }
 
 bool some_input_runs_clean(Case *subject, const Summary *original, const Obligations *obligations)
@@ -219,9 +226,19 @@ bool some_input_runs_clean(Case *subject, const Summary *original, const Obligat
     bool *is_stated = ARENA_ARRAY(original->terms->arena, bool, inputs_count(original->kernel));
     for (uint32_t i = 0; i < inputs_count(original->kernel); i++)
         is_stated[i] = !is_unconstrained(subject, original, i);
-    VEC_EACH (finding, subject->outcome->findings)
-        if (!some_sample_avoids_on_any_contents(subject, obligations, finding, is_stated))
-            return false;
+    uint32_t number = 0; /* what did for one finding is tried first on the next */
+    VEC_EACH (finding, subject->outcome->findings) {
+        Term same = inputs_are(obligations->summary, &finding->input, is_stated);
+        for (uint32_t tries = 0;; number = (number + 1) % COUNT_OF(SAMPLES)) {
+            Input sample;
+            deciders_allow(subject->subject.deciders, CLEAN_SAMPLE_WORK);
+            if (tries++ == COUNT_OF(SAMPLES) ||
+                !sample_where(subject, obligations->summary, same, &SAMPLES[number], number % SAMPLE_COUNT, &sample))
+                return false;
+            if (avoids_on_any_contents(subject, obligations, finding, sample))
+                break;
+        }
+    }
     return true;
 }
 

@@ -132,10 +132,14 @@ static bool is_beyond_conditions(const Case *subject, const Obligations *stuck)
 }
 
 /* A fault on free inputs is a defect only if no plausible condition helps with it, and no ordinary input avoids it. */
-static bool fails_regardless(Case *subject, const Obligations *obligations, const Obligations *stuck)
+static bool fails_regardless(Case *subject, const Obligations *obligations, Inference inference)
 {
+    const Obligations *stuck = inference.stuck;
     if (subject->subject.problem->only_find_bugs)
         return true;
+    /* What helps is about stated inputs, but the fault may need a choice of the free ones as well. */
+    if (inference.proof)
+        return !some_input_runs_clean(subject, obligations->summary, obligations);
     if (!stuck || layout_is_free(subject, obligations->summary, stuck))
         return false;
     __typeof__(subject->outcome->findings) found = subject->outcome->findings;
@@ -193,11 +197,10 @@ void judge_fault(Case *subject, const Obligations *obligations)
         outcome->reason =
             "the race may be one that a precondition rules out: a run cannot tell whether strides overlap";
         outcome->help = "state how the strides relate, as in `nb1 >= 4 * ne0`";
-
     } else if (inference.is_for_one && !kernel_reads_ids(summary->kernel)) {
         outcome->reason = "it reads no id, and races unless it is launched with one thread";
         outcome->help = "if that is how it is launched, state those sizes";
-    } else if (!inference.proof && free_inputs.count && !fails_regardless(subject, obligations, inference.stuck)) {
+    } else if (free_inputs.count && !fails_regardless(subject, obligations, inference)) {
         outcome->reason = "it fails for some of the sizes and arguments that were left free, and no condition on them "
                           "was found that makes it safe";
         outcome->help = arena_printf(subject->arena, "state what was left free, with flags or __requires: %s",

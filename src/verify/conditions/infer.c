@@ -47,8 +47,9 @@ static Obligations *with_values(Case *subject, const Doubt *doubt, Conditions co
     if (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model)
         return NULL;
     Obligations *next = attempt_under(subject, conditions, SLICE_VALUES);
-    if (next->doubts.count && next->doubts.items[0].insts[0] == doubt->insts[0] &&
-        next->doubts.items[0].insts[1] == doubt->insts[1])
+    const Doubt *left = next->doubts.count ? next->doubts.items : NULL;
+    if (left && left->insts[0] == doubt->insts[0] && left->insts[1] == doubt->insts[1] &&
+        (!left->other || !doubt->other || left->other->kind == doubt->other->kind))
         return NULL;
     *goal = SLICE_VALUES;
     return next;
