@@ -217,6 +217,23 @@ class Replay(FolderTest):
         self.assertEqual([(thread["steps"][-1]["action"], thread["returned"]) for thread in threads],
                          [("comes to the barrier", False), ("goes to the end", True)])
 
+    def test_threads_that_ran_alone(self) -> None:
+        source = ("__kernel void k(__global int *out, __global const int *in) {\n"
+                  "int id = get_global_id(0), sum = 0;\n"
+                  "for (int i = 0; i < 20000; i++) sum += in[i];\n"
+                  "%s\n"
+                  "out[id %% 1023] = sum + id;\n}")
+        report = self.gridproof("--format=json", "--local_size=1024", "--num_groups=1",
+                                self.write("k.cl", source % "")).report
+        witness = report["kernels"][0]["findings"][0]["witness"]
+        self.assertEqual(sorted(thread["local"][0] for thread in witness["alone"]), [0, 1023])
+        self.assertEqual(self.replay(witness).status, 6)
+        # Two threads show nothing past a barrier, nor that the others meet an assumption.
+        for line in ("barrier(CLK_GLOBAL_MEM_FENCE);", "__assume(sum + id != sum + 5);"):
+            self.assertEqual(self.replay(witness, self.write("changed.cl", source % line)).status, 7)
+        witness["alone"][0]["local"][0] = 1024
+        self.assertEqual(self.replay(witness).status, 1)
+
     def test_changed_source(self) -> None:
         self.write("mended.cl", RACY.replace("63 - t", "t ^ 64"))
         self.assertEqual(self.replay(self.report, "mended.cl").status, 7)

@@ -99,7 +99,7 @@ static void add_fact(Terms *terms, Inputs *inputs, Term fact)
         VEC_PUSH(terms->arena, inputs->facts, fact);
 }
 
-static bool kernel_reads_any(const Kernel *kernel, Special special)
+bool kernel_reads_any(const Kernel *kernel, Special special)
 {
     return kernel_reads(kernel, special, 0) || kernel_reads(kernel, special, 1) || kernel_reads(kernel, special, 2);
 }

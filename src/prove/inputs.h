@@ -26,5 +26,6 @@ uint32_t inputs_count(const Kernel *kernel);
 Term inputs_get(const Inputs *inputs, uint32_t i);
 bool term_is_free_input(Term term);
 bool kernel_reads(const Kernel *kernel, Special special, uint32_t dimension);
+bool kernel_reads_any(const Kernel *kernel, Special special);
 bool kernel_reads_ids(const Kernel *kernel);
 bool kernel_uses_warps(const Kernel *kernel);

@@ -137,7 +137,7 @@ void describe_proof(Case *subject, Summary *summary, Summaries cases);
 typedef struct {
     Summary *proof;           /* under the conditions, or NULL if none were found */
     bool is_condition;        /* each involves an input that nobody constrained; else they are only a hint */
-    bool is_for_one;          /* there is no such proof, but there is one for a single group or thread */
+    bool has_hint;            /* there is no such proof, but there is one for a very small launch */
     const Obligations *stuck; /* its first doubt remains, whatever is assumed; or NULL */
 } Inference;
 

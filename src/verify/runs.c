@@ -1,4 +1,4 @@
-/* The emulator's runs, within the budget of a case. One whose outcome is known is charged, but not made again. */
+/* The emulator's runs, within the budget of a case. One whose outcome is known is not made again. */
 #include "verify/case.h"
 
 enum { PATIENCE = 1000 * 1000 };
@@ -57,6 +57,13 @@ static uint64_t contents_key(uint64_t key, const Input *input)
     return key;
 }
 
+static Run charged(Case *subject, Run run)
+{
+    subject->run_budget -= run.work < subject->run_budget ? run.work : subject->run_budget;
+    return run;
+}
+
+/* In haste a known run counts as a try all the same, so that what is left is put off rather than rushed. */
 static Run run_or_recall(Case *subject, const Input *input, const RunOptions *options)
 {
     Arena *arena = subject->subject.terms->arena;
@@ -67,9 +74,9 @@ static Run run_or_recall(Case *subject, const Input *input, const RunOptions *op
         if (past &&
             (past->run.end != RUN_GAVE_UP || past->run.work < past->budget / 2 || past->budget >= options->budget) &&
             (!i || !is_steered_by_data(subject)))
-            return past->run;
+            return subject->is_hasty ? charged(subject, past->run) : past->run;
     }
-    Run run = emulate(subject->arena, subject->subject.kernel, input, options);
+    Run run = charged(subject, emulate(subject->arena, subject->subject.kernel, input, options));
     subject->outcome->work.replays++;
     Word past = {.pointer = arena_copy(arena, &(PastRun){run, options->budget}, sizeof(PastRun))};
     /* Threads that met with equal values may have different ones on other contents. */
@@ -89,7 +96,6 @@ static Run run_with(Case *subject, const Input *input, unsigned rules, uint64_t 
     if (!options.budget || deciders_timed_out(subject->subject.deciders))
         return (Run){.end = RUN_GAVE_UP};
     Run run = run_or_recall(subject, input, &options);
-    subject->run_budget -= run.work < subject->run_budget ? run.work : subject->run_budget;
     if (subject->subject.problem->contents.count && (run.faults.count || run.coincidences.count) &&
         !run_respects_contents(subject, input, options))
         return (Run){.end = RUN_EXCLUDED};

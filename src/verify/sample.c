@@ -186,10 +186,8 @@ static bool fit_to_finding(const Summary *summary, const Finding *finding, Input
     input->patches = finding->input.patches;
     if (!needs_groups && !summary->fences.count && input->groups.count)
         input->groups.count = 1;
-    bool reads_group = false;
-    for (uint32_t d = 0; d < 3; d++)
-        reads_group |= kernel_reads(summary->kernel, SPECIAL_GROUP_ID, d);
-    return !needs_groups || !reads_group || launch_product(input->launch.num_groups) > 1;
+    return !needs_groups || !kernel_reads_any(summary->kernel, SPECIAL_GROUP_ID) ||
+           launch_product(input->launch.num_groups) > 1;
 }
 
 static bool avoids_fault(Case *subject, const Summary *summary, const Finding *finding, Input *input,

@@ -197,7 +197,7 @@ void judge_fault(Case *subject, const Obligations *obligations)
         outcome->reason =
             "the race may be one that a precondition rules out: a run cannot tell whether strides overlap";
         outcome->help = "state how the strides relate, as in `nb1 >= 4 * ne0`";
-    } else if (inference.is_for_one && !kernel_reads_ids(summary->kernel)) {
+    } else if (inference.has_hint && !kernel_reads_ids(summary->kernel)) {
         outcome->reason = "it reads no id, and races unless it is launched with one thread";
         outcome->help = "if that is how it is launched, state those sizes";
     } else if (free_inputs.count && !fails_regardless(subject, obligations, inference)) {

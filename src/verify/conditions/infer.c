@@ -182,29 +182,47 @@ Inference recall_conditions(Case *subject, const Summary *original)
     int64_t left = deciders_allow(deciders, INFERENCE_BUDGET / 4);
     Obligations *proof = subject->has_recalled ? NULL : prove_as_before(subject, original, &conditions);
     deciders_allow(deciders, left);
-
     return proof ? conclude(subject, original, proof, conditions) : (Inference){0};
 }
 
-/* A kernel may be meant for one group, or for one thread if it reads no id. That is too little for a condition, so it
- * goes into `safe_if` as a hint. True if the kernel is proved so. */
-static bool hint_at_one(Case *subject, const Summary *original)
+/* Proves the kernel with each free size in [first, end) at 1, but the first at no more than `most`. */
+static bool hint_at_sizes(Case *subject, const Summary *original, uint32_t first, uint32_t end, Wide most)
 {
-    const __typeof__(subject->outcome->findings) *findings = &subject->outcome->findings;
-    bool is_serial = !kernel_reads_ids(original->kernel);
-    Conditions ones = {0};
-    VEC_EACH (finding, *findings)
-        if (finding->fault.rule != RULE_RACE || (!is_serial && !fault_spans_groups(&finding->fault)))
-            return false;
-    for (uint32_t i = is_serial ? INPUT_LOCAL_SIZE : INPUT_NUM_GROUPS; findings->count && i < INPUT_FIRST_PARAM; i++)
+    Conditions bounds = {0};
+    for (uint32_t i = first; i < end; i++)
         if (is_unconstrained(subject, original, i))
-            VEC_PUSH(original->terms->arena, ones, (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = 1});
+            VEC_PUSH(original->terms->arena, bounds,
+                     (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = i == first ? most : 1});
     deciders_allow(subject->subject.deciders, INFERENCE_BUDGET / 8);
-    if (!ones.count || !obligations_are_met(attempt_under(subject, ones, SLICE_ADDRESSES)))
+    if (!bounds.count ||
+        !obligations_are_met(attempt_under(subject, bounds, original->has_data ? SLICE_VALUES : SLICE_ADDRESSES)))
         return false;
-    VEC_EACH (one, ones)
-        VEC_PUSH(subject->arena, subject->outcome->safe_if, condition_text(subject, ones, *one));
+    VEC_EACH (bound, bounds)
+        VEC_PUSH(subject->arena, subject->outcome->safe_if, condition_text(subject, bounds, *bound));
     return true;
+}
+
+/* A kernel may be meant for a group of a warp or half of one, for one group, or for one thread if it reads no id. That
+ * is too little for a condition, so it goes into `safe_if` as a hint. True if the kernel is proved so. */
+static bool hint_at_small_launch(Case *subject, const Summary *original)
+{
+    bool are_races = true, span_groups = true;
+    VEC_EACH (finding, subject->outcome->findings) {
+        are_races &= finding->fault.rule == RULE_RACE;
+        span_groups &= fault_spans_groups(&finding->fault);
+    }
+    if (!subject->outcome->findings.count)
+        return false;
+    if (!kernel_reads_ids(original->kernel))
+        return are_races && hint_at_sizes(subject, original, INPUT_LOCAL_SIZE, INPUT_FIRST_PARAM, 1);
+    bool is_row =
+        original->inputs.local_size[1] == original->terms->one && is_unconstrained(subject, original, INPUT_LOCAL_SIZE);
+    uint32_t end = kernel_reads_any(original->kernel, SPECIAL_GROUP_ID) ? INPUT_NUM_GROUPS : INPUT_FIRST_PARAM;
+    for (Wide threads = original->inputs.warp_size; is_row && threads && 2 * threads >= original->inputs.warp_size;
+         threads /= 2)
+        if (hint_at_sizes(subject, original, INPUT_LOCAL_SIZE, end, threads))
+            return true;
+    return are_races && span_groups && hint_at_sizes(subject, original, INPUT_NUM_GROUPS, INPUT_FIRST_PARAM, 1);
 }
 
 Inference infer_conditions(Case *subject, const Obligations *failed)
@@ -221,7 +239,6 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
         proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
     }
     if (!proof && !subject->subject.problem->is_at_site)
-        inference.is_for_one = hint_at_one(subject, failed->summary);
-
+        inference.has_hint = hint_at_small_launch(subject, failed->summary);
     return proof ? conclude(subject, failed->summary, proof, conditions) : inference;
 }
