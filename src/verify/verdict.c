@@ -148,8 +148,10 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, Infe
         subject->outcome->findings = (__typeof__(found)){0};
     subject->run_budget += RUN_BUDGET / 4;
     persists = persists || confirm_doubts(subject, stuck) || search_for_faults(subject, stuck->summary);
+    /* The conditions that led to `stuck` are guesses, and may rule out the very inputs that the kernel is meant for. */
     if (persists && is_beyond_conditions(subject, stuck) &&
-        !some_input_runs_clean(subject, obligations->summary, stuck))
+        !some_input_runs_clean(subject, obligations->summary, stuck) &&
+        (stuck == obligations || !some_input_runs_clean(subject, obligations->summary, obligations)))
         return true;
     subject->outcome->findings = found;
     return false;
