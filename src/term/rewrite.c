@@ -122,26 +122,36 @@ void term_find_applications(Arena *arena, Applications *applications, Term term)
         VEC_PUSH(arena, applications->found, term);
 }
 
-static bool mentions(Arena *arena, TermMap *seen, Term term, Term part)
+static bool mentions(Arena *arena, TermMap *seen, Term term, Term part, bool in_arguments)
 {
     if (term == part)
         return true;
     if ((part->symbols & ~term->symbols) || term->id < part->id || term->youngest < part->youngest || !term->count ||
-        term_map_get(seen, term))
+        (term->kind == TERM_APPLY && !in_arguments) || term_map_get(seen, term))
         return false;
     for (uint32_t i = 0; i < term->count; i++)
-        if (mentions(arena, seen, term->args[i], part))
+        if (mentions(arena, seen, term->args[i], part, in_arguments))
             return true;
     if (term->count > 1)
         term_map_put(arena, seen, term, term);
     return false;
 }
 
-bool term_mentions(Term term, Term part)
+static bool find_mention(Term term, Term part, bool in_arguments)
 {
     Arena arena = {0};
     TermMap seen = {0};
-    bool found = mentions(&arena, &seen, term, part);
+    bool found = mentions(&arena, &seen, term, part, in_arguments);
     arena_free(&arena);
     return found;
+}
+
+bool term_mentions(Term term, Term part)
+{
+    return find_mention(term, part, true);
+}
+
+bool term_speaks_of(Term term, Term part)
+{
+    return find_mention(term, part, false);
 }

@@ -227,6 +227,8 @@ typedef struct {
 
 void term_find_applications(Arena *arena, Applications *applications, Term term);
 bool term_mentions(Term term, Term part);
+/* The same, but not counting the arguments of a function, such as the address of a load. */
+bool term_speaks_of(Term term, Term part);
 
 /* As C would write it (print.c). */
 const char *term_text(Arena *arena, Term term);

@@ -134,10 +134,13 @@ void describe_proof(Case *subject, Summary *summary, Summaries cases);
 
 /* conditions/infer.c */
 
+/* A launch that is proved safe, but is too small for a condition. */
+typedef enum { HINT_NONE, HINT_ONE_THREAD, HINT_NARROW_GROUPS, HINT_ONE_GROUP } Hint;
+
 typedef struct {
     Summary *proof;           /* under the conditions, or NULL if none were found */
     bool is_condition;        /* each involves an input that nobody constrained; else they are only a hint */
-    bool has_hint;            /* there is no such proof, but there is one for a very small launch */
+    Hint hint;                /* if there is no such proof */
     const Obligations *stuck; /* its first doubt remains, whatever is assumed; or NULL */
 } Inference;
 

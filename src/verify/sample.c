@@ -22,7 +22,7 @@ bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t inpu
     if (!term_is_free_input(term) || term != inputs_get(&subject->declared, input))
         return false;
     VEC_EACH (constraint, summary->constraints)
-        if (term_mentions(*constraint, term))
+        if (term_speaks_of(*constraint, term))
             return false;
     return true;
 }

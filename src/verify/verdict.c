@@ -140,7 +140,7 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, Infe
     /* What helps is about stated inputs, but the fault may need a choice of the free ones as well. */
     if (inference.proof)
         return !some_input_runs_clean(subject, obligations->summary, obligations);
-    if (!stuck || layout_is_free(subject, obligations->summary, stuck))
+    if (!stuck || inference.hint == HINT_NARROW_GROUPS || layout_is_free(subject, obligations->summary, stuck))
         return false;
     __typeof__(subject->outcome->findings) found = subject->outcome->findings;
     bool persists = input_is_allowed(subject, stuck->summary, &found.items[0].input);
@@ -199,7 +199,7 @@ void judge_fault(Case *subject, const Obligations *obligations)
         outcome->reason =
             "the race may be one that a precondition rules out: a run cannot tell whether strides overlap";
         outcome->help = "state how the strides relate, as in `nb1 >= 4 * ne0`";
-    } else if (inference.has_hint && !kernel_reads_ids(summary->kernel)) {
+    } else if (inference.hint == HINT_ONE_THREAD) {
         outcome->reason = "it reads no id, and races unless it is launched with one thread";
         outcome->help = "if that is how it is launched, state those sizes";
     } else if (free_inputs.count && !fails_regardless(subject, obligations, inference)) {

@@ -62,6 +62,8 @@ Conditions fast_divisions(Case *subject);
 
 /* Whether a launch is worth having: more than one warp, and several groups where the kernel asks for its group. */
 Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_dimension);
+/* Whether no thread can make some access that one could in `original`. */
+bool loses_accesses(const Summary *original, const Summary *summary);
 bool is_degenerate(Case *subject, const Summary *original, const Summary *summary);
 
 /* The proof under the conditions that are left (drop.c). */

@@ -43,6 +43,15 @@ static bool *reachable_accesses(const Summary *summary, const bool *known)
     return reachable;
 }
 
+bool loses_accesses(const Summary *original, const Summary *summary)
+{
+    const bool *lost = reachable_accesses(original, reachable_accesses(summary, NULL));
+    for (ValueId inst = 0; inst < summary->kernel->insts.count; inst++)
+        if (lost[inst])
+            return true;
+    return false;
+}
+
 bool is_degenerate(Case *subject, const Summary *original, const Summary *summary)
 {
     Terms *terms = summary->terms;
@@ -53,9 +62,5 @@ bool is_degenerate(Case *subject, const Summary *original, const Summary *summar
     if (can_hold(summary, term_and(terms, ample, is_flat)) != ANSWER_POSSIBLE &&
         can_hold(summary, ample) != ANSWER_POSSIBLE)
         return true;
-    const bool *lost = reachable_accesses(original, reachable_accesses(summary, NULL));
-    for (ValueId inst = 0; inst < summary->kernel->insts.count; inst++)
-        if (lost[inst])
-            return true;
-    return false;
+    return loses_accesses(original, summary);
 }

@@ -194,8 +194,9 @@ static bool hint_at_sizes(Case *subject, const Summary *original, uint32_t first
             VEC_PUSH(original->terms->arena, bounds,
                      (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = i == first ? most : 1});
     deciders_allow(subject->subject.deciders, INFERENCE_BUDGET / 8);
-    if (!bounds.count ||
-        !obligations_are_met(attempt_under(subject, bounds, original->has_data ? SLICE_VALUES : SLICE_ADDRESSES)))
+    const Obligations *proof =
+        bounds.count ? attempt_under(subject, bounds, original->has_data ? SLICE_VALUES : SLICE_ADDRESSES) : NULL;
+    if (!proof || !obligations_are_met(proof) || (most > 1 && loses_accesses(original, proof->summary)))
         return false;
     VEC_EACH (bound, bounds)
         VEC_PUSH(subject->arena, subject->outcome->safe_if, condition_text(subject, bounds, *bound));
@@ -203,8 +204,8 @@ static bool hint_at_sizes(Case *subject, const Summary *original, uint32_t first
 }
 
 /* A kernel may be meant for a group of a warp or half of one, for one group, or for one thread if it reads no id. That
- * is too little for a condition, so it goes into `safe_if` as a hint. True if the kernel is proved so. */
-static bool hint_at_small_launch(Case *subject, const Summary *original)
+ * is too little for a condition, so it goes into `safe_if` as a hint. */
+static Hint hint_at_small_launch(Case *subject, const Summary *original)
 {
     bool are_races = true, span_groups = true;
     VEC_EACH (finding, subject->outcome->findings) {
@@ -212,17 +213,20 @@ static bool hint_at_small_launch(Case *subject, const Summary *original)
         span_groups &= fault_spans_groups(&finding->fault);
     }
     if (!subject->outcome->findings.count)
-        return false;
+        return HINT_NONE;
     if (!kernel_reads_ids(original->kernel))
-        return are_races && hint_at_sizes(subject, original, INPUT_LOCAL_SIZE, INPUT_FIRST_PARAM, 1);
+        return are_races && hint_at_sizes(subject, original, INPUT_LOCAL_SIZE, INPUT_FIRST_PARAM, 1) ? HINT_ONE_THREAD
+                                                                                                     : HINT_NONE;
     bool is_row =
         original->inputs.local_size[1] == original->terms->one && is_unconstrained(subject, original, INPUT_LOCAL_SIZE);
     uint32_t end = kernel_reads_any(original->kernel, SPECIAL_GROUP_ID) ? INPUT_NUM_GROUPS : INPUT_FIRST_PARAM;
     for (Wide threads = original->inputs.warp_size; is_row && threads && 2 * threads >= original->inputs.warp_size;
          threads /= 2)
         if (hint_at_sizes(subject, original, INPUT_LOCAL_SIZE, end, threads))
-            return true;
-    return are_races && span_groups && hint_at_sizes(subject, original, INPUT_NUM_GROUPS, INPUT_FIRST_PARAM, 1);
+            return HINT_NARROW_GROUPS;
+    return are_races && span_groups && hint_at_sizes(subject, original, INPUT_NUM_GROUPS, INPUT_FIRST_PARAM, 1)
+               ? HINT_ONE_GROUP
+               : HINT_NONE;
 }
 
 Inference infer_conditions(Case *subject, const Obligations *failed)
@@ -239,6 +243,6 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
         proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
     }
     if (!proof && !subject->subject.problem->is_at_site)
-        inference.has_hint = hint_at_small_launch(subject, failed->summary);
+        inference.hint = hint_at_small_launch(subject, failed->summary);
     return proof ? conclude(subject, failed->summary, proof, conditions) : inference;
 }
