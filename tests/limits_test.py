@@ -32,6 +32,12 @@ class Limits(FolderTest):
         self.assertEqual(report["status"], 1)
         self.assertIn("larger than the limit of 16 MB", report["errors"][0]["message"])
 
+    def test_a_long_block_in_a_wide_group(self) -> None:
+        body = " ".join(f"a[t + {200_000 * row}] += {row + 1};" for row in range(300))
+        run = self.gridproof("--format=json", *CAPS, "--local_size=200001", "--num_groups=1",
+                             self.write("k.cl", kernel(body)))
+        self.assertEqual(run.report["kernels"][0]["verdict"], "defect")
+
     def test_inlined_size(self) -> None:
         self.assert_verdict(call_tree(12, 2, "x * 3"), "verified")
         self.assert_verdict(call_tree(40, 2, "x * 3"), "unknown", "a kernel this large")

@@ -1,7 +1,7 @@
 /* Running one group: its strands, branches and loops. */
 #include "emulate/machine.h"
 
-enum { LEAST_WORK = 8, DOUBT_FACTOR = 4 };
+enum { LEAST_WORK = 8, DOUBT_FACTOR = 4, MOST_UNCOUNTED_WORK = 1 << 16 };
 enum { YIELD_EVERY = 1024, IDLE_WAKES = 16, WAKES_PER_TURN = 4096, UNSURE_ROUNDS = 1 << 12 };
 
 /* Strands */
@@ -445,6 +445,12 @@ static void run_strand(Group *group, Strand *strand)
         StepKind kind = machine->plan->steps[value].kind;
         if (kind == STEP_EFFECT && lacks_other_threads(machine, machine_inst(machine, value)))
             break;
+        /* One long block of a wide group may be past any budget. */
+        if (executed * work > MOST_UNCOUNTED_WORK) {
+            if (!machine_spend(machine, executed * work))
+                break;
+            executed = 0;
+        }
         machine->reached[value] = true;
         executed += kind >= STEP_PURE;
         if (kind == STEP_EFFECT && (op_flags(machine_inst(machine, value)->op) & OPF_COLLECTIVE)) {
