@@ -79,7 +79,8 @@ find_path(CODEMIRROR_DIR lib/codemirror.js PATHS /usr/share/javascript/codemirro
 if(MICROHTTPD_LIBRARY AND SECCOMP_LIBRARY AND CODEMIRROR_DIR)
   file(GLOB serve_sources CONFIGURE_DEPENDS src/serve/*.c)
   gridproof_program(gridproof-serve ${serve_sources})
-  target_compile_definitions(gridproof-serve PRIVATE GRIDPROOF_CODEMIRROR="${CODEMIRROR_DIR}")
+  target_compile_definitions(gridproof-serve PRIVATE GRIDPROOF_CODEMIRROR="${CODEMIRROR_DIR}"
+    GRIDPROOF_CLANG_CONFIGURED_PATHS="${clang_configured_paths}")
   target_link_libraries(gridproof-serve PRIVATE ${MICROHTTPD_LIBRARY} ${SECCOMP_LIBRARY})
   install(TARGETS gridproof-serve)
 else()

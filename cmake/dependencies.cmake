@@ -23,6 +23,17 @@ llvm_config(llvm_include_dir --includedir)
 llvm_config(llvm_library_dir --libdir)
 llvm_config(llvm_binary_dir --bindir)
 
+# A Clang with a configuration file, such as conda-forge's, has its system headers where that says. The playground's
+# sandbox must let it read both, and the folder in which it looks for GCC's.
+execute_process(COMMAND ${llvm_binary_dir}/clang -v -E -x c++ /dev/null OUTPUT_QUIET ERROR_VARIABLE clang_log)
+set(clang_configured_paths "")
+if(clang_log MATCHES "\nConfiguration file: ")
+  string(REGEX REPLACE "(\nSelected GCC installation: [^\n]*)" "\\1/../.." clang_log "${clang_log}")
+  string(REGEX MATCHALL "\n(Configuration file:|Selected GCC installation:)? /[^\n]*" lines "${clang_log}")
+  list(TRANSFORM lines REPLACE "^\n[A-Za-z :]*" "")
+  list(JOIN lines ":" clang_configured_paths)
+endif()
+
 if(GRIDPROOF_SHARED_LLVM)
   llvm_config(llvm_libraries --link-shared --libfiles)
 else()

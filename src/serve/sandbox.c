@@ -114,6 +114,8 @@ static void allow_tools(Arena *arena, const Sandbox *sandbox)
     allow(sandbox, paths_data(arena, "headers"), 0);
     allow(sandbox, "/usr/include", 0); /* the C and C++ libraries' headers, which CUDA source includes */
     allow(sandbox, "/usr/lib/gcc", 0); /* where Clang looks to find the C++ ones */
+    for (char *rest = arena_strdup(arena, GRIDPROOF_CLANG_CONFIGURED_PATHS); rest;)
+        allow(sandbox, strsep(&rest, ":"), 0);
 }
 
 /* Sockets, other processes, and the changes to files that Landlock does not govern. */
