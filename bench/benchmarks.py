@@ -16,10 +16,13 @@ from timing import Timing, clang_floor_s, timed
 
 BENCH = Path(__file__).resolve().parent
 WORST_FIRST = ["defect", "unknown", "conditional", "verified"]
+LAUNCH_FLAGS = ("--local_size", "--num_groups", "--global_size", "--blockDim", "--gridDim")
+SMALL_LINES = 60
 
 
-def run(gridproof: Path, file: Path) -> Timing:
+def run(gridproof: Path, file: Path, with_launch: bool) -> Timing:
     flags = file.read_text(errors="replace").splitlines()[1].lstrip("/").replace("${KERNEL_DIR}", ".").split()
+    flags = [flag for flag in flags if with_launch or not flag.startswith(LAUNCH_FLAGS)]
     checks = "--checks=race,divergence,assertion,null,constant"
     return timed([str(gridproof), "--format=json", "--only-requires", checks, *flags, file.name], file.parent)
 
@@ -49,7 +52,14 @@ def summarise(title: str, timings: dict[str, Timing], floor_s: float) -> None:
     print(f"{title}: {len(timings)} files: {', '.join(f'{count} {name}' for name, count in counts)}")
     print(f"  CPU time: median {median * 1000:.0f} ms ({median / floor_s:.2f} Clang floors),"
           f" longest {max(times):.1f} s; peak memory {max(timing.peak_mb for timing in timings.values()):.0f} MB")
-    compare_with_gpuverify(timings, floor_s)
+
+
+def summarise_small(clone: Path, timings: dict[str, Timing], floor_s: float) -> None:
+    floors = sorted(timing.cpu_s / floor_s for name, timing in timings.items()
+                    if verdict(timing) in WORST_FIRST and len((clone / name).read_bytes().splitlines()) <= SMALL_LINES)
+    if floors:
+        print(f"small: {len(floors)} files of up to {SMALL_LINES} lines: median {statistics.median(floors):.1f} floors,"
+              f" {sum(each > 3 for each in floors)} over 3, longest {floors[-1]:.0f}")
 
 
 def main() -> None:
@@ -58,21 +68,27 @@ def main() -> None:
     parser.add_argument("--gridproof", type=Path, default=BENCH.parent / "build/gridproof")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth file")
     parser.add_argument("--list", action="store_true", help="name each file that is not verified")
+    parser.add_argument("--without-launch", action="store_true", help="leave every size of the launch free")
     options = parser.parse_args()
     files = sorted(options.clone.rglob("*.c[lu]"))
     if not files:
         parser.error(f"{options.clone} holds no kernels")
     floor_s = clang_floor_s()
     print(f"one Clang floor: {floor_s * 1000:.1f} ms")
+    every: dict[str, Timing] = {}
     for title, chosen in [("benchmarks", [file for file in files if file.name[0] != "_"]),
                           ("hard", [file for file in files if file.name[0] == "_" and "polybench" not in file.parts])]:
-        timings = {str(file.relative_to(options.clone)): run(options.gridproof.resolve(), file)
+        timings = {str(file.relative_to(options.clone)): run(options.gridproof.resolve(), file, not options.without_launch)
                    for file in chosen[::options.every]}
         for name, timing in timings.items():
             if options.list and verdict(timing) != "verified":
                 print(f"{verdict(timing):12} {timing.cpu_s:6.2f} s  {name}")
         if timings:
             summarise(title, timings, floor_s)
+        if not options.without_launch:
+            compare_with_gpuverify(timings, floor_s)
+        every |= timings
+    summarise_small(options.clone, every, floor_s)
 
 
 if __name__ == "__main__":

@@ -81,7 +81,6 @@ Obligations *drop_conditions(Case *subject, Obligations *proof, Conditions *cond
     drop_some(&dropper, guessed, conditions->count);
     for (uint32_t i = guessed; i-- > 0;) {
         if (follows_from_others(subject, *conditions, i))
-
             memmove(&conditions->items[i], &conditions->items[i + 1], (--conditions->count - i) * sizeof(Condition));
         else if (guessed > 1)
             drop_some(&dropper, i, i + 1);
