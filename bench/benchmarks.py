@@ -73,12 +73,12 @@ def main() -> None:
     files = sorted(options.clone.rglob("*.c[lu]"))
     if not files:
         parser.error(f"{options.clone} holds no kernels")
-    floor_s = clang_floor_s()
+    gridproof, floor_s = options.gridproof.resolve(), clang_floor_s()
     print(f"one Clang floor: {floor_s * 1000:.1f} ms")
     every: dict[str, Timing] = {}
     for title, chosen in [("benchmarks", [file for file in files if file.name[0] != "_"]),
                           ("hard", [file for file in files if file.name[0] == "_" and "polybench" not in file.parts])]:
-        timings = {str(file.relative_to(options.clone)): run(options.gridproof.resolve(), file, not options.without_launch)
+        timings = {str(file.relative_to(options.clone)): run(gridproof, file, not options.without_launch)
                    for file in chosen[::options.every]}
         for name, timing in timings.items():
             if options.list and verdict(timing) != "verified":

@@ -73,7 +73,7 @@ class Campaign:
     def note(self, row: str, name: str, kernel: Kernel, outcome: str, verifier: Verifier) -> None:
         def again(edited: Kernel) -> str:
             report = verifier.reports([edited])[0]
-            if outcome == REVERSED and is_reversal(report, self.verifier.reports([edited])[0]):
+            if outcome == REVERSED and is_reversal(edited, report, self.verifier.reports([edited])[0]):
                 return REVERSED
             return judge(edited, report)
 
@@ -88,7 +88,8 @@ class Campaign:
             outcome = "same verdict" if first["verdict"] == second["verdict"] else "lost or gained"
             if outcome != "same verdict":
                 judged = judge(kernel, second)
-                outcome = judged if judged in FAILURES else REVERSED if is_reversal(first, second) else outcome
+                outcome = REVERSED if is_reversal(kernel, first, second) else outcome
+                outcome = judged if judged in FAILURES else outcome
             self.note(variant, f"{name}-{i}-variant", kernel, outcome, verifier)
 
     def round(self, seed: int, language: str, kind: str, count: int) -> None:

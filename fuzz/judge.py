@@ -12,7 +12,7 @@ from typing import Any, Callable, Sequence
 
 import oclgrind
 import reference
-from claims import Claim, Search, claim_of
+from claims import Claim, Search, claim_of, input_values
 from generate import CONDITIONS, PLANTED, SAFE, Kernel
 from model import GLSL, OBJECTS, SCALARS, wrap
 from printers import PRINTERS, Style
@@ -172,10 +172,20 @@ def judge(kernel: Kernel, report: Report) -> str:
     return MISSED if kernel.kind != SAFE and kernel.fault() else UNKNOWN
 
 
-def is_reversal(first: Report, second: Report) -> bool:
-    verdicts = {"fails" if any(finding["confirmed"] and finding["rule"] != "uninit" for finding in report["findings"])
-                else report["verdict"] for report in (first, second)}
-    return verdicts == {"fails", "verified"} and all(map(keeps_size_limits, (first, second)))
+def breaks_size_limit(kernel: Kernel, witness: Any, proof: Report) -> bool:
+    """Whether the witness's sizes and scalars are past a limit. Z3 may find far larger ones than the oracles try."""
+    try:
+        limits = Claim([text for text in proof["assumptions"] if text.startswith("size limit")])
+        return bool(limits.broken(input_values(witness_input(kernel, witness))))
+    except (SyntaxError, NameError):
+        return False
+
+
+def is_reversal(kernel: Kernel, first: Report, second: Report) -> bool:
+    proof, other = (first, second) if first["verdict"] == "verified" else (second, first)
+    witnesses = [found["witness"] for found in other["findings"] if found["confirmed"] and found["rule"] != "uninit"]
+    return (proof["verdict"] == "verified" and keeps_size_limits(proof)
+            and not all(breaks_size_limit(kernel, witness, proof) for witness in witnesses))
 
 
 @cache
