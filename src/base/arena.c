@@ -33,6 +33,9 @@ void *arena_alloc(Arena *arena, size_t size)
         add_chunk(arena, size);
     void *memory = arena->next;
     arena->next += size;
+    /* A new page that is read before it is written faults twice, and the second fault interrupts every other thread. */
+    if (size)
+        ((volatile char *)arena->next)[-1] = 0;
     return memory;
 }
 
