@@ -581,7 +581,7 @@ static void add_starting_lanes(const Group *group, Lanes *lanes)
     if (!input->alone.count)
         add_every_lane(group->machine, lanes);
     VEC_EACH (thread, input->alone)
-        if (memcmp(thread->group, group->id, sizeof group->id) == 0)
+        if (thread_is_in_group(thread, group->id))
             lanes_add(lanes, (uint32_t)launch_linear_id(&input->launch, thread));
 }
 

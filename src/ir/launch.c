@@ -41,9 +41,12 @@ Thread launch_group(const Launch *launch, uint64_t index)
     return (Thread){.group = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]}};
 }
 
+bool thread_is_in_group(const Thread *thread, const uint64_t group[3])
+{
+    return memcmp(thread->group, group, sizeof thread->group) == 0;
+}
+
 bool fault_spans_groups(const Fault *fault)
 {
-    const Party *parties = fault->parties;
-    return fault->party_count > 1 &&
-           memcmp(parties[0].thread.group, parties[1].thread.group, sizeof parties[0].thread.group) != 0;
+    return fault->party_count > 1 && !thread_is_in_group(&fault->parties[0].thread, fault->parties[1].thread.group);
 }

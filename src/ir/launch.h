@@ -48,6 +48,7 @@ uint64_t launch_product(const uint64_t sizes[3]);
 /* These count with x fastest: a thread in its group, and the first thread of a group. */
 uint64_t launch_linear_id(const Launch *launch, const Thread *thread);
 Thread launch_group(const Launch *launch, uint64_t index);
+bool thread_is_in_group(const Thread *thread, const uint64_t group[3]);
 
 #define SIZE_UNKNOWN UINT64_MAX
 

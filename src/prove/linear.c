@@ -334,13 +334,8 @@ static void simplify(System *system)
         system->changed = false;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < system->rows.count && !system->impossible; i++) {
-            if (!is_stale(system, &system->rows.items[i])) {
-                if (kept++ < i)
-                    system->rows.items[kept - 1] = system->rows.items[i];
-                continue;
-            }
             Row row = system->rows.items[i];
-            if (simplify_row(system, &row, &system->rows))
+            if (!is_stale(system, &row) || simplify_row(system, &row, &system->rows))
                 system->rows.items[kept++] = row;
         }
         system->rows.count = kept;

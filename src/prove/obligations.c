@@ -262,7 +262,6 @@ void obligations_check(Obligations *obligations, Doubt doubt, Term guard, Term h
         return;
     doubt_require(obligations, &doubt, term_not(obligations->terms, holds));
     summary_context(obligations->summary, guard, &holds, 1, &doubt.formulas);
-    doubt.other = NULL;
     obligations_ask(obligations, doubt, true);
 }
 

@@ -48,12 +48,6 @@ static const char *thread_of(const Subject *subject, uint32_t party)
                         &subject->fault->parties[party].thread);
 }
 
-static bool across_groups(const Fault *fault)
-{
-    const Thread *first = &fault->parties[0].thread, *second = &fault->parties[1].thread;
-    return fault->party_count == 2 && memcmp(first->group, second->group, sizeof first->group) != 0;
-}
-
 static bool within_one_thread(const Fault *fault)
 {
     return fault->party_count == 2 && memcmp(&fault->parties[0].thread, &fault->parties[1].thread, sizeof(Thread)) == 0;
@@ -92,7 +86,7 @@ static const char *race_headline(const Subject *subject)
     if (subject->fault->party_count < 2 || within_one_thread(subject->fault))
         return arena_printf(subject->arena, "%s is used while a copy of it is still under way", subject->element);
     const char *second = verb_of(subject, 1);
-    bool apart = across_groups(subject->fault);
+    bool apart = fault_spans_groups(subject->fault);
     if (touch_of(subject, 0) == TOUCH_ATOMIC && touch_of(subject, 1) == TOUCH_ATOMIC)
         return arena_printf(subject->arena, "two %ss use %s with atomics whose scope does not cover both", thread,
                             subject->element);
@@ -313,10 +307,10 @@ static const char *explanation(const Subject *subject, const json_t *witness)
         return NULL;
     if ((inst_of(subject, 0)->flags | inst_of(subject, 1)->flags) & INST_INCIDENTAL)
         return "the compiler reads and writes a whole vector or word to get at one component or bit-field";
-    if (across_groups(fault) && has_device_fence(subject->kernel))
+    if (fault_spans_groups(fault) && has_device_fence(subject->kernel))
         return "a hand-over takes two fences: one before the atomic that signals, and one after the atomic that sees "
                "it";
-    if (across_groups(fault))
+    if (fault_spans_groups(fault))
         return arena_printf(subject->arena, "a barrier orders only the %ss of one %s", subject->words->thread,
                             subject->words->group);
     bool is_coherent = true;

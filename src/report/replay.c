@@ -90,7 +90,7 @@ static void on_step(void *context, const ObservedStep *step)
     const Block *block = &tracker->kernel->blocks.items[step->block];
     for (Trail *trail = tracker->trails; trail < tracker->trails + tracker->fault->party_count; trail++) {
         bool is_here = !trail->is_at_fault && ((step->lanes[trail->lane / 32] >> (trail->lane % 32)) & 1) &&
-                       memcmp(step->group, trail->party->thread.group, sizeof trail->party->thread.group) == 0;
+                       thread_is_in_group(&trail->party->thread, step->group);
         uint64_t value = is_here && step->values ? step->values[trail->lane & step->wrap] : 0;
         if (is_here && step->inst)
             follow_instruction(tracker, trail, step->inst, value);

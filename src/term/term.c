@@ -52,7 +52,7 @@ static bool same_shape(Term a, Term b)
     return true;
 }
 
-/* `hash` is that of `shape`. */
+/* `hash` is that of `shape`, passed apart so that growing the table touches no term. */
 static Slot *slot_of(const Terms *terms, Term shape, uint32_t hash)
 {
     for (uint32_t at = hash;; at++) {
@@ -73,16 +73,24 @@ static void grow(Terms *terms)
             *slot_of(terms, old[i].term, old[i].hash) = old[i];
 }
 
-static Range polynomial_range(Term node)
+static Range sum_range(Term sum)
 {
-    Range range = node->kind == TERM_SUM ? (Range){node->value, node->value} : (Range){1, 1};
-    for (uint32_t i = 0; i < node->count; i++) {
-        Range part = node->args[i]->range;
-        if (node->kind == TERM_PRODUCT && i + 1 < node->count && node->args[i] == node->args[i + 1]) {
-            part = range_mul(part, node->args[++i]->range);
-            part.lo = wide_max(part.lo, 0);
+    Range range = {sum->value, sum->value};
+    for (uint32_t i = 0; i < sum->count; i++)
+        range = range_add(range, range_scale(sum->args[i]->range, sum->coefs[i]));
+    return range;
+}
+
+static Range product_range(Term product)
+{
+    Range range = {1, 1};
+    for (uint32_t i = 0; i < product->count; i++) {
+        Range factor = product->args[i]->range;
+        if (i + 1 < product->count && product->args[i] == product->args[i + 1]) {
+            factor = range_mul(factor, product->args[++i]->range);
+            factor.lo = wide_max(factor.lo, 0);
         }
-        range = node->kind == TERM_SUM ? range_add(range, range_scale(part, node->coefs[i])) : range_mul(range, part);
+        range = range_mul(range, factor);
     }
     return range;
 }
@@ -110,7 +118,7 @@ Term term_intern(Terms *terms, struct Node shape)
     if (slot->term)
         return slot->term;
     if (shape.kind == TERM_SUM || shape.kind == TERM_PRODUCT)
-        shape.range = polynomial_range(&shape);
+        shape.range = shape.kind == TERM_SUM ? sum_range(&shape) : product_range(&shape);
     shape.id = ++terms->count;
     shape.weight = 1;
     shape.likeness = likeness_of(&shape);

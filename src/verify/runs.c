@@ -63,25 +63,36 @@ static Run charged(Case *subject, Run run)
     return run;
 }
 
+/* NULL if there is none, or if it was cut short and might now get further. */
+static const Run *past_run(const Case *subject, uint64_t key, uint64_t budget)
+{
+    const PastRun *past = table_get(&subject->past_runs, key).pointer;
+    if (!past)
+        return NULL;
+    bool was_cut_short = past->run.end == RUN_GAVE_UP && past->run.work >= past->budget / 2;
+    return was_cut_short && budget > past->budget ? NULL : &past->run;
+}
+
 /* In haste a known run counts as a try all the same, so that what is left is put off rather than rushed. */
 static Run run_or_recall(Case *subject, const Input *input, const RunOptions *options)
 {
     Arena *arena = subject->subject.terms->arena;
-    uint64_t shape = shape_key(subject->subject.kernel, input, options->semantics.rules);
-    uint64_t keys[] = {contents_key(shape, input), shape};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const PastRun *past = table_get(&subject->past_runs, keys[i]).pointer;
-        if (past &&
-            (past->run.end != RUN_GAVE_UP || past->run.work < past->budget / 2 || past->budget >= options->budget) &&
-            (!i || !is_steered_by_data(subject)))
-            return subject->is_hasty ? charged(subject, past->run) : past->run;
-    }
+    uint64_t shape = shape_key(subject->subject.kernel, input, options->semantics.rules),
+             whole = contents_key(shape, input);
+    const Run *known = past_run(subject, whole, options->budget), *alike = past_run(subject, shape, options->budget);
+    if (!known && alike && !is_steered_by_data(subject))
+        known = alike;
+    if (known)
+        return subject->is_hasty ? charged(subject, *known) : *known;
     Run run = charged(subject, emulate(subject->arena, subject->subject.kernel, input, options));
     subject->outcome->work.replays++;
+    if (run.faults.count)
+        return run;
     Word past = {.pointer = arena_copy(arena, &(PastRun){run, options->budget}, sizeof(PastRun))};
+    table_put(arena, &subject->past_runs, whole, past);
     /* Threads that met with equal values may have different ones on other contents. */
-    for (size_t i = 0; !run.faults.count && i < COUNT_OF(keys) - (run.coincidences.count > 0); i++)
-        table_put(arena, &subject->past_runs, keys[i], past);
+    if (!run.coincidences.count)
+        table_put(arena, &subject->past_runs, shape, past);
     return run;
 }
 

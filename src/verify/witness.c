@@ -1,8 +1,6 @@
 /* Runs the inputs that doubts point to, and keeps the faults that they show. */
 #include "verify/case.h"
 
-#include <string.h>
-
 enum {
     WHOLE_ALLOWANCE = 500 * 1000,
     HASTY_ALLOWANCE = 2 * 1000 * 1000,
@@ -70,11 +68,6 @@ static Thread thread_in(Model *model, const Summary *summary, const Twin *twin)
     return thread;
 }
 
-static bool share_group(Thread a, Thread b)
-{
-    return memcmp(a.group, b.group, sizeof a.group) == 0;
-}
-
 static void choose_groups(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Input *input,
                           size_t attempt)
 {
@@ -87,11 +80,11 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
     input->groups = (__typeof__(input->groups)){0};
     for (uint64_t i = 0; total <= MOST_WAITED_FOR && i < total; i++) {
         Thread third = launch_group(&input->launch, i);
-        if (!share_group(third, own) && !share_group(third, other))
+        if (!thread_is_in_group(&own, third.group) && !thread_is_in_group(&other, third.group))
             VEC_PUSH(subject->arena, input->groups, third);
     }
     VEC_PUSH(subject->arena, input->groups, reversed ? other : own);
-    if (!share_group(own, other))
+    if (!thread_is_in_group(&own, other.group))
         VEC_PUSH(subject->arena, input->groups, reversed ? own : other);
 }
 
@@ -122,18 +115,19 @@ static Run run_whole_or_alone(const Replay *replay, Input *input)
     const Summary *summary = replay->summary;
     if (summary->meetings.count || summary->problem->semantics.lockstep || hands_off(summary))
         return run_within(replay, input, replay->allowance);
-    Run run = input->alone.count ? (Run){0} : run_within(replay, input, WHOLE_ALLOWANCE);
-    if (run.end != RUN_GAVE_UP || run.faults.count)
-        return run;
-    Input few = *input;
-    if (!few.alone.count) {
-        VEC_PUSH(replay->subject->arena, few.alone, thread_in(replay->model, summary, NULL));
+    if (!input->alone.count) {
+        Run whole = run_within(replay, input, WHOLE_ALLOWANCE);
+        if (whole.end != RUN_GAVE_UP || whole.faults.count)
+            return whole;
+        VEC_PUSH(replay->subject->arena, input->alone, thread_in(replay->model, summary, NULL));
         if (replay->doubt->other)
-            VEC_PUSH(replay->subject->arena, few.alone, thread_in(replay->model, summary, replay->doubt->other));
+            VEC_PUSH(replay->subject->arena, input->alone, thread_in(replay->model, summary, replay->doubt->other));
     }
-    run = run_within(replay, &few, replay->allowance > 4 * ALONE_ALLOWANCE ? replay->allowance / 4 : ALONE_ALLOWANCE);
-    input->alone = run.faults.count || run.coincidences.count ? few.alone : (__typeof__(few.alone)){0};
-    return input->alone.count ? run : run_within(replay, input, replay->allowance);
+    Run run = run_within(replay, input, (uint64_t)wide_max(replay->allowance / 4, ALONE_ALLOWANCE));
+    if (run.faults.count || run.coincidences.count)
+        return run;
+    input->alone = (__typeof__(input->alone)){0};
+    return run_within(replay, input, replay->allowance);
 }
 
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */

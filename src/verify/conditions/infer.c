@@ -207,13 +207,13 @@ static bool hint_at_sizes(Case *subject, const Summary *original, uint32_t first
  * is too little for a condition, so it goes into `safe_if` as a hint. */
 static Hint hint_at_small_launch(Case *subject, const Summary *original)
 {
+    if (!subject->outcome->findings.count)
+        return HINT_NONE;
     bool are_races = true, span_groups = true;
     VEC_EACH (finding, subject->outcome->findings) {
         are_races &= finding->fault.rule == RULE_RACE;
         span_groups &= fault_spans_groups(&finding->fault);
     }
-    if (!subject->outcome->findings.count)
-        return HINT_NONE;
     if (!kernel_reads_ids(original->kernel))
         return are_races && hint_at_sizes(subject, original, INPUT_LOCAL_SIZE, INPUT_FIRST_PARAM, 1) ? HINT_ONE_THREAD
                                                                                                      : HINT_NONE;

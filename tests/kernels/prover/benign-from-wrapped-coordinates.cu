@@ -1,4 +1,4 @@
-// args: --blockDim=16,16
+// args: --blockDim=16,16 --disable=z3
 // expect: verified
 __global__ void k(float *out, float scale)
 {
