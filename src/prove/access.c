@@ -1,5 +1,6 @@
 /* Accesses: the objects that a pointer may point into, and what each instruction does to them. */
 #include "prove/contents.h"
+#include "prove/rows.h"
 
 enum { MOST_TARGETS = 64, MOST_ADDRESS_DEPTH = 12 };
 
@@ -112,6 +113,7 @@ static void record(Walker *walker, Target target, Access access)
         term_and(walker->terms, walker->guard,
                  term_and(walker->terms, target.when, term_lt(walker->terms, walker->terms->zero, access.bytes)));
     access.object = target.object;
+    access.rows = rows_of_address(walker, walker_inst(walker)->args[0]);
     access.offset = access.offset ? term_add(walker->terms, target.offset, access.offset) : target.offset;
     access.writes |= access.touch == TOUCH_WRITE;
     for (int state = 0; state < STATE_COUNT; state++)

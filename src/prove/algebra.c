@@ -56,12 +56,11 @@ static int by_variable(const void *a, const void *b)
 static void add_row(Search *search, Term comparison, Reasons reasons)
 {
     Term sum = comparison->kind == TERM_FALSE ? term_const(search->terms, -1) : comparison->args[0];
-    Row row = {ARENA_ARRAY(&search->arena, Cell, term_size(sum)),
-               term_size(sum),
-               comparison->kind == TERM_EQ,
-               term_constant(sum),
-               reasons,
-               0};
+    Row row = {.cells = ARENA_ARRAY(&search->arena, Cell, term_size(sum)),
+               .count = term_size(sum),
+               .equality = comparison->kind == TERM_EQ,
+               .constant = term_constant(sum),
+               .reasons = reasons};
     for (uint32_t i = 0; i < row.count; i++)
         row.cells[i] = (Cell){term_coef(sum, i), enter(search, term_monomial(sum, i))};
     qsort(row.cells, row.count, sizeof(Cell), by_variable);
@@ -206,8 +205,9 @@ static bool linear_rows_refute(Search *search, Term comparison)
             VEC_PUSH(&scratch, rows, search->rows.items[i]);
     search->comparisons.count = --search->rows.count;
     int64_t allowance = (int64_t)wide_min(*search->budget, BRIEF_ALLOWANCE), left = allowance;
-    Answer answer = linear_solve((LinearSystem){rows.items, rows.count, search->ranges.items, search->monomials.count},
-                                 &left, ARENA_ARRAY(&scratch, Wide, search->monomials.count), &search->conflict);
+    Answer answer = linear_solve(
+        &scratch, (LinearSystem){rows.items, rows.count, search->ranges.items, search->monomials.count},
+        &(const Reduction *){NULL}, &left, ARENA_ARRAY(&scratch, Wide, search->monomials.count), &search->conflict);
     *search->budget -= allowance - left;
     arena_free(&scratch);
     return answer == ANSWER_IMPOSSIBLE;
@@ -249,15 +249,11 @@ static Answer accept(Search *search, const Model *model)
     return ANSWER_POSSIBLE;
 }
 
-static Answer explore(Search *search)
+static Answer explore_in(Search *search, Arena *scratch)
 {
-    *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count;
-    if (*search->budget < 0 || search->depth > MOST_DEPTH)
-        return ANSWER_UNKNOWN;
-    Arena scratch = {0};
-    Wide *values = ARENA_ARRAY(&scratch, Wide, search->monomials.count);
+    Wide *values = ARENA_ARRAY(scratch, Wide, search->monomials.count);
     LinearSystem system = {search->rows.items, search->rows.count, search->ranges.items, search->monomials.count};
-    Answer answer = linear_solve(system, search->budget, values, &search->conflict);
+    Answer answer = linear_solve(scratch, system, &search->reduction, search->budget, values, &search->conflict);
     Claim claim = {0};
     bool guessed = false;
     uint32_t listed = UINT32_MAX;
@@ -266,7 +262,7 @@ static Answer explore(Search *search)
     if (answer == ANSWER_POSSIBLE)
         claim = forced_digits(search);
     if (answer == ANSWER_POSSIBLE && !claim.formula) {
-        Model model = {.terms = search->terms, .arena = &scratch};
+        Model model = {.terms = search->terms, .arena = scratch};
         for (uint32_t i = 0; i < search->monomials.count; i++) {
             Term monomial = search->monomials.items[i];
             if (monomial->count)
@@ -281,7 +277,6 @@ static Answer explore(Search *search)
         if (!claim.formula)
             answer = accept(search, &model);
     }
-    arena_free(&scratch);
     if (!claim.formula)
         return answer;
     if (guessed && (!search->wants_model || search->guesses >= MOST_GUESSES))
@@ -293,6 +288,19 @@ static Answer explore(Search *search)
     if (listed != UINT32_MAX)
         search->disjunctions.items[listed].is_split = false;
     search->guesses -= guessed;
+    return answer;
+}
+
+static Answer explore(Search *search)
+{
+    *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count;
+    if (*search->budget < 0 || search->depth > MOST_DEPTH)
+        return ANSWER_UNKNOWN;
+    Arena scratch = {0};
+    const Reduction *outer = search->reduction;
+    Answer answer = explore_in(search, &scratch);
+    search->reduction = outer;
+    arena_free(&scratch);
     return answer;
 }
 

@@ -1,9 +1,10 @@
 #include "prove/linear.h"
 
-#include <stdlib.h>
+#include <assert.h>
 #include <string.h>
 
-enum { MOST_ROWS = 1500, MOST_GROWTH = 40, MOST_SPLINTERS = 128, PROPAGATION_ROUNDS = 4, MOST_DEPTH = 200 };
+enum { SPARE_ROWS = 8, INEXACT_COST = 4, MOST_CHEAP_BITS = 16 };
+enum { MOST_ROWS = 1500, MOST_GROWTH = 100, MOST_SPLINTERS = 128, PROPAGATION_ROUNDS = 4, MOST_DEPTH = 200 };
 
 /* Looser bounds are dropped, since combining them would overflow; and if it still does, those of 64-bit types too. A
  * solution is checked against them at the end. */
@@ -13,7 +14,7 @@ enum { MOST_ROWS = 1500, MOST_GROWTH = 40, MOST_SPLINTERS = 128, PROPAGATION_ROU
 typedef struct {
     Range range;
     Reasons lo_reasons, hi_reasons;
-    uint64_t changed_at;
+    uint32_t changed_at;
 } Bounds;
 
 typedef VEC(Row) Rows;
@@ -27,12 +28,13 @@ typedef struct {
 } Step;
 
 typedef struct {
-    Arena arena;
+    Arena *arena;
     int64_t *budget;
     uint32_t variable_count, depth;
     Wide *values;
     Reasons conflict;
-    uint64_t clock; /* ticks when a bound changes */
+    Reasons spare;  /* bits that the caller has no use for, nor any split that is under way */
+    uint32_t clock; /* ticks when a bound changes */
     bool overflowed;
 } Solver;
 
@@ -42,8 +44,17 @@ typedef struct {
     Rows rows;
     Bounds *bounds;
     VEC(Step) steps;
+    uint64_t tightened; /* the variables, modulo 64, whose new bounds some row may not have seen */
     bool impossible, changed;
+    bool may_have_parallels;
 } System;
+
+struct Reduction {
+    System system; /* with no equality left */
+    uint32_t row_count, variable_count;
+    uint32_t clock;
+    Wide loosest_bound, loosest_row;
+};
 
 static Answer solve(System *system);
 
@@ -68,13 +79,20 @@ static Wide times(Solver *solver, Wide a, Wide b)
 static Row empty_like(Solver *solver, const Row *row, uint32_t room)
 {
     *solver->budget -= room;
-    return (Row){ARENA_ARRAY(&solver->arena, Cell, room), 0, row->equality, 0, row->reasons, 0};
+    return (Row){.cells = ARENA_ARRAY(solver->arena, Cell, room), .equality = row->equality, .reasons = row->reasons};
+}
+
+static uint64_t bit_of(uint32_t variable)
+{
+    return UINT64_C(1) << variable % 64;
 }
 
 static void append(Row *row, uint32_t variable, Wide coef)
 {
-    if (coef)
-        row->cells[row->count++] = (Cell){coef, variable};
+    if (!coef)
+        return;
+    row->cells[row->count++] = (Cell){coef, variable};
+    row->variables |= bit_of(variable);
 }
 
 /* x * a + y * b, with the relation of `a`. */
@@ -96,6 +114,8 @@ static Row combined(Solver *solver, Wide x, const Row *a, Wide y, const Row *b)
 
 static Wide coef_in(const Row *row, uint32_t variable)
 {
+    if (!(row->variables & bit_of(variable)))
+        return 0;
     for (uint32_t i = 0; i < row->count && row->cells[i].variable <= variable; i++)
         if (row->cells[i].variable == variable)
             return row->cells[i].coef;
@@ -134,6 +154,7 @@ static void tighten(System *system, uint32_t variable, Wide coef, Wide least, Re
         return;
     }
     system->changed = true;
+    system->tightened |= bit_of(variable);
     bounds->changed_at = ++system->solver->clock;
     if (bounds->range.lo > bounds->range.hi)
         refute(system, bounds->lo_reasons | bounds->hi_reasons);
@@ -210,7 +231,7 @@ static bool split_digits_at(System *system, Row *row, Wide unit, Rows *added)
     if (least != carry)
         return false;
     if (row->equality)
-        VEC_PUSH(&solver->arena, *added, digit_of(solver, row, unit, false, row->constant - carry * unit, reasons));
+        VEC_PUSH(solver->arena, *added, digit_of(solver, row, unit, false, row->constant - carry * unit, reasons));
     *row = digit_of(solver, row, unit, true, carry, reasons);
     return true;
 }
@@ -235,13 +256,26 @@ static bool split_digits(System *system, Row *row, Rows *added)
 /* Whether a bound that the row rests on has changed since it was simplified. */
 static bool is_stale(const System *system, Row *row)
 {
-    if (!row->simplified_at || row->simplified_at == system->solver->clock)
+    if (!row->simplified_at || !(row->variables & system->tightened))
         return !row->simplified_at;
     for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
         if (system->bounds[cell->variable].changed_at > row->simplified_at)
             return true;
     row->simplified_at = system->solver->clock;
     return false;
+}
+
+static int direction(const Row *row)
+{
+    return row->cells[0].coef > 0 ? 1 : -1;
+}
+
+static uint32_t slope_of(const Row *row)
+{
+    uint64_t hash = 0, sign = (uint64_t)direction(row);
+    for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++)
+        hash = (hash + cell->variable + 64 * sign * (uint64_t)cell->coef) * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint32_t)(hash >> 32);
 }
 
 /* False if the bounds now say all that the row does. */
@@ -265,93 +299,101 @@ static bool simplify_row(System *system, Row *row, Rows *added)
     if (system->impossible || !row->count || (!row->equality && sum.range.lo >= 0))
         return false;
     row->simplified_at = system->solver->clock;
+    row->slope = slope_of(row);
+    system->may_have_parallels = true;
     propagate(system, row, 1, sum.range.hi, sum.hi_reasons);
     if (row->equality) {
         sum = bounds_of(system, row, 0);
         propagate(system, row, -1, -sum.range.lo, sum.lo_reasons);
     }
-
     return true;
 }
 
-static int direction(const Row *row)
+static bool are_parallel(const Row *a, const Row *b)
 {
-    return row->cells[0].coef > 0 ? 1 : -1;
+    if (a->slope != b->slope || a->count != b->count)
+        return false;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (a->cells[i].variable != b->cells[i].variable ||
+            a->cells[i].coef * direction(a) != b->cells[i].coef * direction(b))
+            return false;
+    return true;
 }
 
-/* Orders rows so that parallel ones are equal. */
-static int by_slope(const void *left, const void *right)
+/* Of two parallel inequalities, makes `kept` say all that both do. False if no one row can. */
+static bool absorb(System *system, Row *kept, const Row *row)
 {
-    const Row *a = left, *b = right;
-    if (a->count != b->count)
-        return a->count < b->count ? -1 : 1;
-    for (uint32_t i = 0; i < a->count; i++) {
-        if (a->cells[i].variable != b->cells[i].variable)
-            return a->cells[i].variable < b->cells[i].variable ? -1 : 1;
-        Wide x = a->cells[i].coef * direction(a), y = b->cells[i].coef * direction(b);
-        if (x != y)
-            return x < y ? -1 : 1;
+    if (direction(kept) == direction(row)) {
+        if (row->constant < kept->constant)
+            *kept = *row;
+        return true;
     }
-    return 0;
+    Wide width = kept->constant + row->constant;
+    if (width > 0)
+        return false;
+    kept->equality = true;
+    kept->simplified_at = 0;
+    kept->reasons |= row->reasons;
+    if (width < 0)
+        refute(system, kept->reasons);
+    return true;
 }
 
-/* Keeps the tightest inequality in each direction, and joins two that touch. Equalities are left to substitution. */
+/* Keeps the tightest inequality in each direction, and joins two that touch. */
 static void merge_parallel_rows(System *system)
 {
     Row *rows = system->rows.items;
-    uint32_t kept = 0, count = system->rows.count;
-    if (count > 1)
-        qsort(rows, count, sizeof(Row), by_slope);
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        Row slope = rows[first], tightest[2] = {{0}, {0}};
-        for (; end < count && by_slope(&slope, &rows[end]) == 0; end++) {
-            Row *side = &tightest[direction(&rows[end]) > 0];
-            if (rows[end].equality)
-                rows[kept++] = rows[end];
-            else if (!side->count || rows[end].constant < side->constant)
-                *side = rows[end];
+    uint32_t kept = 0, size = 2U << wide_bits(system->rows.count), table[size]; /* of row numbers, plus 1 */
+    memset(table, 0, sizeof table);
+    system->may_have_parallels = false;
+    for (uint32_t i = 0; i < system->rows.count; i++) {
+        uint32_t at = rows[i].slope & (size - 1);
+        bool is_absorbed = false;
+        for (; table[at] && !is_absorbed; at = (at + 1) & (size - 1)) {
+            Row *other = &rows[table[at] - 1];
+            is_absorbed = !other->equality && are_parallel(other, &rows[i]) && absorb(system, other, &rows[i]);
+            system->may_have_parallels |= is_absorbed;
         }
-        Wide width = tightest[0].count && tightest[1].count ? tightest[0].constant + tightest[1].constant : 1;
-        if (width <= 0) {
-            tightest[0].equality = true;
-            tightest[0].simplified_at = 0;
-            tightest[0].reasons |= tightest[1].reasons;
-            tightest[1].count = 0;
-        }
-        if (width < 0)
-            refute(system, tightest[0].reasons);
-        for (int side = 0; side < 2; side++)
-            if (tightest[side].count)
-                rows[kept++] = tightest[side];
+        if (is_absorbed)
+            continue;
+        rows[kept++] = rows[i];
+        table[at] = kept;
     }
     system->rows.count = kept;
 }
 
-static void simplify(System *system)
+/* True if an equality is left. */
+static bool simplify(System *system)
 {
+    bool has_equality = false;
     system->changed = true;
     for (int round = 0; system->changed && round < PROPAGATION_ROUNDS && !system->impossible; round++) {
-        system->changed = false;
+        system->changed = has_equality = false;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < system->rows.count && !system->impossible; i++) {
             Row row = system->rows.items[i];
-            if (!is_stale(system, &row) || simplify_row(system, &row, &system->rows))
-                system->rows.items[kept++] = row;
+            if (is_stale(system, &row) && !simplify_row(system, &row, &system->rows))
+                continue;
+            system->rows.items[kept++] = row;
+            has_equality |= row.equality;
         }
         system->rows.count = kept;
     }
-    bool has_equality = false;
-    VEC_EACH (row, system->rows)
-        has_equality |= row->equality;
+    if (!system->changed)
+        system->tightened = 0;
     *system->solver->budget -= system->rows.count;
-    if (!system->impossible && !has_equality)
+    while (!system->impossible && !has_equality && system->may_have_parallels) {
         merge_parallel_rows(system);
+        VEC_EACH (row, system->rows)
+            has_equality |= row->equality;
+    }
+    return has_equality;
 }
 
 static Row bound_row(Solver *solver, uint32_t variable, Wide coef, Wide constant, Reasons reasons)
 {
     Cell cell = {coef, variable};
-    return (Row){arena_copy(&solver->arena, &cell, sizeof cell), 1, false, constant, reasons, 0};
+    return (Row){arena_copy(solver->arena, &cell, sizeof cell), 1, false, constant, reasons, bit_of(variable), 0, 0};
 }
 
 /* Moves the variable's bounds into `rows`. */
@@ -360,9 +402,9 @@ static void release_bounds(System *system, uint32_t variable, Rows *rows)
     Solver *solver = system->solver;
     Bounds bounds = system->bounds[variable];
     if (!wide_is_huge(bounds.range.lo))
-        VEC_PUSH(&solver->arena, *rows, bound_row(solver, variable, 1, -bounds.range.lo, bounds.lo_reasons));
+        VEC_PUSH(solver->arena, *rows, bound_row(solver, variable, 1, -bounds.range.lo, bounds.lo_reasons));
     if (!wide_is_huge(bounds.range.hi))
-        VEC_PUSH(&solver->arena, *rows, bound_row(solver, variable, -1, bounds.range.hi, bounds.hi_reasons));
+        VEC_PUSH(solver->arena, *rows, bound_row(solver, variable, -1, bounds.range.hi, bounds.hi_reasons));
     system->bounds[variable] = (Bounds){.range = {-WIDE_LIMIT, WIDE_LIMIT}};
 }
 
@@ -376,7 +418,7 @@ static void substitute(System *system, uint32_t variable, const Row *change)
         if (coef)
             *row = combined(solver, 1, row, coef, change);
     }
-    VEC_PUSH(&solver->arena, system->steps, (Step){.variable = variable, .defined = true, .definition = *change});
+    VEC_PUSH(solver->arena, system->steps, (Step){.variable = variable, .defined = true, .definition = *change});
 }
 
 static Wide width_of(const System *system, uint32_t variable)
@@ -384,8 +426,8 @@ static Wide width_of(const System *system, uint32_t variable)
     return system->bounds[variable].range.hi - system->bounds[variable].range.lo;
 }
 
-/* Solves an equality for a variable, or takes one step of Euclid's algorithm toward that. False if there is none. */
-static bool use_equality(System *system)
+/* Solves an equality for a variable, or takes one step of Euclid's algorithm toward that. There must be one. */
+static void use_equality(System *system)
 {
     const Row *chosen = NULL;
     Cell pivot = {0};
@@ -398,8 +440,7 @@ static bool use_equality(System *system)
             }
         }
     }
-    if (!chosen)
-        return false;
+    assert(chosen);
     Wide size = wide_abs(pivot.coef), sign = pivot.coef > 0 ? -1 : 1;
     Row change = empty_like(system->solver, chosen, chosen->count);
     for (const Cell *cell = chosen->cells; cell < chosen->cells + chosen->count; cell++)
@@ -409,15 +450,15 @@ static bool use_equality(System *system)
     if (size > 1)
         change.reasons = 0;
     substitute(system, pivot.variable, &change);
-    return true;
 }
 
 typedef struct {
-    uint32_t count[2]; /* of upper and of lower limits */
-    Wide largest[2];
+    uint32_t count[2];  /* of upper and of lower limits */
+    uint32_t coarse[2]; /* the bits of the largest coefficient in each, or 0 if that is 1 */
 } Usage;
 
-/* The variable whose elimination is exact if any is, and adds the fewest rows. */
+/* The variable whose elimination adds the fewest rows. To insist on exact ones first would multiply the rows, and an
+ * inexact one mostly does as well. Large coefficients come last, as their products overflow. */
 static uint32_t choose_variable(System *system, bool *exact, Wide *growth)
 {
     uint32_t count = system->solver->variable_count, best = 0;
@@ -426,24 +467,23 @@ static uint32_t choose_variable(System *system, bool *exact, Wide *growth)
     VEC_EACH (row, system->rows) {
         for (const Cell *cell = row->cells; cell < row->cells + row->count; cell++) {
             Usage *use = &usage[cell->variable];
-            use->count[cell->coef > 0]++;
-            use->largest[cell->coef > 0] = wide_max(use->largest[cell->coef > 0], wide_abs(cell->coef));
+            bool side = cell->coef > 0;
+            use->count[side]++;
+            if (cell->coef != 1 && cell->coef != -1)
+                use->coarse[side] = (uint32_t)wide_max(use->coarse[side], wide_bits(wide_abs(cell->coef)));
         }
     }
-    Wide best_cost = WIDE_LIMIT;
-    for (uint32_t variable = 0; variable < count; variable++) {
+    uint64_t best_cost = UINT64_MAX;
+    for (uint32_t variable = 0; variable < count && best_cost; variable++) {
         const Usage *use = &usage[variable];
-        if (!use->count[0] && !use->count[1])
-            continue;
-        Wide coarseness = wide_min(use->largest[0], use->largest[1]);
-        Wide cost = (Wide)use->count[0] * use->count[1];
-        if (coarseness > 1)
-            cost += (Wide)(1 + wide_bits(coarseness)) << 32;
-        if (cost < best_cost) {
+        uint64_t coarseness = use->coarse[use->coarse[1] < use->coarse[0]];
+        uint64_t pairs = (uint64_t)use->count[0] * use->count[1];
+        uint64_t cost = pairs + (coarseness > MOST_CHEAP_BITS ? coarseness << 16 : coarseness ? INEXACT_COST : 0);
+        if ((use->count[0] || use->count[1]) && cost < best_cost) {
             best = variable;
             best_cost = cost;
-            *exact = coarseness <= 1;
-            *growth = (Wide)use->count[0] * use->count[1];
+            *exact = !coarseness;
+            *growth = pairs;
         }
     }
     *system->solver->budget -= count / 4;
@@ -458,7 +498,7 @@ static void project(System *system, uint32_t variable, bool dark)
     uint32_t kept = 0;
     VEC_EACH (row, system->rows) {
         if (coef_in(row, variable))
-            VEC_PUSH(&solver->arena, step.limits, *row);
+            VEC_PUSH(solver->arena, step.limits, *row);
         else
             system->rows.items[kept++] = *row;
     }
@@ -473,11 +513,11 @@ static void project(System *system, uint32_t variable, bool dark)
             Row row = combined(solver, b, lower, a, &step.limits.items[i]);
             if (dark)
                 row.constant = checked(solver, row.constant - times(solver, a - 1, b - 1));
-            VEC_PUSH(&solver->arena, system->rows, row);
+            VEC_PUSH(solver->arena, system->rows, row);
         }
     }
     solver->overflowed |= system->rows.count > MOST_ROWS;
-    VEC_PUSH(&solver->arena, system->steps, step);
+    VEC_PUSH(solver->arena, system->steps, step);
 }
 
 static Wide value_of(Solver *solver, const Row *row)
@@ -518,10 +558,10 @@ static bool undo_steps(const System *system)
 static System copy_of(const System *system)
 {
     Solver *solver = system->solver;
-    System copy = {.solver = solver};
-    copy.rows.items = arena_copy(&solver->arena, system->rows.items, system->rows.count * sizeof(Row));
+    System copy = {.solver = solver, .tightened = system->tightened};
+    copy.rows.items = arena_copy(solver->arena, system->rows.items, system->rows.count * sizeof(Row));
     copy.rows.count = copy.rows.capacity = system->rows.count;
-    copy.bounds = arena_copy(&solver->arena, system->bounds, solver->variable_count * sizeof(Bounds));
+    copy.bounds = arena_copy(solver->arena, system->bounds, solver->variable_count * sizeof(Bounds));
     *solver->budget -= system->rows.count + solver->variable_count;
     return copy;
 }
@@ -530,7 +570,7 @@ static System copy_of(const System *system)
 static Answer solve_with(const System *system, Row row, Reasons *conflict)
 {
     System branch = copy_of(system);
-    VEC_PUSH(&system->solver->arena, branch.rows, row);
+    VEC_PUSH(system->solver->arena, branch.rows, row);
     Answer answer = solve(&branch);
     *conflict |= answer == ANSWER_IMPOSSIBLE ? system->solver->conflict : 0;
     return answer;
@@ -554,7 +594,8 @@ static Answer solve_splinters(const System *system, uint32_t variable, Reasons c
     VEC_EACH (row, system->rows) {
         conflict |= coef_in(row, variable) ? row->reasons : 0;
         for (Wide i = 0, count = splinter_count(system, row, variable); i < count; i++) {
-            Answer answer = solve_with(system, (Row){row->cells, row->count, true, row->constant - i, 0, 0}, &conflict);
+            Answer answer = solve_with(
+                system, (Row){row->cells, row->count, true, row->constant - i, 0, row->variables, 0, 0}, &conflict);
             if (answer != ANSWER_IMPOSSIBLE)
                 return answer;
         }
@@ -563,16 +604,19 @@ static Answer solve_splinters(const System *system, uint32_t variable, Reasons c
     return ANSWER_IMPOSSIBLE;
 }
 
+/* A conflict that does not rest on the first half closes both. */
 static Answer solve_halves(const System *system, uint32_t variable)
 {
     Solver *solver = system->solver;
     Range range = system->bounds[variable].range;
     Wide middle = wide_div(range.lo + range.hi, 2);
-    Reasons conflict = 0;
-    Answer answer = solve_with(system, bound_row(solver, variable, -1, middle, 0), &conflict);
-    if (answer == ANSWER_IMPOSSIBLE)
+    Reasons conflict = 0, half = solver->spare & -solver->spare;
+    solver->spare &= ~half;
+    Answer answer = solve_with(system, bound_row(solver, variable, -1, middle, half), &conflict);
+    if (answer == ANSWER_IMPOSSIBLE && (conflict & half) == half)
         answer = solve_with(system, bound_row(solver, variable, 1, -middle - 1, 0), &conflict);
-    solver->conflict = conflict;
+    solver->spare |= half;
+    solver->conflict = conflict & ~half;
     return answer;
 }
 
@@ -614,22 +658,34 @@ static uint32_t narrowest_variable(const System *system)
     return narrowest;
 }
 
-static Answer eliminate_all(System *system)
+/* Simplifies until no equality is left. POSSIBLE means only that this found no contradiction. */
+static Answer solve_equalities(System *system)
 {
     Solver *solver = system->solver;
     for (;;) {
-        simplify(system);
+        bool has_equality = simplify(system);
         if (solver->overflowed || *solver->budget < 0 || solver->depth > MOST_DEPTH)
             return ANSWER_UNKNOWN;
         if (system->impossible)
             return ANSWER_IMPOSSIBLE;
+        if (!has_equality)
+            return ANSWER_POSSIBLE;
+        use_equality(system);
+    }
+}
+
+static Answer eliminate_all(System *system)
+{
+    Solver *solver = system->solver;
+    for (;;) {
+        Answer answer = solve_equalities(system);
+        if (answer != ANSWER_POSSIBLE)
+            return answer;
         if (!system->rows.count) {
             for (uint32_t i = 0; i < solver->variable_count; i++)
                 solver->values[i] = range_nearest_zero(system->bounds[i].range);
             return ANSWER_POSSIBLE;
         }
-        if (use_equality(system))
-            continue;
         bool exact = false;
         Wide growth = 0;
         uint32_t variable = choose_variable(system, &exact, &growth);
@@ -673,32 +729,78 @@ static bool is_within(const Row *row, Wide loosest)
     return wide_abs(row->constant) <= loosest;
 }
 
-static Answer solve_within(Solver *solver, LinearSystem given, Wide loosest_bound, Wide loosest_row)
+/* The earlier reduction, with the variables and rows that it lacks. */
+static System extended(Solver *solver, const Reduction *earlier, LinearSystem given)
 {
-    System system = {.solver = solver, .bounds = ARENA_ARRAY(&solver->arena, Bounds, given.variable_count)};
+    const System *start = &earlier->system;
+    System system = {.solver = solver, .bounds = ARENA_ARRAY(solver->arena, Bounds, given.variable_count)};
+    Wide loosest = earlier->loosest_bound;
     for (uint32_t i = 0; i < given.variable_count; i++)
-        system.bounds[i].range = (Range){given.ranges[i].lo < -loosest_bound ? -WIDE_LIMIT : given.ranges[i].lo,
-                                         given.ranges[i].hi > loosest_bound ? WIDE_LIMIT : given.ranges[i].hi};
-    system.rows.items = ARENA_ARRAY(&solver->arena, Row, given.row_count);
-    system.rows.capacity = given.row_count;
-    for (const Row *row = given.rows; row < given.rows + given.row_count; row++)
-        if (loosest_row == WIDE_LIMIT || is_within(row, loosest_row))
-            system.rows.items[system.rows.count++] = *row;
+        system.bounds[i] = i < earlier->variable_count
+                               ? start->bounds[i]
+                               : (Bounds){.range = {given.ranges[i].lo < -loosest ? -WIDE_LIMIT : given.ranges[i].lo,
+                                                    given.ranges[i].hi > loosest ? WIDE_LIMIT : given.ranges[i].hi}};
+    system.tightened = start->tightened;
+    system.steps = start->steps;
+    system.steps.capacity = system.steps.count;
+    system.rows.capacity = start->rows.count + given.row_count - earlier->row_count + SPARE_ROWS;
+    system.rows.items = ARENA_ARRAY(solver->arena, Row, system.rows.capacity);
+    VEC_EACH (row, start->rows)
+        system.rows.items[system.rows.count++] = *row;
+    for (uint32_t i = earlier->row_count; i < given.row_count; i++) {
+        Row row = given.rows[i];
+        if (earlier->loosest_row != WIDE_LIMIT && !is_within(&row, earlier->loosest_row))
+            continue;
+        for (const Cell *cell = row.cells; cell < row.cells + row.count; cell++)
+            row.variables |= bit_of(cell->variable);
+        VEC_EACH (step, start->steps) {
+            Wide coef = coef_in(&row, step->variable);
+            if (coef)
+                row = combined(solver, 1, &row, coef, &step->definition);
+        }
+        system.rows.items[system.rows.count++] = row;
+    }
+    return system;
+}
+
+static Answer solve_after(Solver *solver, const Reduction *earlier, LinearSystem given, const Reduction **own)
+{
     solver->overflowed = false;
-    Answer answer = solve(&system);
-    bool is_wrong = answer == ANSWER_POSSIBLE && !is_solution(solver, given);
+    solver->clock = earlier->clock;
+    System system = extended(solver, earlier, given);
+    Answer answer = solve_equalities(&system);
+    *own = NULL;
+    if (answer != ANSWER_POSSIBLE)
+        return answer;
+    Reduction reduction = {system,        given.row_count,        given.variable_count,
+                           solver->clock, earlier->loosest_bound, earlier->loosest_row};
+    *own = arena_copy(solver->arena, &reduction, sizeof reduction);
+    Arena scratch = {0}, *lasting = solver->arena;
+    solver->arena = &scratch;
+    System rest = copy_of(&system);
+    answer = solve(&rest);
+    bool is_wrong = answer == ANSWER_POSSIBLE && !(undo_steps(&system) && is_solution(solver, given));
+    solver->arena = lasting;
+    arena_free(&scratch);
     return is_wrong || solver->overflowed ? ANSWER_UNKNOWN : answer;
 }
 
-Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *conflict)
+Answer linear_solve(Arena *arena, LinearSystem given, const Reduction **reduction, int64_t *budget, Wide *values,
+                    Reasons *conflict)
 {
-    Solver solver = {.variable_count = given.variable_count, .clock = 1};
+    static const Reduction LOOSE = {.clock = 1, .loosest_bound = LOOSEST_BOUND, .loosest_row = WIDE_LIMIT};
+    static const Reduction MODEST = {.clock = 1, .loosest_bound = MODEST_BOUND, .loosest_row = MODEST_BOUND};
+    Solver solver = {.arena = arena, .variable_count = given.variable_count};
     solver.budget = budget;
     solver.values = values;
-    Answer answer = solve_within(&solver, given, LOOSEST_BOUND, WIDE_LIMIT);
+    solver.spare = ~(Reasons)0;
+    for (uint32_t i = 0; i < given.row_count; i++)
+        solver.spare &= ~given.rows[i].reasons;
+    Answer answer = *reduction ? solve_after(&solver, *reduction, given, reduction) : ANSWER_UNKNOWN;
+    if (answer == ANSWER_UNKNOWN && *budget > 0)
+        answer = solve_after(&solver, &LOOSE, given, reduction);
     if (solver.overflowed && *budget > 0)
-        answer = solve_within(&solver, given, MODEST_BOUND, MODEST_BOUND);
+        answer = solve_after(&solver, &MODEST, given, reduction);
     *conflict = solver.conflict;
-    arena_free(&solver.arena);
     return answer;
 }

@@ -21,7 +21,10 @@ typedef struct {
     bool equality;
     Wide constant;
     Reasons reasons;
-    uint64_t simplified_at; /* by the solver's clock; 0 if never */
+    /* The rest is the solver's, and starts at 0. */
+    uint64_t variables;     /* a bit for each, modulo 64 */
+    uint32_t simplified_at; /* by the solver's clock; 0 if never */
+    uint32_t slope;         /* since then: a hash that parallel rows share */
 } Row;
 
 typedef struct {
@@ -31,6 +34,11 @@ typedef struct {
     uint32_t variable_count;
 } LinearSystem;
 
+/* What is left of a system once its equalities are solved. */
+typedef struct Reduction Reduction;
+
 /* If possible, fills `values`, which tend to be small. If impossible, `conflict` gets reasons that suffice.
+ * `reduction` is NULL or that of a system which this one extends. It becomes this one's, in `arena`, or NULL.
  * Spends `budget` in cells handled, and gives up when it is negative. */
-Answer linear_solve(LinearSystem given, int64_t *budget, Wide *values, Reasons *conflict);
+Answer linear_solve(Arena *arena, LinearSystem given, const Reduction **reduction, int64_t *budget, Wide *values,
+                    Reasons *conflict);

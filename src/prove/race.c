@@ -8,6 +8,7 @@
 
 #include "prove/layout.h"
 #include "prove/phase.h"
+#include "prove/rows.h"
 
 typedef struct {
     const Access *access;
@@ -170,6 +171,11 @@ static Term overlap_of(const Pass *pass, const Access *a, const Access *b, Term 
             split = other.rest && (!split.rest || term_size(other.rest) < term_size(split.rest)) ? other : split;
         }
     Term overlaps = bytes_overlap(terms, split.rest ? split.rest : gap, a->bytes, bytes);
+    if (!split.multiples.count && a->rows.stride && a->rows.stride == b->rows.stride) {
+        Rows apart = {term_sub(terms, a->rows.row, twin_term(pass->obligations, pass->kind, b->rows.row)),
+                      a->rows.stride};
+        overlaps = overlap_by_rows(terms, overlaps, gap, apart, a->bytes, bytes);
+    }
     VEC_EACH (multiple, split.multiples)
         overlaps = term_and(terms, overlaps, term_is_zero(terms, *multiple));
     return overlaps;

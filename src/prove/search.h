@@ -33,7 +33,8 @@ typedef struct {
     TermMap strides;   /* cached by lemmas.c */
     uint32_t digested; /* rows that were tried for digits */
     uint32_t depth, guesses;
-    bool is_shallow; /* no case is split */
+    bool is_shallow;            /* no case is split */
+    const Reduction *reduction; /* of the rows at the last case, or NULL */
     Reasons conflict;
     Model *found;
 } Search;

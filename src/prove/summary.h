@@ -88,6 +88,12 @@ typedef struct {
 
 typedef enum { DATA_UNKNOWN, DATA_SCALAR, DATA_FILL, DATA_COPY } DataKind;
 
+/* An offset is `row` times `stride`, plus a column. */
+typedef struct {
+    Term row;
+    Wide stride;
+} Rows;
+
 typedef struct {
     Event event;
     ObjectId object;
@@ -95,6 +101,7 @@ typedef struct {
     bool writes;
     Scope scope; /* as in its instruction */
     Term offset, bytes;
+    Rows rows;
     Term state[STATE_COUNT];
     DataKind data_kind;
     Term data;       /* equal for two accesses of one kind only if they agree on every byte that they share */

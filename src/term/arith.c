@@ -247,6 +247,18 @@ static Range range_given(Terms *terms, Term a, Term condition)
     return range.lo <= range.hi ? range : a->range;
 }
 
+/* Where the sides differ by a multiple of some unit, their common remainder plus that many units. Else NULL. */
+static Term choice_of_multiples(Terms *terms, Term condition, Term a, Term b)
+{
+    Term gap = term_sub(terms, a, b);
+    Wide unit = wide_gcd(term_content(gap), term_constant(gap));
+    if (term_is_const(gap) || unit == 1)
+        return NULL;
+    Division first = split_multiples(terms, a, unit);
+    Term second = term_sub(terms, first.quotient, term_shrink(terms, gap, unit));
+    return term_add_scaled(terms, first.rest, unit, term_ite(terms, condition, first.quotient, second));
+}
+
 Term term_ite(Terms *terms, Term condition, Term a, Term b)
 {
     if (condition == terms->truth || a == b)
@@ -266,6 +278,9 @@ Term term_ite(Terms *terms, Term condition, Term a, Term b)
     if (term_is_const(gap) && !term_is_const(b) && condition->kind != TERM_GE)
         return term_add(terms, b, term_ite(terms, condition, gap, terms->zero));
     Range range = range_union(range_given(terms, a, condition), range_given(terms, b, otherwise));
+    Term stepped = choice_of_multiples(terms, condition, a, b);
+    if (stepped && range_within(stepped->range, range))
+        return stepped;
     return term_intern(terms,
                        (struct Node){.kind = TERM_ITE, .args = (Term[]){condition, a, b}, .count = 3, .range = range});
 }
