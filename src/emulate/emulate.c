@@ -2,7 +2,7 @@
 #include "emulate/image.h"
 #include "emulate/task.h"
 
-enum { DEFAULT_MEMORY_LIMIT = 256 << 20 };
+enum { DEFAULT_MEMORY_LIMIT = 256 << 20, SETUP_WORK = 8 /* for each lane */ };
 
 static uint64_t groups_to_run(const Task *task)
 {
@@ -20,6 +20,8 @@ static const char *launch_problem(const Task *task)
         return "the launch is empty";
     if (lanes >= MAX_LANES)
         return "the groups are too large to run";
+    if (lanes * SETUP_WORK > task->options->budget)
+        return "the run is too long";
     if (!launch->warp_size || launch->warp_size > MAX_WARP_SIZE)
         return "the warp size is not from 1 to 128";
     if (task->kernel->objects.count >= MAX_REGIONS / 2)

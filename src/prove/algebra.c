@@ -2,7 +2,14 @@
 
 #include <stdlib.h>
 
-enum { MOST_DEPTH = 400, MOST_GUESSES = 72, NODE_COST = 100, MOST_SCALED_ROWS = 200, BRIEF_ALLOWANCE = 20 * 1000 };
+enum {
+    MOST_DEPTH = 400,
+    MOST_GUESSES = 72,
+    NODE_COST = 100,
+    ROW_COST = 4,
+    MOST_SCALED_ROWS = 200,
+    BRIEF_ALLOWANCE = 20 * 1000
+};
 
 static uint32_t number_of(const Search *search, Term monomial)
 {
@@ -293,7 +300,7 @@ static Answer explore_in(Search *search, Arena *scratch)
 
 static Answer explore(Search *search)
 {
-    *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count;
+    *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count + ROW_COST * search->rows.count;
     if (*search->budget < 0 || search->depth > MOST_DEPTH)
         return ANSWER_UNKNOWN;
     Arena scratch = {0};

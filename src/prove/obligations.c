@@ -177,7 +177,7 @@ static Answer answer_question(Obligations *obligations, const Doubt *doubt, Effo
     if (answer == ANSWER_UNKNOWN && !settled && effort != EFFORT_GLANCE &&
         is_impossible_in_brief(obligations, doubt, effort, COSTLY_ALL_DIVISORS))
         answer = ANSWER_IMPOSSIBLE;
-    if (answer == ANSWER_IMPOSSIBLE || (answer == ANSWER_UNKNOWN && effort != EFFORT_GLANCE))
+    if (answer == ANSWER_IMPOSSIBLE || (answer == ANSWER_UNKNOWN && effort >= EFFORT_ALGEBRA))
         term_map_put(terms->arena, &obligations->settled, key,
                      answer == ANSWER_IMPOSSIBLE ? &IMPOSSIBLE : &BEYOND_ALGEBRA);
     if (obligations->summary->problem->dumps & DUMP_OBLIGATIONS)
@@ -253,6 +253,8 @@ bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
     VEC_EACH (known, obligations->doubts)
         undecided += !known->model;
     obligations->stopped = obligations->doubts.count >= obligations->most_doubts || undecided >= MOST_UNDECIDED;
+    /* There is no proof now, and further doubts only add to the findings. */
+    obligations->effort = doubt.model || obligations->effort < EFFORT_ALL ? EFFORT_SHORT : EFFORT_ALGEBRA;
     return false;
 }
 

@@ -8,6 +8,9 @@
 
 typedef enum { STEERING_UNKNOWN, STEERED_BY_ARGUMENTS, STEERED_BY_DATA } Steering;
 
+/* How long a replay may be. Each doubt gets the short ones before any gets a long one. */
+typedef enum { PACE_PATIENT, PACE_BRISK, PACE_HASTY } Pace;
+
 typedef struct {
     Arena *arena; /* outlives the case, unlike that of the terms */
     Subject subject;
@@ -15,17 +18,20 @@ typedef struct {
     Outcome *outcome;
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
+    uint32_t runs_cut_short; /* among replays */
+    TermMap refuted;         /* the queries of solve_with */
     Table past_runs;
+    Table harmless; /* the work of replays in which threads met but did no harm, by the kind of meeting */
     Steering steering;
 
     const bool *may_be_null;               /* by param, in a witness; NULL until one is needed */
     uint32_t wide_grids;                   /* the doubts that were tried on one, as their runs were too long */
     bool zero_quotients;                   /* as in Input, for the runs that come next */
     bool passed_over_apart, prefers_apart; /* that strides do not overlap, to a chain of relations among them */
-    bool is_hasty;                         /* long runs are put off */
-    bool has_recalled;                     /* known conditions have been tried in vain */
-    Waiver waiver;                         /* while conditions are sought */
-    Strings assumptions;                   /* about the launch */
+    Pace pace;
+    bool has_recalled;   /* known conditions have been tried in vain */
+    Waiver waiver;       /* while conditions are sought */
+    Strings assumptions; /* about the launch */
 } Case;
 
 static inline uint32_t line_of(const Kernel *kernel, ValueId inst)
@@ -62,7 +68,7 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
 /* Whether the formulas and one more can hold. `model` may be NULL. */
 Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, Model *model);
 /* Gives the params that a doubt leaves open different values, so that two threads compute different ones. */
-void vary_open_params(const Summary *summary, const Doubt *doubt, Input *input);
+void vary_open_params(const Summary *summary, const Doubt *doubt, bool descending, Input *input);
 /* Starts each counter just below the model's ticket, so that two groups of many can be the last to come. */
 void advance_counters(Case *subject, const Summary *summary, Model *model, Input *input);
 /* That the launch and the integer params are those of `input`: the ones that are `chosen`, by number, or else all. */
@@ -72,6 +78,8 @@ bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
 
 /* runs.c */
 
+/* Whether values from outside the arguments may decide which accesses are made, or where. */
+bool is_steered_by_data(Case *subject);
 /* A run goes on for a while after its first fault, to find others. */
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 Run run_to_first_fault(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
@@ -83,8 +91,14 @@ bool run_collides(const Run *run, const ObjectId *object);
 /* Adds the run's faults to the findings. True if it has any. */
 bool record_faults(Case *subject, const Input *input, const Run *run);
 
+/* Of the same rule, and on the same object. */
+bool has_finding_like(const Case *subject, const Doubt *doubt);
+
 /* Tries to make the emulator see what the doubts suspect. True if there are findings. */
 bool confirm_doubts(Case *subject, const Obligations *obligations);
+
+/* Makes one short run for the first doubt, on ordinary inputs. True if that gives findings. */
+bool shows_at_once(Case *subject, const Obligations *obligations);
 
 /* The same for the first doubt alone, with no change to the findings. */
 bool first_doubt_shows(Case *subject, const Obligations *obligations);

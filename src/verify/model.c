@@ -99,7 +99,13 @@ Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, M
     VEC_PUSH(terms->arena, formulas, extra);
     if (model)
         *model = (Model){.terms = terms, .arena = terms->arena};
-    return decide(subject->subject.deciders, &(Query){terms, formulas, model, false}, effort);
+    Term key = term_all(terms, formulas.items, formulas.count);
+    if (term_map_get(&subject->refuted, key))
+        return ANSWER_IMPOSSIBLE;
+    Answer answer = decide(subject->subject.deciders, &(Query){terms, formulas, model, false}, effort);
+    if (answer == ANSWER_IMPOSSIBLE)
+        term_map_put(terms->arena, &subject->refuted, key, key);
+    return answer;
 }
 
 typedef struct {
@@ -163,14 +169,14 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
     return answer;
 }
 
-void vary_open_params(const Summary *summary, const Doubt *doubt, Input *input)
+void vary_open_params(const Summary *summary, const Doubt *doubt, bool descending, Input *input)
 {
     Applications tied = {0};
     VEC_EACH (formula, doubt->formulas)
         term_find_applications(summary->terms->arena, &tied, *formula);
     for (uint32_t i = 0; i < summary->kernel->params.count; i++) {
         Term param = summary->inputs.params[i];
-        Wide value = 3 + i % 16;
+        Wide value = descending ? 18 - i % 16 : 3 + i % 16;
         if (term_is_free_input(param) && !(param->traits & TRAIT_DATA) && !term_map_get(&tied.seen, param) &&
             param->symbol->index == i && range_within((Range){value, value}, param->range))
             input->params[i] = (uint64_t)value;

@@ -1,7 +1,7 @@
 /* The emulator's runs, within the budget of a case. One whose outcome is known is not made again. */
 #include "verify/case.h"
 
-enum { PATIENCE = 1000 * 1000 };
+enum { PATIENCE = 250 * 1000 };
 
 /* A run that showed no fault. */
 typedef struct {
@@ -9,8 +9,7 @@ typedef struct {
     uint64_t budget;
 } PastRun;
 
-/* Whether values from outside the arguments may decide which accesses are made, or where. */
-static bool is_steered_by_data(Case *subject)
+bool is_steered_by_data(Case *subject)
 {
     const Kernel *kernel = subject->subject.kernel;
     if (subject->steering)
@@ -83,7 +82,7 @@ static Run run_or_recall(Case *subject, const Input *input, const RunOptions *op
     if (!known && alike && !is_steered_by_data(subject))
         known = alike;
     if (known)
-        return subject->is_hasty ? charged(subject, *known) : *known;
+        return subject->pace == PACE_HASTY ? charged(subject, *known) : *known;
     Run run = charged(subject, emulate(subject->arena, subject->subject.kernel, input, options));
     subject->outcome->work.replays++;
     if (run.faults.count)

@@ -8,6 +8,7 @@ enum {
     MOST_SAMPLED_GROUPS = 8,
     SAMPLE_COUNT = 10,
     MOST_DRAWN = 50,
+    MOST_CUT_SHORT = 4,      /* in a row */
     SAMPLE_WORK = 40 * 1000, /* of the deciders, for each sample on average */
     CLEAN_SAMPLE_WORK = 1000 * 1000,
     SEARCH_RUN_ALLOWANCE = 4 * 1000 * 1000,
@@ -117,12 +118,17 @@ static bool search(Case *subject, const Summary *summary, uint32_t listed, uint3
     int64_t most_work = deciders->work + (int64_t)(listed + drawn) * SAMPLE_WORK;
     Input input;
     subject->run_budget = budget;
-    for (uint32_t i = 0; i < listed + drawn && subject->run_budget && deciders->work < most_work; i++) {
+    uint32_t cut_short = 0;
+    for (uint32_t i = 0;
+         i < listed + drawn && subject->run_budget && deciders->work < most_work && cut_short < MOST_CUT_SHORT; i++) {
         if (!sample_input(subject, summary, i < listed ? i : SAMPLE_COUNT + i - listed, &input))
             return false;
         Run run = run_input(subject, &input, rules, budget / SAMPLE_COUNT);
         if (record_faults(subject, &input, &run))
             return true;
+        cut_short = run.end == RUN_GAVE_UP && run.work > budget / SAMPLE_COUNT / 2 && !is_steered_by_data(subject)
+                        ? cut_short + 1
+                        : 0;
     }
     return false;
 }

@@ -59,7 +59,13 @@ static bool wraps_products(const Obligations *obligations)
 static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries *cases)
 {
     const Doubt *race = subject->subject.problem->semantics.no_benign_tolerance ? NULL : first_race(*obligations);
-    Obligations *with_values = race ? obligations_for(subject, SLICE_VALUES) : NULL;
+    subject->pace = PACE_HASTY;
+    subject->run_budget = RUN_BUDGET / 16;
+    bool is_harmful = race && race == (*obligations)->doubts.items && !subject->subject.problem->only_prove &&
+                      !wraps_products(*obligations) && shows_at_once(subject, *obligations);
+    Obligations *with_values = race && !is_harmful ? obligations_for(subject, SLICE_VALUES) : NULL;
+    subject->pace = PACE_PATIENT;
+    subject->run_budget = RUN_BUDGET;
     bool is_safe = with_values && discharge(subject, with_values, EFFORT_ALGEBRA);
     if (is_safe)
         VEC_PUSH(subject->arena, subject->outcome->notes,
@@ -72,26 +78,27 @@ static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries 
     cases->count = 0;
     if (is_safe)
         VEC_PUSH(subject->subject.terms->arena, *cases, with_values->summary);
-    subject->is_hasty = true;
+    subject->pace = PACE_HASTY;
     subject->run_budget = RUN_BUDGET / 16;
     bool is_confirmed =
         !is_safe && ((with_values && confirm_doubts(subject, with_values)) || confirm_doubts(subject, *obligations));
-    subject->is_hasty = false;
+    subject->pace = PACE_PATIENT;
     subject->run_budget = RUN_BUDGET;
     if (with_values && !is_confirmed)
         *obligations = with_values;
     return is_safe;
 }
 
-/* Z3 seldom settles products, and never a multiply-and-shift. After a mere try at a wide proof come narrower ones. */
-static bool is_worth_z3(const Case *subject, const Obligations *obligations)
+/* Z3 seldom settles products, and never a multiply-and-shift or that threads which meet write equal values. After a
+ * mere try at a wide proof come narrower ones. */
+static bool is_worth_z3(const Case *subject, const Obligations *obligations, bool threads_meet)
 {
     const Doubt *doubt = obligations->doubts.items;
     bool has_products = doubt && doubt->formulas.count && (doubt->formulas.items[0]->traits & TRAIT_NONLINEAR);
     bool has_reciprocal = false;
     VEC_EACH (inst, subject->subject.kernel->insts)
         has_reciprocal |= find_fast_division(subject->subject.kernel, inst).dividend != 0;
-    return !has_products || !(subject->subject.problem->only_prove || has_reciprocal);
+    return !has_products || !(subject->subject.problem->only_prove || has_reciprocal || threads_meet);
 }
 
 /* What is left when the algebra has failed and no fault is known. `cases` gets the summaries that a proof rests on. */
@@ -112,15 +119,26 @@ static bool prove_at_length(Case *subject, Obligations *obligations, const Oblig
     cases->count = 0;
     if (subject->outcome->findings.count)
         return false;
-    if (!had_model && is_worth_z3(subject, obligations) && discharge(subject, obligations, EFFORT_ALL)) {
+    if (!had_model && is_worth_z3(subject, obligations, has_model(of_addresses)) &&
+        discharge(subject, obligations, EFFORT_ALL)) {
         VEC_PUSH(obligations->terms->arena, *cases, obligations->summary);
         return true;
     }
-    if (problem->only_prove ||
-        (was_cut_short && of_addresses != obligations && confirm_doubts(subject, of_addresses)) ||
-        ((!had_model || was_cut_short) && confirm_doubts(subject, obligations)))
+    if (problem->only_prove)
         return false;
-    search_for_faults(subject, obligations->summary);
+    for (int pace = obligations->doubts.count > 1 ? PACE_BRISK : PACE_PATIENT;
+         pace >= PACE_PATIENT && !subject->outcome->findings.count; pace--) {
+        subject->pace = (Pace)pace;
+        subject->run_budget = RUN_BUDGET;
+        if (!(was_cut_short && of_addresses != obligations && confirm_doubts(subject, of_addresses)) &&
+            (!had_model || was_cut_short))
+            confirm_doubts(subject, obligations);
+    }
+    subject->pace = PACE_PATIENT;
+    /* Where the arguments alone decide the accesses, the models have led to the meetings that samples could. */
+    if (!subject->outcome->findings.count)
+        (had_model && !is_steered_by_data(subject) ? glance_for_faults : search_for_faults)(subject,
+                                                                                            obligations->summary);
     return false;
 }
 

@@ -7,6 +7,9 @@ enum {
     ALONE_ALLOWANCE = 4 * 1000 * 1000,
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
+    COSTLY_RUN = 200 * 1000,
+    MOST_HARMLESS_WORK = 4 * 1000 * 1000,
+    LARGEST_REAL_GROUP = 4096,
     MOST_UNCONFIRMED = 3,
     MOST_WIDE_GRIDS = 4,
     MOST_WAITED_FOR = 256,
@@ -130,6 +133,30 @@ static Run run_whole_or_alone(const Replay *replay, Input *input)
     return run_within(replay, input, replay->allowance);
 }
 
+static uint64_t meeting_key(const Doubt *doubt)
+{
+    return mix_pair(mix_pair(doubt->insts[0], doubt->insts[1]), doubt->other ? doubt->other->kind : TWIN_COUNT);
+}
+
+/* Threads that have computed equal values at length, from contents of more than one kind, will go on doing so. */
+static bool has_proved_harmless(Case *subject, const Doubt *doubt)
+{
+    return table_get(&subject->harmless, meeting_key(doubt)).number >= MOST_HARMLESS_WORK &&
+           !is_steered_by_data(subject);
+}
+
+static void note_harmless(Case *subject, const Doubt *doubt, const Run *run)
+{
+    uint64_t key = meeting_key(doubt), work = (uint64_t)wide_min(run->work, MOST_HARMLESS_WORK / 2);
+    bool have_met = false;
+    VEC_EACH (pair, run->coincidences)
+        have_met |= (pair->parties[0].inst == doubt->insts[0] && pair->parties[1].inst == doubt->insts[1]) ||
+                    (pair->parties[0].inst == doubt->insts[1] && pair->parties[1].inst == doubt->insts[0]);
+    if (have_met && run->work >= MOST_HARMLESS_WORK / 4)
+        table_put(subject->subject.terms->arena, &subject->harmless, key,
+                  (Word){.number = table_get(&subject->harmless, key).number + work});
+}
+
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
 static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, bool record)
 {
@@ -139,20 +166,25 @@ static bool replay(Case *subject, const Summary *summary, const Doubt *doubt, Mo
         advance_counters(subject, summary, model, &input);
     bool is_real = is_exact(summary->terms, doubt);
     /* Without params there is little else to spend the budget on. */
-    uint64_t allowance = is_real || !subject->subject.kernel->params.count ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE;
-    Replay replay = {subject, summary, doubt, model, record, subject->is_hasty ? HASTY_ALLOWANCE : allowance};
+    bool may_be_long = subject->pace == PACE_PATIENT && (is_real || !subject->subject.kernel->params.count);
+    uint64_t allowance = may_be_long ? EXACT_RUN_ALLOWANCE : RUN_ALLOWANCE;
+    Replay replay = {subject, summary, doubt, model, record, subject->pace == PACE_HASTY ? HASTY_ALLOWANCE : allowance};
     const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : NULL;
     for (size_t i = 0; i < COUNT_OF(FILLS); i++) {
+        if (record && has_proved_harmless(subject, doubt))
+            return false;
         input.fill = FILLS[i];
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
         Run run = run_whole_or_alone(&replay, &input);
         if (record ? record_faults(subject, &input, &run) : run_collides(&run, contested))
             return true;
+        note_harmless(subject, doubt, &run);
+        subject->runs_cut_short += run.end == RUN_GAVE_UP;
         if (run.end == RUN_GAVE_UP)
             return false;
-        if (record && i == 1 && run.coincidences.count)
-            vary_open_params(summary, doubt, &input);
+        if (record && (i || run.work >= COSTLY_RUN) && run.coincidences.count)
+            vary_open_params(summary, doubt, i == 2, &input);
     }
     if (is_real || !record || !input.patches.count)
         return false;
@@ -229,6 +261,19 @@ static bool confirm_on_wide_grid(Case *subject, const Summary *summary, const Do
     return false;
 }
 
+/* False if there is none, or if every model is as ordinary. */
+static bool find_ordinary_model(Case *subject, const Summary *summary, const Doubt *doubt, Term ordinary, Effort effort,
+                                Model *model)
+{
+    return ordinary != summary->terms->truth &&
+           solve_with(subject, doubt->formulas, ordinary, effort, model) == ANSWER_POSSIBLE;
+}
+
+static Term most_ordinary(const Case *subject, const Summary *summary, const Doubt *doubt)
+{
+    return term_and(summary->terms, ordinary_inputs(subject, summary, true), ordinary_contents(summary, doubt));
+}
+
 static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Terms *terms = subject->subject.terms;
@@ -238,27 +283,26 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
                        .object = doubt->accesses[0] ? doubt->accesses[0]->object : 0};
     if (!doubt->gap && is_recorded(subject, &suspected))
         return true;
-    Term tried = terms->truth;
-    for (int launch_too = 1; launch_too >= 0 && doubt->model; launch_too--) {
-        Term ordinary = term_and(terms, ordinary_inputs(subject, summary, launch_too),
-                                 launch_too ? ordinary_contents(summary, doubt) : terms->truth);
-        Model model;
-        if (ordinary != tried && ordinary != terms->truth &&
-            solve_with(subject, doubt->formulas, ordinary, launch_too ? EFFORT_GLANCE : EFFORT_SHORT, &model) ==
-                ANSWER_POSSIBLE &&
+    const Term wishes[] = {most_ordinary(subject, summary, doubt), ordinary_inputs(subject, summary, false)};
+    Model model;
+    for (int i = 0; i < 2 - (wishes[0] == wishes[1]); i++) {
+        uint32_t cut_short = subject->runs_cut_short;
+        if (find_ordinary_model(subject, summary, doubt, wishes[i], i ? EFFORT_SHORT : EFFORT_GLANCE, &model) &&
             replay(subject, summary, doubt, &model, true))
             return true;
-        tried = ordinary;
+        /* With no argument to choose, another model would take as long. */
+        if (subject->runs_cut_short > cut_short && subject->pace != PACE_PATIENT &&
+            nonzero_params(summary) == terms->truth)
+            return false;
     }
-    if (!doubt->model || replay(subject, summary, doubt, doubt->model, true))
-        return doubt->model;
-    Model model;
+    if (replay(subject, summary, doubt, doubt->model, true))
+        return true;
     Term nonzero = nonzero_params(summary);
     if (!model_value(doubt->model, nonzero) &&
         solve_with(subject, doubt->formulas, nonzero, EFFORT_SHORT, &model) == ANSWER_POSSIBLE &&
         replay(subject, summary, doubt, &model, true))
         return true;
-    return subject->run_failure && !subject->is_hasty && confirm_on_wide_grid(subject, summary, doubt);
+    return subject->run_failure && subject->pace == PACE_PATIENT && confirm_on_wide_grid(subject, summary, doubt);
 }
 
 bool is_known_to_fail(Case *subject, const Obligations *obligations, Rule rule, const Input *input)
@@ -286,16 +330,50 @@ bool fails_on_other_contents(Case *subject, const Obligations *obligations, cons
     return false;
 }
 
+bool has_finding_like(const Case *subject, const Doubt *doubt)
+{
+    VEC_EACH (finding, subject->outcome->findings)
+        if (finding->fault.rule == doubt->rule &&
+            (!doubt->accesses[0] || finding->fault.object == doubt->accesses[0]->object))
+            return true;
+    return false;
+}
+
+static bool needs_odd_group(const Summary *summary, const Doubt *doubt)
+{
+    return model_value(doubt->model, inputs_threads(summary->terms, &summary->inputs)) > LARGEST_REAL_GROUP;
+}
+
 bool confirm_doubts(Case *subject, const Obligations *obligations)
 {
     const Problem *problem = obligations->summary->problem;
     if (problem->only_prove && problem->semantics.rules != RULE_BIT(RULE_ASSERTION))
         return false;
     uint32_t failures = 0;
-    VEC_EACH (doubt, obligations->doubts)
-        if (doubt->model && failures < MOST_UNCONFIRMED)
-            failures += !confirm_doubt(subject, obligations->summary, doubt);
+    /* A group that no device has is slow to run and odd to read of, and another doubt may show the same fault. */
+    for (int is_odd = 0; is_odd < 2; is_odd++)
+        VEC_EACH (doubt, obligations->doubts)
+            if (doubt->model && failures < MOST_UNCONFIRMED && needs_odd_group(obligations->summary, doubt) == is_odd &&
+                !(is_odd && has_finding_like(subject, doubt)))
+                failures += !confirm_doubt(subject, obligations->summary, doubt);
     return subject->outcome->findings.count;
+}
+
+bool shows_at_once(Case *subject, const Obligations *obligations)
+{
+    const Doubt *doubt = obligations->doubts.items;
+    const Summary *summary = obligations->summary;
+    Model model;
+    Term ordinary = most_ordinary(subject, summary, doubt);
+    if (ordinary == summary->terms->truth)
+        model = *doubt->model;
+    else if (!find_ordinary_model(subject, summary, doubt, ordinary, EFFORT_GLANCE, &model))
+        return false;
+    Input input = input_from_model(subject, summary, &model);
+    input.fill = FILL_COUNTING;
+    choose_groups(subject, summary, doubt, &model, &input, 0);
+    Run run = run_whole_or_alone(&(Replay){subject, summary, doubt, &model, true, HASTY_ALLOWANCE}, &input);
+    return record_faults(subject, &input, &run);
 }
 
 bool first_doubt_shows(Case *subject, const Obligations *obligations)

@@ -64,21 +64,12 @@ static bool limits_trips(Conditions conditions)
     return false;
 }
 
-static bool is_like_finding(const Case *subject, const Doubt *doubt)
-{
-    VEC_EACH (finding, subject->outcome->findings)
-        if (finding->fault.rule == doubt->rule &&
-            (!doubt->accesses[0] || finding->fault.object == doubt->accesses[0]->object))
-            return true;
-    return false;
-}
-
 /* A doubt that no run shows may be the prover's own weakness. There is then no proof, but it still matters whether
  * conditions would help with the faults that are known. So this goes on past it, or else gives NULL. */
 static Obligations *past_doubt(Case *subject, const Obligations *failed, Conditions conditions, SliceGoal goal)
 {
     if (!subject->outcome->findings.count || subject->waiver.likes.count >= MOST_WAIVED ||
-        is_like_finding(subject, failed->doubts.items) || first_doubt_shows(subject, failed))
+        has_finding_like(subject, failed->doubts.items) || first_doubt_shows(subject, failed))
         return NULL;
     VEC_PUSH(failed->terms->arena, subject->waiver.likes, failed->doubts.items[0]);
     return attempt_under(subject, conditions, goal);
