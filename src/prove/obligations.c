@@ -254,7 +254,10 @@ bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
         undecided += !known->model;
     obligations->stopped = obligations->doubts.count >= obligations->most_doubts || undecided >= MOST_UNDECIDED;
     /* There is no proof now, and further doubts only add to the findings. */
-    obligations->effort = doubt.model || obligations->effort < EFFORT_ALL ? EFFORT_SHORT : EFFORT_ALGEBRA;
+    if (doubt.model)
+        obligations->effort = EFFORT_SHORT;
+    else if (obligations->effort == EFFORT_ALL)
+        obligations->effort = EFFORT_ALGEBRA;
     return false;
 }
 

@@ -18,10 +18,9 @@ typedef struct {
     Outcome *outcome;
     uint64_t run_budget; /* left for the emulator */
     const char *run_failure;
-    uint32_t runs_cut_short; /* among replays */
-    TermMap refuted;         /* the queries of solve_with */
+    TermMap refuted; /* the queries of solve_with */
     Table past_runs;
-    Table harmless; /* the work of replays in which threads met but did no harm, by the kind of meeting */
+    Table harmless; /* counts the costly replays in which a doubt's threads met with equal values */
     Steering steering;
 
     const bool *may_be_null;               /* by param, in a witness; NULL until one is needed */
@@ -86,21 +85,23 @@ Run run_to_first_fault(Case *subject, const Input *input, unsigned rules, uint64
 /* Whether the run fails, or would on `object` (if given) but for values that happen to be equal. */
 bool run_collides(const Run *run, const ObjectId *object);
 
-/* witness.c */
+/* findings.c */
 
 /* Adds the run's faults to the findings. True if it has any. */
 bool record_faults(Case *subject, const Input *input, const Run *run);
-
-/* Of the same rule, and on the same object. */
+bool has_finding_for(const Case *subject, const Doubt *doubt);
+/* Whether one has the doubt's rule and object. */
 bool has_finding_like(const Case *subject, const Doubt *doubt);
+
+/* witness.c */
 
 /* Tries to make the emulator see what the doubts suspect. True if there are findings. */
 bool confirm_doubts(Case *subject, const Obligations *obligations);
 
-/* Makes one short run for the first doubt, on ordinary inputs. True if that gives findings. */
-bool shows_at_once(Case *subject, const Obligations *obligations);
+/* Makes one short run for a doubt that has a model, on ordinary inputs. True if that gives findings. */
+bool shows_at_once(Case *subject, const Obligations *obligations, const Doubt *doubt);
 
-/* The same for the first doubt alone, with no change to the findings. */
+/* As confirm_doubts for the first alone, with no change to the findings. */
 bool first_doubt_shows(Case *subject, const Obligations *obligations);
 
 /* Whether a doubt about this rule, with nothing in it that the prover does not follow, holds at the launch and scalars

@@ -154,21 +154,26 @@ static bool has_unconstrained_input(const Case *subject, const Summary *summary)
     return false;
 }
 
-static bool gets_past(const Run *run, const Fault *fault)
+static bool is_clean(const Run *run, Rule rule)
 {
-    if (run->end != RUN_FINISHED || run->unchecked || run->coincidences.count)
-        return false;
-    for (uint32_t i = 0; i < fault->party_count; i++)
-        if (fault->parties[i].inst && !run->reached[fault->parties[i].inst])
-            return false;
     VEC_EACH (seen, run->faults)
-        if (seen->rule == fault->rule)
+        if (seen->rule == rule)
             return false;
-    return true;
+    return run->end == RUN_FINISHED && !run->unchecked && !run->coincidences.count;
 }
 
-/* Whether, on contents of some kind, the input fails or two threads meet where they did in `fault`. */
-static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
+/* A bit for each party to the fault whose instruction the run never came to. */
+static unsigned parties_missed(const Run *run, const Fault *fault)
+{
+    unsigned missed = 0;
+    for (uint32_t i = 0; i < fault->party_count; i++)
+        missed |= (unsigned)(fault->parties[i].inst && (!run->reached || !run->reached[fault->parties[i].inst])) << i;
+    return missed;
+}
+
+/* Whether no contents of any kind make the input fail, or two threads meet where they did in `fault`, and some get to
+ * the parties that were `missed`. */
+static bool passes_on_other_fills(Case *subject, Input input, const Fault *fault, unsigned missed)
 {
     enum { MOST_FILLS = 8 };
     unsigned rules = subject->subject.problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
@@ -177,9 +182,10 @@ static bool fails_on_other_fills(Case *subject, Input input, const Fault *fault)
         input.fill = input.seed < FILL_MIXED ? (Fill)input.seed : FILL_MIXED;
         Run run = run_to_first_fault(subject, &input, rules, SEARCH_BUDGET / 2);
         if (run_collides(&run, fault->has_object ? &fault->object : NULL))
-            return true;
+            return false;
+        missed &= parties_missed(&run, fault);
     }
-    return false;
+    return !missed;
 }
 
 /* The sample with the fault's own contents, since those are not the caller's to choose. False if it has too few groups
@@ -196,33 +202,38 @@ static bool fit_to_finding(const Summary *summary, const Finding *finding, Input
            launch_product(input->launch.num_groups) > 1;
 }
 
+/* Whether the input runs clean. `missed` then says which parties to the fault it did not get to. */
 static bool avoids_fault(Case *subject, const Summary *summary, const Finding *finding, Input *input,
-                         uint64_t allowance)
+                         uint64_t allowance, unsigned *missed)
 {
     if (!fit_to_finding(summary, finding, input))
         return false;
     Run run = run_to_first_fault(subject, input, RULE_BIT(finding->fault.rule), allowance);
-    return gets_past(&run, &finding->fault);
+    *missed = parties_missed(&run, &finding->fault);
+    return is_clean(&run, finding->fault.rule);
 }
 
 static bool some_sample_avoids(Case *subject, const Summary *summary, const Finding *finding)
 {
     Input input;
+    unsigned missed;
     for (uint32_t number = 0; number < SAMPLE_COUNT && sample_input(subject, summary, number, &input); number++)
-        if (avoids_fault(subject, summary, finding, &input, SEARCH_RUN_ALLOWANCE))
+        if (avoids_fault(subject, summary, finding, &input, SEARCH_RUN_ALLOWANCE, &missed) && !missed)
             return true;
     return false;
 }
 
+/* One party to a race may have been reached only through what the other wrote, so other contents may stand in. */
 static bool avoids_on_any_contents(Case *subject, const Obligations *obligations, const Finding *finding, Input sample)
 {
     Input input = sample;
+    unsigned missed, all = (1U << finding->fault.party_count) - 1;
     /* A run that is cut short shows nothing, so these get room of their own. */
     subject->run_budget = SEARCH_BUDGET;
     return !is_known_to_fail(subject, obligations, finding->fault.rule, &sample) &&
-           avoids_fault(subject, obligations->summary, finding, &input, SEARCH_BUDGET / 4) &&
+           avoids_fault(subject, obligations->summary, finding, &input, SEARCH_BUDGET / 4, &missed) && missed != all &&
            !fails_on_other_contents(subject, obligations, &input) &&
-           !fails_on_other_fills(subject, sample, &finding->fault);
+           passes_on_other_fills(subject, sample, &finding->fault, missed);
 }
 
 bool some_input_runs_clean(Case *subject, const Summary *original, const Obligations *obligations)

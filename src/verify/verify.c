@@ -54,18 +54,30 @@ static bool wraps_products(const Obligations *obligations)
     return false;
 }
 
+static void set_pace(Case *subject, Pace pace)
+{
+    subject->pace = pace;
+    subject->run_budget = pace == PACE_HASTY ? RUN_BUDGET / 16 : RUN_BUDGET;
+}
+
+/* One short run may spare the proof that a race is benign. */
+static bool is_plainly_harmful(Case *subject, const Obligations *obligations, const Doubt *race)
+{
+    if (subject->subject.problem->only_prove || wraps_products(obligations))
+        return false;
+    set_pace(subject, PACE_HASTY);
+    bool shows = shows_at_once(subject, obligations, race);
+    set_pace(subject, PACE_PATIENT);
+    return shows;
+}
+
 /* Tries again with the stored values, which show whether a race is benign, and then replays the models.
  * Keeps the attempt that says more. */
 static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries *cases)
 {
     const Doubt *race = subject->subject.problem->semantics.no_benign_tolerance ? NULL : first_race(*obligations);
-    subject->pace = PACE_HASTY;
-    subject->run_budget = RUN_BUDGET / 16;
-    bool is_harmful = race && race == (*obligations)->doubts.items && !subject->subject.problem->only_prove &&
-                      !wraps_products(*obligations) && shows_at_once(subject, *obligations);
-    Obligations *with_values = race && !is_harmful ? obligations_for(subject, SLICE_VALUES) : NULL;
-    subject->pace = PACE_PATIENT;
-    subject->run_budget = RUN_BUDGET;
+    Obligations *with_values =
+        race && !is_plainly_harmful(subject, *obligations, race) ? obligations_for(subject, SLICE_VALUES) : NULL;
     bool is_safe = with_values && discharge(subject, with_values, EFFORT_ALGEBRA);
     if (is_safe)
         VEC_PUSH(subject->arena, subject->outcome->notes,
@@ -78,12 +90,10 @@ static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries 
     cases->count = 0;
     if (is_safe)
         VEC_PUSH(subject->subject.terms->arena, *cases, with_values->summary);
-    subject->pace = PACE_HASTY;
-    subject->run_budget = RUN_BUDGET / 16;
+    set_pace(subject, PACE_HASTY);
     bool is_confirmed =
         !is_safe && ((with_values && confirm_doubts(subject, with_values)) || confirm_doubts(subject, *obligations));
-    subject->pace = PACE_PATIENT;
-    subject->run_budget = RUN_BUDGET;
+    set_pace(subject, PACE_PATIENT);
     if (with_values && !is_confirmed)
         *obligations = with_values;
     return is_safe;
@@ -99,6 +109,19 @@ static bool is_worth_z3(const Case *subject, const Obligations *obligations, boo
     VEC_EACH (inst, subject->subject.kernel->insts)
         has_reciprocal |= find_fast_division(subject->subject.kernel, inst).dividend != 0;
     return !has_products || !(subject->subject.problem->only_prove || has_reciprocal || threads_meet);
+}
+
+/* Replays the models of `first`, which may be NULL, and of `second`, at each slower pace in turn. */
+static bool confirm_at_length(Case *subject, const Obligations *first, const Obligations *second)
+{
+    bool is_confirmed = false;
+    for (int pace = second->doubts.count > 1 ? PACE_BRISK : PACE_PATIENT; pace >= PACE_PATIENT && !is_confirmed;
+         pace--) {
+        set_pace(subject, (Pace)pace);
+        is_confirmed = (first && confirm_doubts(subject, first)) || confirm_doubts(subject, second);
+    }
+    subject->pace = PACE_PATIENT;
+    return is_confirmed;
 }
 
 /* What is left when the algebra has failed and no fault is known. `cases` gets the summaries that a proof rests on. */
@@ -126,19 +149,14 @@ static bool prove_at_length(Case *subject, Obligations *obligations, const Oblig
     }
     if (problem->only_prove)
         return false;
-    for (int pace = obligations->doubts.count > 1 ? PACE_BRISK : PACE_PATIENT;
-         pace >= PACE_PATIENT && !subject->outcome->findings.count; pace--) {
-        subject->pace = (Pace)pace;
-        subject->run_budget = RUN_BUDGET;
-        if (!(was_cut_short && of_addresses != obligations && confirm_doubts(subject, of_addresses)) &&
-            (!had_model || was_cut_short))
-            confirm_doubts(subject, obligations);
-    }
-    subject->pace = PACE_PATIENT;
+    const Obligations *first = was_cut_short && of_addresses != obligations ? of_addresses : NULL;
+    if ((!had_model || was_cut_short) && confirm_at_length(subject, first, obligations))
+        return false;
     /* Where the arguments alone decide the accesses, the models have led to the meetings that samples could. */
-    if (!subject->outcome->findings.count)
-        (had_model && !is_steered_by_data(subject) ? glance_for_faults : search_for_faults)(subject,
-                                                                                            obligations->summary);
+    if (had_model && !is_steered_by_data(subject))
+        glance_for_faults(subject, obligations->summary);
+    else
+        search_for_faults(subject, obligations->summary);
     return false;
 }
 

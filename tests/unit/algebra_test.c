@@ -26,7 +26,7 @@ typedef struct {
     Sample variables[VARIABLES];
 } World;
 
-enum { LINEAR_KINDS = 8, ARITHMETIC_KINDS = 11, ALL_KINDS = 18 };
+enum { LINEAR_KINDS = 8, ARITHMETIC_KINDS = 11, ALL_KINDS = 19 };
 
 static int draw(World *world, int lo, int hi)
 {
@@ -70,7 +70,7 @@ static Sample integer(World *world, int depth)
     Sample a = integer(world, draw(world, 0, depth - 1)), b = integer(world, draw(world, 0, depth - 1));
     int kind = draw(world, 0, (int)world->kinds - 1), k = draw(world, -9, 17),
         m = draw(world, 0, 1) ? 1 << draw(world, 1, 4) : draw(world, 2, 12);
-    Sample test = kind == 5 ? formula(world, 0) : a, result = blank(world, NULL);
+    Sample test = kind == 5 || kind == 18 ? formula(world, 0) : a, result = blank(world, NULL);
 #define CASE(number, built, computed)                  \
     case number:                                       \
         result.term = built;                           \
@@ -99,6 +99,10 @@ static Sample integer(World *world, int depth)
         CASE(15, term_bitxor(terms, a.term, b.term), x ^ y)
         CASE(16, term_bitor(terms, a.term, b.term), x | y)
         CASE(17, term_pow2(terms, term_mod_by(terms, a.term, 4)), (Wide)1 << (x & 3))
+        CASE(18,
+             term_ite(terms, test.term, term_add_scaled(terms, a.term, m, b.term),
+                      term_plus(terms, a.term, (Wide)m * k)),
+             x + m * (test.values[p] ? y : k))
     default: fail();
     }
 #undef CASE
