@@ -150,7 +150,7 @@ void describe_proof(Case *subject, Summary *summary, Summaries cases);
 /* conditions/infer.c */
 
 /* A launch that is proved safe, but is too small for a condition. */
-typedef enum { HINT_NONE, HINT_ONE_THREAD, HINT_NARROW_GROUPS, HINT_ONE_GROUP } Hint;
+typedef enum { HINT_NONE, HINT_ONE_THREAD, HINT_NARROW_GROUPS } Hint;
 
 typedef struct {
     Summary *proof;           /* under the conditions, or NULL if none were found */

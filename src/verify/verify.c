@@ -111,6 +111,15 @@ static bool is_worth_z3(const Case *subject, const Obligations *obligations, boo
     return !has_products || !(subject->subject.problem->only_prove || has_reciprocal || threads_meet);
 }
 
+/* Whether a sample may do anything but what a model's run does on another launch. */
+static bool samples_differ(Case *subject, const Summary *summary)
+{
+    for (uint32_t i = 0; i < summary->kernel->params.count; i++)
+        if (term_is_free_input(summary->inputs.params[i]) && !(summary->inputs.params[i]->traits & TRAIT_DATA))
+            return true;
+    return is_steered_by_data(subject);
+}
+
 /* Replays the models of `first`, which may be NULL, and of `second`, at each slower pace in turn. */
 static bool confirm_at_length(Case *subject, const Obligations *first, const Obligations *second)
 {
@@ -131,7 +140,8 @@ static bool prove_at_length(Case *subject, Obligations *obligations, const Oblig
     bool had_model = has_model(obligations), was_cut_short = subject->run_failure;
     if (prove_exhaustively(subject, obligations->summary))
         return true;
-    if ((!had_model || (was_cut_short && !problem->only_prove)) && glance_for_faults(subject, obligations->summary))
+    if ((!had_model || (was_cut_short && !problem->only_prove && samples_differ(subject, obligations->summary))) &&
+        glance_for_faults(subject, obligations->summary))
         return false;
     if (prove_by_values(subject, obligations->summary, cases))
         return true;
@@ -153,10 +163,10 @@ static bool prove_at_length(Case *subject, Obligations *obligations, const Oblig
     if ((!had_model || was_cut_short) && confirm_at_length(subject, first, obligations))
         return false;
     /* Where the arguments alone decide the accesses, the models have led to the meetings that samples could. */
-    if (had_model && !is_steered_by_data(subject))
-        glance_for_faults(subject, obligations->summary);
-    else
+    if (!had_model || is_steered_by_data(subject))
         search_for_faults(subject, obligations->summary);
+    else if (samples_differ(subject, obligations->summary))
+        glance_for_faults(subject, obligations->summary);
     return false;
 }
 

@@ -121,6 +121,15 @@ Conditions first_sufficient(Guesser *guesser, const Family *family)
     return (Conditions){0};
 }
 
+/* A condition seldom helps with an input that is only compared with values which are not followed. */
+static void find_decisive(Arena *arena, const Doubt *doubt, Applications *found)
+{
+    VEC_EACH (formula, doubt->formulas)
+        for (uint32_t i = 0; i < term_conjunct_count(*formula); i++)
+            if (formula == doubt->formulas.items || !(term_conjunct(*formula, i)->traits & TRAIT_UNKNOWN))
+                term_find_applications(arena, found, term_conjunct(*formula, i));
+}
+
 static Conditions guess_for_whole(Case *subject, const Summary *summary, const Doubt *doubt)
 {
     Arena *arena = summary->terms->arena;
@@ -129,8 +138,11 @@ static Conditions guess_for_whole(Case *subject, const Summary *summary, const D
         term_find_applications(arena, &guesser.mentioned, *formula);
     if (guesser.mentioned.found.count > MOST_APPLICATIONS)
         return (Conditions){0};
+    Applications decisive = {0};
+    find_decisive(arena, doubt, &decisive);
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(summary->kernel); i++)
-        if (is_mentioned(&guesser, i) && inputs_get(&summary->inputs, i)->symbol->index == i - INPUT_FIRST_PARAM &&
+        if (is_mentioned(&guesser, i) && term_map_get(&decisive.seen, inputs_get(&summary->inputs, i)) &&
+            inputs_get(&summary->inputs, i)->symbol->index == i - INPUT_FIRST_PARAM &&
             inputs_get(&summary->inputs, i)->range.hi > 1)
             VEC_PUSH(arena, guesser.params, i);
     return search_families(&guesser);

@@ -215,9 +215,9 @@ static Hint hint_at_small_launch(Case *subject, const Summary *original)
          threads /= 2)
         if (hint_at_sizes(subject, original, INPUT_LOCAL_SIZE, end, threads))
             return HINT_NARROW_GROUPS;
-    return are_races && span_groups && hint_at_sizes(subject, original, INPUT_NUM_GROUPS, INPUT_FIRST_PARAM, 1)
-               ? HINT_ONE_GROUP
-               : HINT_NONE;
+    if (are_races && span_groups) /* one group says nothing for the verdict */
+        hint_at_sizes(subject, original, INPUT_NUM_GROUPS, INPUT_FIRST_PARAM, 1);
+    return HINT_NONE;
 }
 
 Inference infer_conditions(Case *subject, const Obligations *failed)
