@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(gridproof VERSION 0.1.2 LANGUAGES C CXX) # C++ only to link LLVM
+project(gridproof VERSION 0.1.3 LANGUAGES C CXX) # C++ only to link LLVM
 
 option(GRIDPROOF_SHARED_LLVM "Link the shared libLLVM, which adds about 10 ms to every run" OFF)
 option(GRIDPROOF_WERROR "Treat warnings as errors" OFF)

@@ -33,3 +33,11 @@ class SecondRelease(FolderTest):
             run = self.gridproof("replay", report)
             self.assertEqual(run.status, 6, run.err)
             self.assertIn(element, run.out)
+
+
+class ThirdRelease(FolderTest):
+    def test_a_witness_of_threads_that_run_alone_replays(self) -> None:
+        shutil.copytree(ROOT / "tests/stored/0.1.2", self.folder, dirs_exist_ok=True)
+        run = self.gridproof("replay", "long.json")
+        self.assertEqual(run.status, 6, run.err)
+        self.assertIn("data race", run.out)

@@ -300,7 +300,9 @@ static Answer explore_in(Search *search, Arena *scratch)
 
 static Answer explore(Search *search)
 {
-    *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count + ROW_COST * search->rows.count;
+    /* The solver does not charge for the rows that a reduction covers, but the lemmas still read them. */
+    uint32_t carried_rows = search->reduction ? search->rows.count : 0;
+    *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count + ROW_COST * carried_rows;
     if (*search->budget < 0 || search->depth > MOST_DEPTH)
         return ANSWER_UNKNOWN;
     Arena scratch = {0};

@@ -91,11 +91,23 @@ static void add_cleared_counters(const Summary *summary, Conditions *conditions)
     }
 }
 
-/* A flat grid, or relations among strides that need multiples as well, are seldom what the author had in mind. */
+/* Whether it makes room for a value that nothing but its type bounds. */
+static bool has_huge_factor(Term relation)
+{
+    Term sum = relation->kind == TERM_GE ? relation->args[0] : relation;
+    for (uint32_t i = 0; sum->kind == TERM_SUM && i < term_size(sum); i++)
+        if (wide_abs(term_coef(sum, i)) >= WIDE_BIT(24))
+            return true;
+    return false;
+}
+
+/* A flat grid, or relations among strides that are huge or need multiples as well, are seldom what the author meant. */
 static bool is_contrived(Conditions conditions)
 {
     bool has_relation = false, has_multiple = false, is_flat = false;
     VEC_EACH (condition, conditions) {
+        if (condition->kind == CONDITION_RELATION && has_huge_factor(condition->formula))
+            return true;
         has_relation |= condition->kind == CONDITION_RELATION;
         has_multiple |= condition->kind == CONDITION_MULTIPLE && condition->index >= INPUT_FIRST_PARAM;
         is_flat |= condition->kind == CONDITION_AT_MOST && condition->value == 1 &&

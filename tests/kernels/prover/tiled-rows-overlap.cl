@@ -1,6 +1,6 @@
 // args: --local_size=32,16 --num_groups=2,2 --disable=z3
 // expect: defect
-// As tiled_rows.cl, but the columns run on into the next row.
+// As tiled-rows.cl, but the columns run on into the next row.
 #define FLOOR(a, b) ((a) < 0 ? -((-(a) + (b) - 1) / (b)) : (a) / (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
