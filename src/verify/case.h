@@ -20,7 +20,7 @@ typedef struct {
     const char *run_failure;
     TermMap refuted; /* the queries of solve_with */
     Table past_runs;
-    Table harmless; /* counts the costly replays in which a doubt's threads met with equal values */
+    Table harmless; /* for a doubt, a bit for each fill on which its threads met with equal values in a costly run */
     Steering steering;
 
     const bool *may_be_null;               /* by param, in a witness; NULL until one is needed */

@@ -8,7 +8,7 @@ enum {
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
     COSTLY_RUN = 1000 * 1000,
-    MOST_HARMLESS_RUNS = 2,
+    MOST_HARMLESS_FILLS = 2,
     MOST_WAITED_FOR = 256
 };
 
@@ -94,23 +94,23 @@ static uint64_t meeting_key(const Doubt *doubt)
     return mix_pair(mix_pair(doubt->insts[0], doubt->insts[1]), doubt->other ? doubt->other->kind : TWIN_COUNT);
 }
 
-/* Threads that have computed equal values at length, and more than once, will go on doing so. */
+/* Threads that have computed equal values at length, on contents of several kinds, will go on doing so. */
 static bool has_seemed_harmless(Case *subject, const Doubt *doubt)
 {
-    return table_get(&subject->harmless, meeting_key(doubt)).number >= MOST_HARMLESS_RUNS &&
+    return __builtin_popcountll(table_get(&subject->harmless, meeting_key(doubt)).number) >= MOST_HARMLESS_FILLS &&
            !is_steered_by_data(subject);
 }
 
-static void count_harmless(Case *subject, const Doubt *doubt, const Run *run)
+static void note_harmless(Case *subject, const Doubt *doubt, Fill fill, const Run *run)
 {
     bool have_met = false;
     VEC_EACH (pair, run->coincidences)
         for (int flip = 0; flip < 2; flip++)
             have_met |= pair->parties[flip].inst == doubt->insts[0] && pair->parties[!flip].inst == doubt->insts[1];
     uint64_t key = meeting_key(doubt);
-    if (have_met && run->work >= COSTLY_RUN)
+    if (have_met && run->end == RUN_FINISHED && run->work >= COSTLY_RUN)
         table_put(subject->subject.terms->arena, &subject->harmless, key,
-                  (Word){.number = table_get(&subject->harmless, key).number + 1});
+                  (Word){.number = table_get(&subject->harmless, key).number | 1U << fill});
 }
 
 static uint64_t allowance_for(const Case *subject, bool is_real)
@@ -147,7 +147,7 @@ Sighting replay_model(Case *subject, const Summary *summary, const Doubt *doubt,
         if (records ? record_faults(subject, &input, &run) : run_collides(&run, contested))
             return SIGHTING_FAULT;
         if (aim == AIM_FINDINGS)
-            count_harmless(subject, doubt, &run);
+            note_harmless(subject, doubt, input.fill, &run);
         if (run.end == RUN_GAVE_UP)
             return SIGHTING_CUT_SHORT;
         if (records && (i || run.work >= COSTLY_RUN) && run.coincidences.count)
