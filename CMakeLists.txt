@@ -1,5 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
-project(gridproof VERSION 0.1.3 LANGUAGES C CXX) # C++ only to link LLVM
+cmake_minimum_required(VERSION 4.4)
+project(gridproof VERSION 0.1.4 LANGUAGES C CXX) # C++ only to link LLVM
+
+if(NOT (CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16) AND
+   NOT (CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
+  message(FATAL_ERROR "gridproof needs GCC 16 or Clang 22, but ${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_ID} "
+                      "${CMAKE_C_COMPILER_VERSION}. See docs/building.md.")
+endif()
 
 option(GRIDPROOF_SHARED_LLVM "Link the shared libLLVM, which adds about 10 ms to every run" OFF)
 option(GRIDPROOF_WERROR "Treat warnings as errors" OFF)
@@ -10,7 +16,8 @@ option(BUILD_TESTING "Build the unit tests" ON)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE) # optimised, and with assertions
@@ -18,9 +25,7 @@ if(NOT CMAKE_BUILD_TYPE) # optimised, and with assertions
 endif()
 add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections -fno-pie)
 add_link_options(-no-pie LINKER:--gc-sections LINKER:--as-needed)
-if(GRIDPROOF_WERROR)
-  add_compile_options(-Werror)
-endif()
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${GRIDPROOF_WERROR})
 if(GRIDPROOF_LIBFUZZER)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
@@ -32,7 +37,7 @@ endif()
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=lld HAVE_LLD)
 if(HAVE_LLD)
-  add_link_options(-fuse-ld=lld)
+  set(CMAKE_LINKER_TYPE LLD)
 endif()
 
 # The programs find their data relative to themselves, both here and once installed: see src/base/paths.c.
@@ -115,7 +120,7 @@ if(BUILD_TESTING)
   list(FILTER test_support EXCLUDE REGEX "_test\\.c$")
   add_custom_target(unit-tests)
   foreach(source ${unit_tests})
-    get_filename_component(name ${source} NAME_WE)
+    cmake_path(GET source STEM name)
     gridproof_program(${name} EXCLUDE_FROM_ALL ${source} ${test_support})
     target_link_libraries(${name} PRIVATE ${CMOCKA_LIBRARY})
     add_dependencies(unit-tests ${name})
@@ -131,7 +136,7 @@ target_link_libraries(fuzz-target PRIVATE core)
 if(GRIDPROOF_LIBFUZZER)
   add_custom_target(parser-fuzzers)
   foreach(source ${parser_fuzzers})
-    get_filename_component(name ${source} NAME_WE)
+    cmake_path(GET source STEM name)
     gridproof_program(${name} EXCLUDE_FROM_ALL ${source} $<TARGET_OBJECTS:fuzz-target>)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     add_dependencies(parser-fuzzers ${name})

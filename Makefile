@@ -38,7 +38,11 @@ fuzz:
 	@$(MAKE) --no-print-directory all
 	@fuzz/campaign.py --build $(BUILD) --seconds $(FUZZ_SECONDS) $(FUZZ)
 
-lint:
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
+
+lint: node_modules
 	@scripts/install-packages build test lint
 	@$(MAKE) --no-print-directory $(BUILD)/build.ninja
 	@scripts/lint $(BUILD)

@@ -135,7 +135,7 @@ class Page {
       }
       this.open(request);
       this.selectTab(Object.keys(TABS).find((name) => name === request.tab) || "check");
-    } catch (error) {
+    } catch {
       this.openExample(this.examples[0]);
       return this.show(problemCard("Bad link", "This link is damaged or cut short, so here is an example instead."));
     }
@@ -157,7 +157,7 @@ class Page {
     try {
       await navigator.clipboard.writeText(window.location.href);
       return say("Link copied. It carries the kernel and its launch.");
-    } catch (error) {
+    } catch {
       return say("The link is in the address bar. It carries the kernel and its launch.");
     }
   }
@@ -166,7 +166,7 @@ class Page {
     const options = {method: "POST", headers: {"Content-Type": "application/json"}, body: JSON.stringify(request)};
     try {
       return await (await fetch(`api/${this.tab}`, {...options, signal})).json();
-    } catch (error) {
+    } catch {
       return {error: "The server did not answer. Is it still running?"};
     }
   }

@@ -48,15 +48,15 @@ static const Argument *argument_of(cl_kernel kernel, cl_uint index)
     return found ? *found : NULL;
 }
 
-static void remember(Argument head, const void *value)
+static void remember(const Argument *head, const void *value)
 {
-    Argument *argument = malloc(sizeof head + (value ? head.size : 0));
+    Argument *argument = malloc(sizeof *head + (value ? head->size : 0));
     if (!argument)
         return;
-    *argument = head;
+    *argument = *head;
     argument->has_value = value != NULL;
     if (value)
-        memcpy(argument->value, value, head.size);
+        memcpy(argument->value, value, head->size);
     Argument **slot = (Argument **)tsearch(argument, &layer.arguments, by_place);
     if (!slot || *slot != argument)
         free(slot ? *slot : argument);
@@ -290,7 +290,7 @@ static cl_int note_argument(cl_int status, Argument head, const void *value)
 {
     pthread_mutex_lock(&layer.lock);
     if (status == CL_SUCCESS)
-        remember(head, value);
+        remember(&head, value);
     pthread_mutex_unlock(&layer.lock);
     return status;
 }
@@ -316,7 +316,7 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *status)
     for (cl_uint i = 0; clone && i < count; i++) {
         const Argument *argument = argument_of(original, i);
         if (argument)
-            remember((Argument){.kernel = clone, .index = i, .size = argument->size},
+            remember(&(Argument){.kernel = clone, .index = i, .size = argument->size},
                      argument->has_value ? argument->value : NULL);
     }
     pthread_mutex_unlock(&layer.lock);
