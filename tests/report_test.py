@@ -88,6 +88,13 @@ class Reports(FolderTest):
         self.assertRegex(out, r"= also at: k.cl:5:\d+, k.cl:6:")
         self.assertNotIn("= memory:", out)
 
+    def test_many_racing_lines_are_each_named_but_not_each_pair(self) -> None:
+        lines = "".join(f"a[(t + {step}) % 64] = t * {step};\n" for step in range(1, 41))
+        self.write("k.cl", "__kernel void k(__local int *a) { int t = get_local_id(0);\n" + lines + "}")
+        findings = self.gridproof("--format=json", *LAUNCH, "k.cl").report["kernels"][0]["findings"]
+        self.assertEqual({place["line"] for finding in findings for place in finding["locations"]}, set(range(2, 42)))
+        self.assertLess(len(findings), 80)
+
     def test_a_place_that_is_listed_is_not_printed_again(self) -> None:
         self.write("k.cu", "__global__ void k(int *a)\n{\n" + "    a[threadIdx.x] = blockIdx.x + clock();\n"
                            "    __syncthreads();\n" * 3 + "}\n")

@@ -5,7 +5,7 @@ import struct
 import sys
 from typing import Any
 
-from support import LAUNCH, RACY, FolderTest, Run
+from support import LAUNCH, RACY, ROOT, FolderTest, Run
 
 SCALE = """__kernel void scale(__global const float *in, __global float *out, float factor)
 {
@@ -233,6 +233,21 @@ class Replay(FolderTest):
             self.assertEqual(self.replay(witness, self.write("changed.cl", source % line)).status, 7)
         witness["alone"][0]["local"][0] = 1024
         self.assertEqual(self.replay(witness).status, 1)
+
+    def test_only_groups_that_did_take_turns_are_said_to(self) -> None:
+        for steps, took_turns in [(4, False), (2000000, True)]:
+            self.write("k.cl", "__kernel void k(__global int *out) {\n"
+                               f"for (int step = 1; step < {steps}; step++) {{\n"
+                               "out[get_local_id(0)] += step; barrier(CLK_GLOBAL_MEM_FENCE); } }")
+            report = self.gridproof("--format=json", "--local_size=256", "--num_groups=2", "k.cl").report
+            witness = report["kernels"][0]["findings"][0]["witness"]
+            self.assertEqual("take_turns" in witness, took_turns)
+            self.assertEqual(self.replay(witness).status, 6)
+
+    def test_a_fault_that_was_found_without_the_values(self) -> None:
+        report = self.gridproof("--format=json", "--local_size=1024", "--num_groups=1",
+                                str(ROOT / "tests/kernels/prover/late-divergence.cl")).report
+        self.assertEqual(self.replay(report).status, 6)
 
     def test_changed_source(self) -> None:
         self.write("mended.cl", RACY.replace("63 - t", "t ^ 64"))

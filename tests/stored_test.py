@@ -41,3 +41,11 @@ class ThirdRelease(FolderTest):
         run = self.gridproof("replay", "long.json")
         self.assertEqual(run.status, 6, run.err)
         self.assertIn("data race", run.out)
+
+
+class FifthRelease(FolderTest):
+    def test_a_witness_of_groups_that_take_turns_replays(self) -> None:
+        shutil.copytree(ROOT / "tests/stored/0.1.4", self.folder, dirs_exist_ok=True)
+        run = self.gridproof("replay", "turns.json")
+        self.assertEqual(run.status, 6, run.err)
+        self.assertIn("data race", run.out)

@@ -46,7 +46,7 @@ static bool may_order_atomics(const Kernel *kernel, const Plan *plan, ValueId ba
 static BarrierSet those_between_atomics(Arena *arena, const Search *search, const Input *input)
 {
     const Kernel *kernel = search->kernel;
-    const Plan *plan = plan_kernel(arena, kernel, input, NULL, search->problem.semantics, SLICE_ALL);
+    const Plan *plan = plan_kernel(arena, kernel, input, NULL, search->problem.semantics, SLICE_ALL, false);
     BarrierSet between = 0;
     for (ValueId value = 1; value < kernel->insts.count; value++)
         if (search->sets[value] && may_order_atomics(kernel, plan, value))

@@ -286,11 +286,11 @@ static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel,
     return enqueue_range(queue, kernel, 1, NULL, &one, &one, wait_count, waits, event);
 }
 
-static cl_int note_argument(cl_int status, Argument head, const void *value)
+static cl_int note_argument(cl_int status, const Argument *head, const void *value)
 {
     pthread_mutex_lock(&layer.lock);
     if (status == CL_SUCCESS)
-        remember(&head, value);
+        remember(head, value);
     pthread_mutex_unlock(&layer.lock);
     return status;
 }
@@ -298,13 +298,13 @@ static cl_int note_argument(cl_int status, Argument head, const void *value)
 static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     return note_argument(layer.next->clSetKernelArg(kernel, index, size, value),
-                         (Argument){.kernel = kernel, .index = index, .size = size}, value);
+                         &(Argument){.kernel = kernel, .index = index, .size = size}, value);
 }
 
 static cl_int CL_API_CALL set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
     return note_argument(layer.next->clSetKernelArgSVMPointer(kernel, index, pointer),
-                         (Argument){.kernel = kernel, .index = index}, NULL);
+                         &(Argument){.kernel = kernel, .index = index}, NULL);
 }
 
 static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *status)

@@ -310,7 +310,7 @@ void access_load(Group *group, ValueId value, const Lanes *lanes)
     const Machine *machine = group->machine;
     const Inst *inst = machine_inst(machine, value);
     const Step *steps = machine->plan->steps;
-    if (machine->proving && !steps[value].needed && is_harmless_to_read(group, &steps[inst->args[0]]))
+    if (!steps[value].needed && is_harmless_to_read(group, &steps[inst->args[0]]))
         return;
     Packing packing = packing_of(group, value, inst->type);
     EACH_PACK (pack, lanes)

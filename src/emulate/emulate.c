@@ -6,9 +6,9 @@ enum { DEFAULT_MEMORY_LIMIT = 256 << 20, SETUP_WORK = 8 /* for each lane */ };
 
 static uint64_t groups_to_run(const Task *task)
 {
-    if (task->slice != SLICE_ALL && !task->plan->groups_differ)
+    if (task->proving && !task->plan->groups_differ)
         return 1;
-    bool listed = task->input->groups.count && task->slice == SLICE_ALL;
+    bool listed = task->input->groups.count && !task->proving;
     return listed ? task->input->groups.count : launch_product(task->input->launch.num_groups);
 }
 
@@ -81,7 +81,7 @@ void machine_init(Machine *machine, Arena *arena, Arena *results, const Task *ta
                          .options = options,
                          .plan = task->plan,
                          .known = task->known,
-                         .proving = task->slice != SLICE_ALL,
+                         .proving = task->proving,
                          .memory_limit = options->memory_limit ? options->memory_limit : DEFAULT_MEMORY_LIMIT,
                          .contents = task->contents,
                          .reached = ARENA_ARRAY(results, bool, task->kernel->insts.count)};
@@ -143,7 +143,8 @@ static Run run_task(Arena *results, Task task)
     Arena plans = {0};
     const Observer *observer = task.options->observer;
     for (bool first = true, done = false; !done; first = false) {
-        task.plan = plan_kernel(&plans, task.kernel, task.input, task.known, task.options->semantics, task.slice);
+        task.plan =
+            plan_kernel(&plans, task.kernel, task.input, task.known, task.options->semantics, task.slice, task.proving);
         reset_contents(results, &task);
         if (!first && observer && observer->restart)
             observer->restart(observer->context);
@@ -159,12 +160,13 @@ static Run run_task(Arena *results, Task task)
 
 Run emulate(Arena *arena, const Kernel *kernel, const Input *input, const RunOptions *options)
 {
-    return run_task(arena, (Task){kernel, input, options, .slice = SLICE_ALL});
+    return run_task(arena,
+                    (Task){kernel, input, options, .slice = options->only_addresses ? SLICE_ADDRESSES : SLICE_ALL});
 }
 
 Exhaustion emulate_exhaustively(Arena *arena, const Kernel *kernel, const Input *input, const bool *known,
                                 const RunOptions *options)
 {
-    Run run = run_task(arena, (Task){kernel, input, options, known, .slice = SLICE_ADDRESSES});
+    Run run = run_task(arena, (Task){kernel, input, options, known, SLICE_ADDRESSES, .proving = true});
     return (Exhaustion){run.end == RUN_FINISHED, run.reason, run.work};
 }

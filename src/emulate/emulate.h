@@ -47,6 +47,14 @@ typedef struct {
     void (*restart)(void *context); /* the run begins again: forget it so far */
 } Observer;
 
+/* Two threads at these instructions, with their accesses in one place. */
+typedef struct {
+    ValueId insts[2];
+    bool spans_groups;
+} Encounter;
+
+typedef VEC(Encounter) Encounters;
+
 typedef struct {
     Semantics semantics;
     uint64_t budget;   /* instructions, counted for each thread; those that are slow to emulate count extra */
@@ -54,6 +62,11 @@ typedef struct {
     /* Under a tolerance for benign races, two writes of equal bytes are no fault, nor is a read beside a write that
      * changes nothing. This reports them all the same, in Run.coincidences. */
     bool want_coincidences;
+    /* Once each of these has been a coincidence, the run lasts about as long again, within `patience`. */
+    Encounters awaited;
+    /* Computes only what decides addresses, branches and assertions, which is far quicker. Not for races or `uninit`.
+     */
+    bool only_addresses;
     size_t memory_limit;   /* in bytes, or 0 for 256 MiB */
     const Buffer *buffers; /* for each object, or NULL */
     const Observer *observer;
@@ -65,6 +78,9 @@ typedef struct {
     RunEnd end;
     const char *reason;
     LocId reason_loc;
+    bool is_over_budget;     /* that is why it gave up */
+    bool has_met_as_awaited; /* see RunOptions */
+    bool took_turns;         /* if not, Input.take_turns made no difference */
     /* Faults that happen on this input, one for each rule and pair of instructions, even if the run then gave up.
      * None depends on a value that the emulator made up. */
     VEC(Fault) faults;
@@ -77,6 +93,9 @@ typedef struct {
      * such a value was stored as a result. 0 for none. */
     LocId unchecked, made_up_result;
 } Run;
+
+/* Whether there are some, and each is among the run's coincidences. */
+bool run_has_coincidences(const Run *run, Encounters encounters);
 
 /* A precondition is checked for the threads of the groups that run. */
 Run emulate(Arena *arena, const Kernel *kernel, const Input *input, const RunOptions *options);

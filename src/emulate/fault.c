@@ -20,11 +20,12 @@ void machine_give_up(Machine *machine, LocId loc, const char *format, ...)
 
 bool machine_spend(Machine *machine, uint64_t work)
 {
-    if (work > machine->options->budget || machine->run.work > machine->options->budget - work)
+    bool is_over = work > machine->options->budget || machine->run.work > machine->options->budget - work;
+    machine->run.is_over_budget |= is_over && !machine->stopped;
+    if (is_over)
         machine_give_up(machine, 0, "the run is too long");
-    else if (machine->run.faults.count && machine->options->patience &&
-             machine->run.work - machine->first_fault_at > machine->options->patience)
-        machine_give_up(machine, 0, "a fault was found");
+    else if (machine->patient_until && machine->run.work > machine->patient_until)
+        machine_give_up(machine, 0, machine->run.faults.count ? "a fault was found" : "the threads have met");
     else if (machine->arena->reserved > machine->memory_limit || machine->order.epoch >= EPOCH_OF_BATCH / 2)
         machine_give_up(machine, 0, "the run needs too much memory");
     else
@@ -55,11 +56,19 @@ static uint64_t fault_key(const Fault *fault)
     return cause_key(fault->rule, fault->parties[0].inst, fault->party_count > 1 ? fault->parties[1].inst : 0);
 }
 
-enum { CAUSE_COINCIDENCE = 1, CAUSE_FAULT, MOST_FAULTS = 1024, MOST_SUSPICIONS = 1 << 15 };
+enum { CAUSE_COINCIDENCE = 1, CAUSE_COINCIDENCE_OF_GROUPS = 2, CAUSE_FAULT = 4 };
+enum { MOST_FAULTS = 1024, MOST_SUSPICIONS = 1 << 15, LEAST_PATIENCE = 30 * 1000 };
 
 bool machine_has_reported(const Machine *machine, Rule rule, ValueId first, ValueId second)
 {
     return table_get(&machine->causes, cause_key(rule, first, second)).number == CAUSE_FAULT;
+}
+
+static void end_within(Machine *machine, uint64_t work)
+{
+    uint64_t patience = machine->options->patience;
+    if (patience && !machine->run.faults.count)
+        machine->patient_until = machine->run.work + (work < patience ? work : patience);
 }
 
 void machine_report(Machine *machine, const Fault *fault)
@@ -72,20 +81,41 @@ void machine_report(Machine *machine, const Fault *fault)
         return;
     }
     table_put(machine->arena, &machine->causes, fault_key(fault), (Word){.number = CAUSE_FAULT});
-    if (!machine->run.faults.count)
-        machine->first_fault_at = machine->run.work;
+    end_within(machine, UINT64_MAX);
     VEC_PUSH(machine->results, machine->run.faults, *fault);
     if (machine->run.faults.count == MOST_FAULTS)
         machine_give_up(machine, 0, "there are too many faults");
 }
 
+static bool has_coincidence(const Run *run, const Encounter *encounter)
+{
+    VEC_EACH (seen, run->coincidences)
+        if (fault_key(seen) == cause_key(RULE_RACE, encounter->insts[0], encounter->insts[1]) &&
+            fault_spans_groups(seen) == encounter->spans_groups)
+            return true;
+    return false;
+}
+
+bool run_has_coincidences(const Run *run, Encounters encounters)
+{
+    VEC_EACH (encounter, encounters)
+        if (!has_coincidence(run, encounter))
+            return false;
+    return encounters.count;
+}
+
 void machine_note_coincidence(Machine *machine, const Fault *fault)
 {
-    if (machine->proving || !machine->options->want_coincidences ||
-        table_get(&machine->causes, fault_key(fault)).number)
+    uint64_t noted = table_get(&machine->causes, fault_key(fault)).number;
+    unsigned kind = fault_spans_groups(fault) ? CAUSE_COINCIDENCE_OF_GROUPS : CAUSE_COINCIDENCE;
+    if (machine->proving || !machine->options->want_coincidences || (noted & (kind | CAUSE_FAULT)))
         return;
-    table_put(machine->arena, &machine->causes, fault_key(fault), (Word){.number = CAUSE_COINCIDENCE});
+    table_put(machine->arena, &machine->causes, fault_key(fault), (Word){.number = noted | kind});
     VEC_PUSH(machine->results, machine->run.coincidences, *fault);
+    if (machine->run.has_met_as_awaited || !run_has_coincidences(&machine->run, machine->options->awaited))
+        return;
+    machine->run.has_met_as_awaited = true;
+    end_within(machine, machine->run.work + LEAST_PATIENCE);
 }
 
 Tag machine_suspect(Machine *machine, const Fault *fault)

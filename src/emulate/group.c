@@ -2,7 +2,7 @@
 #include "emulate/machine.h"
 
 enum { LEAST_WORK = 8, DOUBT_FACTOR = 4, MOST_UNCOUNTED_WORK = 1 << 16 };
-enum { YIELD_EVERY = 1024, IDLE_WAKES = 16, WAKES_PER_TURN = 4096, UNSURE_ROUNDS = 1 << 12 };
+enum { YIELD_EVERY = 1024, IDLE_WAKES = 16, WAKES_PER_TURN = 4096, UNSURE_ROUNDS = 1 << 12, TURN_FACTOR = 16 };
 
 /* Strands */
 
@@ -285,6 +285,11 @@ static void repeat_loop(Group *group, Strand *strand, LoopId loop)
     if (use->counter && group->strands.count) /* only differences between lanes matter */
         EACH_LANE (lane, &strand->lanes)
             group_iterations(group, loop)[lane]++;
+    if (machine->input->take_turns && ++group->rounds == group->turn_end) {
+        group->turn_end *= TURN_FACTOR;
+        group->state = GROUP_SPINNING;
+        machine->run.took_turns = true;
+    }
     if (!use->patience)
         return;
     watch->idle = watch->changes == machine->changes ? watch->idle + 1 : 0;
@@ -571,7 +576,8 @@ static void forget_last_group(Group *group)
         barrier->waiting.count = barrier->arrivals = barrier->warps = barrier->known = barrier->previous = 0;
     }
     group->group_copies.count = 0;
-    group->last_event = 0;
+    group->last_event = group->rounds = 0;
+    group->turn_end = TURN_FACTOR;
     group->has_stopped_lanes = group->scattered = false;
 }
 

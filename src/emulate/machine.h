@@ -68,7 +68,8 @@ struct Group {
     uint32_t *iterations; /* for each counted loop, a row of lanes */
     bool scattered;       /* lanes at one instruction may be in different iterations */
     LoopWatch *watches;
-    ValueId *waits_at; /* for each lane, the warp operation or named barrier that it waits at, or 0 */
+    uint64_t rounds, turn_end; /* of any loop, by any strand; see Input.take_turns */
+    ValueId *waits_at;         /* for each lane, the warp operation or named barrier that it waits at, or 0 */
     Lanes released;
     NamedBarrier *named_barriers;
     ValueId grid_barrier;
@@ -104,9 +105,9 @@ struct Machine {
     Table suspicion_of_inst;
     uint64_t changes; /* counts the writes that changed memory that other threads see */
     uint64_t any_count;
-    bool missing_groups;     /* a grid barrier was passed without them */
-    bool may_be_excluded;    /* by an assumption */
-    uint64_t first_fault_at; /* in work */
+    bool missing_groups;    /* a grid barrier was passed without them */
+    bool may_be_excluded;   /* by an assumption */
+    uint64_t patient_until; /* in work, once the run has shown something; else 0 */
     bool stopped;
     bool wants_all_records, wants_stored_values; /* it stopped because a run that has these may get further */
     Characters output;

@@ -192,9 +192,9 @@ bool packed_store(const Packing *packing, uint32_t pack, Mask mask)
     const Register *stored = group_register(packing->group, machine_inst(machine, packing->value)->args[1]);
     const uint64_t *values = register_pack(stored, pack);
     Mask unknown = stored->tagged ? register_tagged_lanes(stored, pack, ~(Tag)0) & mask : 0;
-    if (unknown && (!machine->proving || (store->keeps_data && store->flat_bytes && !store->states)))
+    if (unknown && store->keeps_data && (!machine->proving || (store->flat_bytes && !store->states)))
         return false;
-    bool compares = !machine->proving && store->space != SPACE_PRIVATE && store->use->read;
+    bool compares = !machine->proving && store->keeps_data && store->space != SPACE_PRIVATE && store->use->read;
     if (compares && store->flat_bytes) {
         find_changes(packing, offsets, mask, values, changed);
     } else if (compares) {

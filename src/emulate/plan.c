@@ -207,12 +207,12 @@ static uint8_t *find_polled_values(const Planner *planner)
     return polled;
 }
 
-static void find_loop_uses(const Planner *planner)
+static void find_loop_uses(const Planner *planner, bool proving)
 {
     const Kernel *kernel = planner->kernel;
     if (kernel->loops.count < 2)
         return;
-    const uint8_t *polled = planner->slice == SLICE_ALL ? find_polled_values(planner) : NULL;
+    const uint8_t *polled = proving ? NULL : find_polled_values(planner);
     VEC_EACH (block, kernel->blocks) {
         if (block->end != END_BRANCH)
             continue;
@@ -420,7 +420,7 @@ static void find_preconditions(const Planner *planner)
 }
 
 Plan *plan_kernel(Arena *arena, const Kernel *kernel, const Input *input, const bool *known, Semantics semantics,
-                  Slice slice)
+                  Slice slice, bool proving)
 {
     Plan *plan = ARENA_NEW(arena, Plan);
     plan->steps = ARENA_ARRAY(arena, Step, kernel->insts.count);
@@ -430,8 +430,8 @@ Plan *plan_kernel(Arena *arena, const Kernel *kernel, const Input *input, const 
     find_targets(&planner);
     find_object_uses(&planner);
     find_synchronisation(&planner);
-    find_loop_uses(&planner);
-    if (slice != SLICE_ALL)
+    find_loop_uses(&planner, proving);
+    if (proving)
         hide_layout(&planner);
     find_slice(&planner);
     plan->groups_differ = plan->grid_barriers ||

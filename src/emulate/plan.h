@@ -70,9 +70,9 @@ typedef struct {
     ValueId unprovable; /* an instruction that rules out an exhaustive proof, or 0 */
 } Plan;
 
-/* Any slice but SLICE_ALL is a plan for a proof. `known` is as for emulate_exhaustively, or NULL. */
+/* `known` is as for emulate_exhaustively, or NULL. */
 Plan *plan_kernel(Arena *arena, const Kernel *kernel, const Input *input, const bool *known, Semantics semantics,
-                  Slice slice);
+                  Slice slice, bool proving);
 /* Gives each needed value a register, sharing them where lifetimes allow. */
 void plan_registers(Arena *arena, const Kernel *kernel, Plan *plan);
 

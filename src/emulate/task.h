@@ -9,6 +9,7 @@ typedef struct {
     const RunOptions *options;
     const bool *known;
     Slice slice;
+    bool proving; /* see Machine */
     bool keep_all_records;
     const Plan *plan;
     uint8_t **contents; /* see Machine */

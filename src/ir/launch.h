@@ -84,6 +84,7 @@ typedef struct {
     /* If there are any, only these threads of those groups start, as in a schedule where the others are late. The run
      * gives up where it needs the others. */
     VEC(Thread) alone;
+    bool take_turns; /* a group that loops lets the others go on, after 16 rounds, 256, 4096 and so on */
 } Input;
 
 typedef enum { TOUCH_NONE, TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC } Touch;

@@ -1,6 +1,7 @@
 #include "prove/decide.h"
 
 #include "base/clock.h"
+#include "prove/narrow.h"
 
 enum {
     GLANCE_ALLOWANCE = 40 * 1000,
@@ -89,82 +90,13 @@ static void cross_check(Deciders *deciders, const Query *query, Answer answer)
         deciders->disagreement = "Z3 found what the index algebra ruled out";
 }
 
-static void make_positive(Deciders *deciders, Terms *terms, Term variable, Substitution *narrower, TermList *narrowed)
+static Answer solve_narrowed(Deciders *deciders, const Query *query, int64_t *budget)
 {
-    if (variable->kind != TERM_APPLY || variable->count || variable->range.lo >= 1 || variable->range.hi <= 1 ||
-        term_map_get(&narrower->done, variable))
-        return;
-    Term positive = term_map_get(&deciders->positives, variable);
-    if (!positive) {
-        Symbol symbol = *variable->symbol;
-        symbol.range.lo = 1;
-        positive = term_variable(terms, symbol);
-        term_map_put(terms->arena, &deciders->positives, variable, positive);
-    }
-    substitution_add(terms, narrower, variable, positive);
-    VEC_PUSH(terms->arena, *narrowed, variable);
-}
-
-/* Finds the inputs that a comparison shows to be positive, as `x < n` does. */
-static void find_positives(Deciders *deciders, Terms *terms, Term comparison, Substitution *narrower,
-                           TermList *narrowed)
-{
-    Term sum = comparison->kind == TERM_GE ? comparison->args[0] : terms->zero, only = NULL;
-    Range rest = {term_constant(sum), term_constant(sum)};
-    for (uint32_t i = 0; i < term_size(sum); i++) {
-        if (term_coef(sum, i) > 0 && !only)
-            only = term_monomial(sum, i);
-        else
-            rest = range_add(rest, range_scale(term_monomial(sum, i)->range, term_coef(sum, i)));
-    }
-    if (!only || rest.hi >= 0 || (only->traits & TRAITS_VARYING))
-        return;
-    uint32_t signed_factors = 0;
-    for (uint32_t i = 0; i < term_degree(only); i++)
-        signed_factors += term_factor(only, i)->range.lo < 0;
-    for (uint32_t i = 0; i < term_degree(only) && signed_factors <= 1; i++)
-        make_positive(deciders, terms, term_factor(only, i), narrower, narrowed);
-}
-
-/* Finds a variable that a comparison shows to equal another, whose range is no wider. */
-static void find_equals(Terms *terms, Term comparison, Substitution *narrower, TermList *narrowed)
-{
-    Term sum = comparison->kind == TERM_EQ ? comparison->args[0] : terms->zero;
-    if (term_size(sum) != 2 || term_constant(sum) || term_coef(sum, 0) != -term_coef(sum, 1))
-        return;
-    Term kept = term_monomial(sum, 0), dropped = term_monomial(sum, 1);
-    if (kept->kind != TERM_APPLY || dropped->kind != TERM_APPLY || kept->count || dropped->count ||
-        !(kept->traits & TRAITS_VARYING) || !range_within(kept->range, dropped->range) ||
-        term_map_get(&narrower->done, kept) || term_map_get(&narrower->done, dropped))
-        return;
-    substitution_add(terms, narrower, dropped, kept);
-    term_map_put(terms->arena, &narrower->done, kept, kept);
-    VEC_PUSH(terms->arena, *narrowed, dropped);
-}
-
-/* Products are far easier when the signs of their factors show in their ranges, and equal factors are one term. */
-static Answer solve_simplified(Deciders *deciders, const Query *query, int64_t *budget)
-{
-    Terms *terms = query->terms;
-    Substitution narrower = {0};
-    TermList narrowed = {0};
-    Query simpler = {.terms = terms, .model = query->model, .is_shallow = query->is_shallow};
-    uint32_t traits = 0;
-    VEC_EACH (formula, query->formulas)
-        traits |= (*formula)->traits;
-    VEC_EACH (formula, query->formulas)
-        for (uint32_t i = 0; (traits & TRAIT_NONLINEAR) && i < term_conjunct_count(*formula); i++) {
-            find_positives(deciders, terms, term_conjunct(*formula, i), &narrower, &narrowed);
-            find_equals(terms, term_conjunct(*formula, i), &narrower, &narrowed);
-        }
-    if (!narrowed.count)
-        return algebra_solve(query, budget);
-    VEC_EACH (formula, query->formulas)
-        VEC_PUSH(terms->arena, simpler.formulas, term_substitute(terms, &narrower, *formula));
+    Narrowing narrowing = narrowing_implied(query, &deciders->positives);
+    Query simpler = narrowing_apply(&narrowing, query);
     Answer answer = algebra_solve(&simpler, budget);
-    for (uint32_t i = 0; answer == ANSWER_POSSIBLE && query->model && i < narrowed.count; i++)
-        model_bind(query->model, narrowed.items[i],
-                   model_value(query->model, term_substitute(terms, &narrower, narrowed.items[i])));
+    if (answer == ANSWER_POSSIBLE && query->model)
+        narrowing_extend_model(&narrowing, query->model);
     return answer;
 }
 
@@ -185,7 +117,7 @@ static Answer solve_unless_futile(Deciders *deciders, const Query *query, int64_
         *left -= (int64_t)wide_min(failure->spent, allowance);
         return ANSWER_UNKNOWN;
     }
-    Answer answer = solve_simplified(deciders, query, left);
+    Answer answer = solve_narrowed(deciders, query, left);
     bool has_failed = answer == ANSWER_UNKNOWN || (answer == ANSWER_POSSIBLE && !query->model);
     if (has_failed && allowance - *left > NOTABLE_WORK)
         table_put(query->terms->arena, &deciders->failures, key,
@@ -194,11 +126,37 @@ static Answer solve_unless_futile(Deciders *deciders, const Query *query, int64_
     return answer;
 }
 
+static bool has_likely_model(Deciders *deciders, const Query *query, int64_t *left)
+{
+    Narrowing narrowing = narrowing_likely(query);
+    Query simpler = narrowing_apply(&narrowing, query);
+    if (!narrowing.replaced.count || solve_unless_futile(deciders, &simpler, left) != ANSWER_POSSIBLE)
+        return false;
+    narrowing_extend_model(&narrowing, query->model);
+    return true;
+}
+
+/* A short search that runs out is followed by one for a likely model, and only then by a long one. */
+static Answer solve_in_steps(Deciders *deciders, const Query *query, int64_t *left)
+{
+    if (!query->model || *left < SHORT_ALLOWANCE)
+        return solve_unless_futile(deciders, query, left);
+    int64_t first = SHORT_ALLOWANCE, second = GLANCE_ALLOWANCE;
+    Answer answer = solve_unless_futile(deciders, query, &first);
+    bool ran_out = answer == ANSWER_UNKNOWN && first <= 0;
+    if (ran_out && has_likely_model(deciders, query, &second))
+        answer = ANSWER_POSSIBLE;
+    else if (ran_out && *left > SHORT_ALLOWANCE)
+        answer = solve_unless_futile(deciders, query, left);
+    *left -= SHORT_ALLOWANCE - first + GLANCE_ALLOWANCE - second;
+    return answer;
+}
+
 static Answer ask_algebra(Deciders *deciders, const Query *query, int64_t allowance)
 {
     allowance = (int64_t)wide_min(allowance, deciders->algebra_budget);
     int64_t left = allowance;
-    Answer answer = deciders->algebra_budget > 0 ? solve_unless_futile(deciders, query, &left) : ANSWER_UNKNOWN;
+    Answer answer = deciders->algebra_budget > 0 ? solve_in_steps(deciders, query, &left) : ANSWER_UNKNOWN;
     deciders_charge(deciders, allowance - left);
     deciders->by_algebra += answer != ANSWER_UNKNOWN;
     if (deciders->problem->cross_check)

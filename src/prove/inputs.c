@@ -90,6 +90,8 @@ static Term declare_size(Subject subject, bool of_grid, uint32_t d, uint64_t siz
     return term_variable(subject.terms, (Symbol){.name = name,
                                                  .range = {1, inputs_largest_size(subject.kernel, of_grid, d)},
                                                  .role = of_grid ? ROLE_NUM_GROUPS : ROLE_LOCAL_SIZE,
+                                                 .has_likely = !d,
+                                                 .likely = of_grid ? 2 : 256,
                                                  .index = d});
 }
 

@@ -128,7 +128,13 @@ static Term magnitude(Bounder *bounder, Term term)
     return bound_max(bounder, above, upper(bounder, term_scale(bounder->terms, term, -1)));
 }
 
-/* The newest atom that is no input, or NULL. */
+static bool is_inner(Term atom, Term other)
+{
+    bool varies = atom->traits & TRAITS_VARYING;
+    return varies != !!(other->traits & TRAITS_VARYING) ? varies : atom->id > other->id;
+}
+
+/* The newest atom that is no input, of those that vary if there are any. NULL if there is none. */
 static Term innermost_atom(Term term)
 {
     Term newest = NULL;
@@ -136,7 +142,7 @@ static Term innermost_atom(Term term)
         Term monomial = term_monomial(term, i);
         for (uint32_t j = 0; j < term_degree(monomial); j++) {
             Term atom = term_factor(monomial, j);
-            if (!is_input(atom) && (!newest || atom->id > newest->id))
+            if (!is_input(atom) && (!newest || is_inner(atom, newest)))
                 newest = atom;
         }
     }

@@ -30,7 +30,8 @@ static Term enter_nest(Walker *walker, Wide most)
     Symbol symbol = {.name = arena_printf(walker->arena, "k%u", walker->summary->counters.count),
                      .range = {0, wide_max(most, 1)},
                      .traits = TRAIT_LOOP,
-                     .role = ROLE_COUNTER};
+                     .role = ROLE_COUNTER,
+                     .has_likely = true};
     *nest = (Nest){walker->nest, term_apply(walker->terms, walker_symbol(walker, symbol), NULL, 0),
                    walker->nest ? walker->nest->depth + 1 : 1};
     walker->nest = nest;

@@ -11,6 +11,7 @@ static Term copy_of(Terms *terms, Term variable)
         return variable;
     Symbol symbol = *variable->symbol;
     symbol.name = arena_printf(terms->arena, "%s'", symbol.name);
+    symbol.has_likely = false;
     return term_variable(terms, symbol);
 }
 

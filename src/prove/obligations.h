@@ -19,6 +19,7 @@ typedef struct {
     const Access *accesses[2];
     ValueId insts[2];
     TermList formulas;
+    Term differs;      /* of a race: the one among them that says that it is not benign */
     Model *model;      /* NULL if the deciders gave up */
     const Twin *other; /* the second thread, if there is one */
 } Doubt;

@@ -172,8 +172,8 @@ static Term overlap_of(const Pass *pass, const Access *a, const Access *b, Term 
         }
     Term overlaps = bytes_overlap(terms, split.rest ? split.rest : gap, a->bytes, bytes);
     if (!split.multiples.count && a->rows.stride && a->rows.stride == b->rows.stride) {
-        Rows apart = {term_sub(terms, a->rows.row, twin_term(pass->obligations, pass->kind, b->rows.row)),
-                      a->rows.stride};
+        ArrayRow apart = {term_sub(terms, a->rows.row, twin_term(pass->obligations, pass->kind, b->rows.row)),
+                          a->rows.stride};
         overlaps = overlap_by_rows(terms, overlaps, gap, apart, a->bytes, bytes);
     }
     VEC_EACH (multiple, split.multiples)
@@ -259,7 +259,8 @@ static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_famili
                             term_and(terms, overlaps, twin_is_other_thread(obligations, pass->kind)), unordered);
     if (a->count + b->count > 2)
         return obligations_glance(obligations, &doubt);
-    doubt_require(obligations, &doubt, data_differs(pass, &a->hull, &b->hull, gap_between(pass, &a->hull, &b->hull)));
+    doubt.differs = data_differs(pass, &a->hull, &b->hull, gap_between(pass, &a->hull, &b->hull));
+    doubt_require(obligations, &doubt, doubt.differs);
     doubt_require(obligations, &doubt, tickets_are_distinct(obligations, pass->kind, &a->hull, &b->hull));
     if (is_coherent)
         doubt_require(obligations, &doubt, term_not(terms, locks_order(obligations, pass->kind, &a->hull, &b->hull)));

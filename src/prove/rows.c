@@ -4,7 +4,7 @@
 
 enum { MOST_DEPTH = 8, LARGEST_ELEMENT = 16 };
 
-static void find_widest(Walker *walker, ValueId value, Wide scale, unsigned depth, Rows *widest)
+static void find_widest(Walker *walker, ValueId value, Wide scale, unsigned depth, ArrayRow *widest)
 {
     const Inst *inst = &walker->kernel->insts.items[value];
     if (depth > MOST_DEPTH || !walker->values[value])
@@ -20,13 +20,13 @@ static void find_widest(Walker *walker, ValueId value, Wide scale, unsigned dept
         if (scale == 1 && factor->value <= LARGEST_ELEMENT)
             find_widest(walker, inst->args[!side], factor->value, depth + 1, widest);
         else if (scale * factor->value > widest->stride)
-            *widest = (Rows){row, scale * factor->value};
+            *widest = (ArrayRow){row, scale * factor->value};
     }
 }
 
-Rows rows_of_address(Walker *walker, ValueId pointer)
+ArrayRow rows_of_address(Walker *walker, ValueId pointer)
 {
-    Rows widest = {0};
+    ArrayRow widest = {0};
     find_widest(walker, pointer, 1, 0, &widest);
     return widest;
 }
@@ -40,7 +40,7 @@ static bool is_intricate(Term sum)
     return false;
 }
 
-Term overlap_by_rows(Terms *terms, Term overlaps, Term gap, Rows apart, Term first_bytes, Term second_bytes)
+Term overlap_by_rows(Terms *terms, Term overlaps, Term gap, ArrayRow apart, Term first_bytes, Term second_bytes)
 {
     if ((gap->traits & TRAIT_NONLINEAR) || !is_intricate(gap))
         return overlaps;

@@ -5,8 +5,8 @@
 #include "prove/walker.h"
 
 /* Of the address `pointer`, as the source wrote it. The stride is 0 if it shows none. */
-Rows rows_of_address(Walker *walker, ValueId pointer);
+ArrayRow rows_of_address(Walker *walker, ValueId pointer);
 
 /* Says the same as `overlaps`, the test of `gap` by bytes_overlap, but leads the algebra to take the row and the column
  * in turn. `apart` is the first access's row less the second's. */
-Term overlap_by_rows(Terms *terms, Term overlaps, Term gap, Rows apart, Term first_bytes, Term second_bytes);
+Term overlap_by_rows(Terms *terms, Term overlaps, Term gap, ArrayRow apart, Term first_bytes, Term second_bytes);

@@ -92,7 +92,7 @@ typedef enum { DATA_UNKNOWN, DATA_SCALAR, DATA_FILL, DATA_COPY } DataKind;
 typedef struct {
     Term row;
     Wide stride;
-} Rows;
+} ArrayRow;
 
 typedef struct {
     Event event;
@@ -101,7 +101,7 @@ typedef struct {
     bool writes;
     Scope scope; /* as in its instruction */
     Term offset, bytes;
-    Rows rows;
+    ArrayRow rows;
     Term state[STATE_COUNT];
     DataKind data_kind;
     Term data;       /* equal for two accesses of one kind only if they agree on every byte that they share */

@@ -250,6 +250,20 @@ static Term fast_quotient(Walker *walker, FastDivision fast)
                       term_div(terms, dividend, divisor));
 }
 
+/* A count that is a choice, as min(n, 24) is, gives a choice of quotients, and one has a constant divisor. */
+static Term shifted_right(Walker *walker, Term value, Term count)
+{
+    Terms *terms = walker->terms;
+    Term choice = term_size(count) == 1 ? term_monomial(count, 0) : count, power = term_pow2(terms, count);
+    if (choice->kind == TERM_ITE && (term_is_const(choice->args[1]) || term_is_const(choice->args[2])))
+        return term_ite(terms, choice->args[0],
+                        term_div(terms, value, term_pow2(terms, term_replace(terms, count, choice, choice->args[1]))),
+                        term_div(terms, value, term_pow2(terms, term_replace(terms, count, choice, choice->args[2]))));
+    bool may_vanish =
+        value->kind == TERM_ITE && (value->traits & TRAIT_BITWISE) && value->range.lo >= 0 && term_is_const(count);
+    return may_vanish && is_known(walker, term_lt(terms, value, power)) ? terms->zero : term_div(terms, value, power);
+}
+
 static Term shift(Walker *walker)
 {
     Terms *terms = walker->terms;
@@ -258,9 +272,9 @@ static Term shift(Walker *walker)
         walker->summary->inputs.divides_fast ? find_fast_division(walker->kernel, inst) : (FastDivision){0};
     if (fast.dividend)
         return fast_quotient(walker, fast);
-    Term count = walker_operand(walker, 1, true), power = term_pow2(terms, count);
-    Term result = inst->op == OP_SHL ? multiply(walker, walker_bits(walker, inst->args[0]), power)
-                                     : term_div(terms, walker_operand(walker, 0, inst->op == OP_LSHR), power);
+    Term count = walker_operand(walker, 1, true);
+    Term result = inst->op == OP_SHL ? multiply(walker, walker_bits(walker, inst->args[0]), term_pow2(terms, count))
+                                     : shifted_right(walker, walker_operand(walker, 0, inst->op == OP_LSHR), count);
     return if_defined(walker, term_lt(terms, count, term_const(terms, type_bits(inst->type))), result);
 }
 

@@ -266,6 +266,7 @@ static void declare_ids(Summary *summary)
                                                     .range = {0, wide_max(wide_min(size->range.hi, INT64_MAX), 1) - 1},
                                                     .traits = of_group ? TRAIT_GROUP : TRAIT_THREAD,
                                                     .role = of_group ? ROLE_GROUP_ID : ROLE_LOCAL_ID,
+                                                    .has_likely = of_group,
                                                     .index = d});
             (of_group ? summary->group_id : summary->local_id)[d] = id;
             if (term_lt(terms, id, size) != terms->truth)

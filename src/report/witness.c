@@ -190,6 +190,8 @@ json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, c
     json_put(witness, "groups", groups);
     if (input->alone.count)
         json_put(witness, "alone", alone_json(input));
+    if (input->take_turns)
+        json_put(witness, "take_turns", json_true());
     json_put(witness, "arguments", arguments_json(arena, kernel, input));
     json_put(witness, "sizes", sizes_json(kernel, input));
     json_put(witness, "contents", contents_json(arena, kernel, input));
@@ -464,6 +466,7 @@ const char *witness_read_finding(Arena *arena, const json_t *witness, const Kern
     }
     JSON_EACH (stored, json_object_get(witness, "alone"))
         VEC_PUSH(arena, input->alone, read_thread(&reader, stored, &input->launch));
+    input->take_turns = json_is_true(json_object_get(witness, "take_turns"));
     read_arguments(&reader, read_member(&reader, witness, "arguments", JSON_ARRAY), input);
     read_sizes(&reader, read_member(&reader, witness, "sizes", JSON_ARRAY), input);
     read_contents(&reader, read_member(&reader, witness, "contents", JSON_OBJECT), input);

@@ -247,10 +247,9 @@ static Range range_given(Terms *terms, Term a, Term condition)
     return range.lo <= range.hi ? range : a->range;
 }
 
-/* Where the sides differ by a multiple of some unit, their common remainder plus that many units. Else NULL. */
-static Term choice_of_multiples(Terms *terms, Term condition, Term a, Term b)
+/* If `a` exceeds the other side by a multiple of some unit, their common remainder plus that many units. Else NULL. */
+static Term choice_of_multiples(Terms *terms, Term condition, Term a, Term gap)
 {
-    Term gap = term_sub(terms, a, b);
     Wide unit = wide_gcd(term_content(gap), term_constant(gap));
     if (term_is_const(gap) || unit == 1)
         return NULL;
@@ -278,7 +277,7 @@ Term term_ite(Terms *terms, Term condition, Term a, Term b)
     if (term_is_const(gap) && !term_is_const(b) && condition->kind != TERM_GE)
         return term_add(terms, b, term_ite(terms, condition, gap, terms->zero));
     Range range = range_union(range_given(terms, a, condition), range_given(terms, b, otherwise));
-    Term stepped = choice_of_multiples(terms, condition, a, b);
+    Term stepped = choice_of_multiples(terms, condition, a, gap);
     if (stepped && range_within(stepped->range, range))
         return stepped;
     return term_intern(terms,

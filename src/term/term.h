@@ -36,6 +36,8 @@ typedef struct {
     uint32_t role, index; /* for the symbol's maker */
     uint32_t bytes;       /* likewise */
     bool is_negated;      /* likewise */
+    bool has_likely;      /* a model is easier to find if the variable has the value `likely`, and probably exists */
+    uint16_t likely;
     uint32_t id, likeness;
 } Symbol;
 

@@ -6,8 +6,6 @@
 #include "prove/obligations.h"
 #include "verify/verify.h"
 
-typedef enum { STEERING_UNKNOWN, STEERED_BY_ARGUMENTS, STEERED_BY_DATA } Steering;
-
 /* How long a replay may be. Each doubt gets the short ones before any gets a long one. */
 typedef enum { PACE_PATIENT, PACE_BRISK, PACE_HASTY } Pace;
 
@@ -16,12 +14,11 @@ typedef struct {
     Subject subject;
     Inputs declared, inputs;
     Outcome *outcome;
-    uint64_t run_budget; /* left for the emulator */
-    const char *run_failure;
-    TermMap refuted; /* the queries of solve_with */
-    Table past_runs;
-    Table harmless; /* for a doubt, a bit for each fill on which its threads met with equal values in a costly run */
-    Steering steering;
+    uint64_t run_budget;                /* left for the emulator */
+    const char *run_failure;            /* why a replay of a model was cut short */
+    TermMap refuted;                    /* the queries of solve_with */
+    Table past_runs, harmless_meetings; /* see runs.c */
+    const uint8_t *steering;            /* by value; NULL until is_steered_by needs it */
 
     const bool *may_be_null;               /* by param, in a witness; NULL until one is needed */
     uint32_t wide_grids;                   /* the doubts that were tried on one, as their runs were too long */
@@ -68,8 +65,9 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
 Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, Model *model);
 /* Gives the params that a doubt leaves open different values, so that two threads compute different ones. */
 void vary_open_params(const Summary *summary, const Doubt *doubt, bool descending, Input *input);
-/* Starts each counter just below the model's ticket, so that two groups of many can be the last to come. */
-void advance_counters(Case *subject, const Summary *summary, Model *model, Input *input);
+/* Starts each counter at 0, whatever the fill, unless the model says otherwise. If `advanced`, it starts just below the
+ * model's ticket, so that two groups of many can be the last to come. */
+void start_counters(Case *subject, const Summary *summary, Model *model, bool advanced, Input *input);
 /* That the launch and the integer params are those of `input`: the ones that are `chosen`, by number, or else all. */
 Term inputs_are(const Summary *summary, const Input *input, const bool *chosen);
 /* Whether it is known to meet what the summary assumes. */
@@ -77,11 +75,20 @@ bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
 
 /* runs.c */
 
-/* Whether values from outside the arguments may decide which accesses are made, or where. */
+/* Whether this value may decide which accesses are made, or where; and whether any from outside the arguments may. */
+bool is_steered_by(Case *subject, ValueId value);
 bool is_steered_by_data(Case *subject);
 /* A run goes on for a while after its first fault, to find others. */
+enum { RUN_PATIENCE = 250 * 1000 };
+/* The semantics are the problem's, but for the rules. */
+Run run_with(Case *subject, const Input *input, unsigned rules, RunOptions options);
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
 Run run_to_first_fault(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
+Encounter doubt_encounter(const Doubt *doubt);
+void note_harmless(Case *subject, const Doubt *doubt, Fill fill, const Run *run);
+/* Whether the doubt's threads have written equal values for so long, and on such different contents, that no more runs
+ * are worth making. */
+bool has_seemed_harmless(Case *subject, const Doubt *doubt);
 /* Whether the run fails, or would on `object` (if given) but for values that happen to be equal. */
 bool run_collides(const Run *run, const ObjectId *object);
 
@@ -124,6 +131,8 @@ void search_for_uninitialised_reads(Case *subject, const Summary *summary);
 /* Whether other, ordinary values of the inputs that are free in `original` get to the faulty instructions, and past
  * them. */
 bool some_input_runs_clean(Case *subject, const Summary *original, const Obligations *obligations);
+/* Whether a run has an integer argument to choose. */
+bool has_free_integer(const Summary *summary);
 /* Whether nobody has said anything of this input. */
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input);
 

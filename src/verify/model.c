@@ -148,7 +148,7 @@ static void grant_some(Wishing *wishing, uint32_t first, uint32_t end)
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model)
 {
     Terms *terms = subject->subject.terms;
-    Wishing wishing = {.subject = subject, .granted = terms->truth, .model = model};
+    Wishing wishing = {.subject = subject, .granted = terms->truth, model, false};
     Applications tied = {0};
     uint32_t count = wishes ? inputs_count(subject->subject.kernel) : 0;
     summary_context(summary, wanted, NULL, 0, &wishing.facts);
@@ -185,17 +185,19 @@ void vary_open_params(const Summary *summary, const Doubt *doubt, bool descendin
         set_reciprocals(summary, input->params);
 }
 
-void advance_counters(Case *subject, const Summary *summary, Model *model, Input *input)
+void start_counters(Case *subject, const Summary *summary, Model *model, bool advanced, Input *input)
 {
-    VEC_EACH (binding, model->bindings) {
+    for (uint32_t i = 0; i < model->bindings.count; i++) { /* evaluation may add to them */
+        const Binding *binding = &model->bindings.items[i];
         const Symbol *symbol = binding->point->symbol;
         const Access *counter = symbol->role == ROLE_TICKET ? &summary->accesses.items[symbol->index] : NULL;
         if (counter && binding->value > 0 && !(counter->offset->traits & TRAITS_VARYING) &&
             summary->kernel->objects.items[counter->object].space == SPACE_GLOBAL &&
             !contents_rule_is_on_values(summary->inputs.contents[counter->object]))
-            set_patch(subject->arena, input,
-                      (Patch){counter->object, (int64_t)model_value(model, counter->offset), symbol->bytes,
-                              bits_of(binding->value - 1, 8 * symbol->bytes)});
+            set_patch(
+                subject->arena, input,
+                (Patch){counter->object, (int64_t)model_value(model, counter->offset), symbol->bytes,
+                        bits_of(advanced ? binding->value - 1 : model_value(model, counter->data), 8 * symbol->bytes)});
     }
 }
 

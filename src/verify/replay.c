@@ -8,7 +8,6 @@ enum {
     RUN_ALLOWANCE = 10 * 1000 * 1000,
     EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
     COSTLY_RUN = 1000 * 1000,
-    MOST_HARMLESS_FILLS = 2,
     MOST_WAITED_FOR = 256
 };
 
@@ -18,15 +17,16 @@ typedef struct {
     const Doubt *doubt;
     Model *model;
     Aim aim;
+    Encounters awaited;
     uint64_t allowance;
 } Replay;
 
 /* Whether a group may wait for others, or count them, before it gets to the fault. */
-static bool hands_off(const Summary *summary)
+static bool hands_off(Case *subject, const Summary *summary)
 {
     VEC_EACH (access, summary->accesses)
         if (access->touch == TOUCH_ATOMIC && summary->kernel->objects.items[access->object].space == SPACE_GLOBAL &&
-            summary_mentions(summary, access->result))
+            is_steered_by(subject, access->event.inst))
             return true;
     return summary->fences.count;
 }
@@ -50,7 +50,7 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
     VEC_EACH (meeting, summary->meetings)
         if (meeting->scope == SCOPE_DEVICE)
             return;
-    uint64_t total = attempt && hands_off(summary) ? launch_product(input->launch.num_groups) : 0;
+    uint64_t total = attempt && hands_off(subject, summary) ? launch_product(input->launch.num_groups) : 0;
     input->groups = (__typeof__(input->groups)){0};
     for (uint64_t i = 0; total <= MOST_WAITED_FOR && i < total; i++) {
         Thread third = launch_group(&input->launch, i);
@@ -60,62 +60,78 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
     VEC_PUSH(subject->arena, input->groups, reversed ? other : own);
     if (!thread_is_in_group(&own, other.group))
         VEC_PUSH(subject->arena, input->groups, reversed ? own : other);
+    input->take_turns = input->groups.count > 1 && !hands_off(subject, summary);
+}
+
+/* Models that do not say what values are written have done their part once their threads have met. None unless all the
+ * doubts are such races. */
+static Encounters awaited_meetings(const Obligations *obligations)
+{
+    Encounters awaited = {0};
+    VEC_EACH (doubt, obligations->doubts) {
+        if (doubt->rule != RULE_RACE || (obligations->summary->has_data && doubt_is_exact(obligations->terms, doubt)))
+            return (Encounters){0};
+        VEC_PUSH(obligations->terms->arena, awaited, doubt_encounter(doubt));
+    }
+    return awaited;
 }
 
 static Run run_within(const Replay *replay, const Input *input, uint64_t allowance)
 {
-    unsigned rules = replay->summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
-    return (replay->aim == AIM_COLLISION ? run_to_first_fault : run_input)(replay->subject, input, rules, allowance);
+    return run_with(replay->subject, input, replay->summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT),
+                    (RunOptions){.budget = allowance,
+                                 .patience = replay->aim == AIM_COLLISION ? 1 : RUN_PATIENCE,
+                                 .awaited = replay->awaited});
 }
 
-/* Whole groups show the most. Where they take long, the doubt's own threads may get there without the others. */
-static Run run_whole_or_alone(const Replay *replay, Input *input)
+static Run run_for_addresses(const Replay *replay, const Input *input)
+{
+    return run_with(replay->subject, input, RULE_BIT(replay->doubt->rule),
+                    (RunOptions){.budget = replay->allowance, .patience = 1, .only_addresses = true});
+}
+
+static Run run_alone(const Replay *replay, Input *input)
+{
+    if (!input->alone.count) {
+        VEC_PUSH(replay->subject->arena, input->alone, thread_in(replay->model, replay->summary, NULL));
+        if (replay->doubt->other)
+            VEC_PUSH(replay->subject->arena, input->alone,
+                     thread_in(replay->model, replay->summary, replay->doubt->other));
+    }
+    return run_within(replay, input, (uint64_t)wide_max(replay->allowance / 4, ALONE_ALLOWANCE));
+}
+
+/* Whole groups show the most. Where they take long, the doubt's own threads may get there without the others, or the
+ * addresses without the values. */
+static Run run_by_shortest_way(const Replay *replay, Input *input)
 {
     const Summary *summary = replay->summary;
-    if (summary->meetings.count || summary->problem->semantics.lockstep || hands_off(summary))
+    bool can_be_alone = !summary->meetings.count && !summary->problem->semantics.lockstep,
+         needs_values = replay->doubt->rule == RULE_RACE;
+    if (hands_off(replay->subject, summary) || (!can_be_alone && needs_values))
         return run_within(replay, input, replay->allowance);
     if (!input->alone.count) {
         Run whole = run_within(replay, input, WHOLE_ALLOWANCE);
-        if (whole.end != RUN_GAVE_UP || whole.faults.count)
+        if (whole.end != RUN_GAVE_UP || whole.faults.count || whole.has_met_as_awaited)
             return whole;
-        VEC_PUSH(replay->subject->arena, input->alone, thread_in(replay->model, summary, NULL));
-        if (replay->doubt->other)
-            VEC_PUSH(replay->subject->arena, input->alone, thread_in(replay->model, summary, replay->doubt->other));
     }
-    Run run = run_within(replay, input, (uint64_t)wide_max(replay->allowance / 4, ALONE_ALLOWANCE));
-    if (run.faults.count || run.coincidences.count)
-        return run;
-    input->alone = (__typeof__(input->alone)){0};
+    if (can_be_alone) {
+        Run alone = run_alone(replay, input);
+        if (alone.faults.count || alone.coincidences.count)
+            return alone;
+        input->alone = (__typeof__(input->alone)){0};
+    }
+    if (!needs_values) {
+        Run lean = run_for_addresses(replay, input);
+        if (lean.faults.count || lean.is_over_budget)
+            return lean;
+    }
     return run_within(replay, input, replay->allowance);
-}
-
-static uint64_t meeting_key(const Doubt *doubt)
-{
-    return mix_pair(mix_pair(doubt->insts[0], doubt->insts[1]), doubt->other ? doubt->other->kind : TWIN_COUNT);
-}
-
-/* Threads that have computed equal values at length, on contents of several kinds, will go on doing so. */
-static bool has_seemed_harmless(Case *subject, const Doubt *doubt)
-{
-    return __builtin_popcountll(table_get(&subject->harmless, meeting_key(doubt)).number) >= MOST_HARMLESS_FILLS &&
-           !is_steered_by_data(subject);
-}
-
-static void note_harmless(Case *subject, const Doubt *doubt, Fill fill, const Run *run)
-{
-    bool have_met = false;
-    VEC_EACH (pair, run->coincidences)
-        for (int flip = 0; flip < 2; flip++)
-            have_met |= pair->parties[flip].inst == doubt->insts[0] && pair->parties[!flip].inst == doubt->insts[1];
-    uint64_t key = meeting_key(doubt);
-    if (have_met && run->end == RUN_FINISHED && run->work >= COSTLY_RUN)
-        table_put(subject->subject.terms->arena, &subject->harmless, key,
-                  (Word){.number = table_get(&subject->harmless, key).number | 1U << fill});
 }
 
 static uint64_t allowance_for(const Case *subject, bool is_real)
 {
-    if (subject->pace == PACE_HASTY)
+    if (subject->pace == PACE_HASTY || (subject->pace == PACE_BRISK && subject->outcome->findings.count))
         return HASTY_ALLOWANCE;
     /* Without params there is little else to spend the budget on. */
     bool may_be_long = subject->pace == PACE_PATIENT && (is_real || !subject->subject.kernel->params.count);
@@ -128,14 +144,15 @@ bool doubt_is_exact(Terms *terms, const Doubt *doubt)
 }
 
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
-Sighting replay_model(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Aim aim)
+Sighting replay_model(Case *subject, const Obligations *obligations, const Doubt *doubt, Model *model, Aim aim)
 {
+    const Summary *summary = obligations->summary;
     static const Fill FILLS[] = {FILL_COUNTING, FILL_SMALL, FILL_ZERO, FILL_RANDOM};
     Input input = input_from_model(subject, summary, model);
-    if (launch_product(input.launch.num_groups) > MOST_WAITED_FOR)
-        advance_counters(subject, summary, model, &input);
+    start_counters(subject, summary, model, launch_product(input.launch.num_groups) > MOST_WAITED_FOR, &input);
     bool is_real = doubt_is_exact(summary->terms, doubt), records = aim != AIM_COLLISION;
-    Replay replay = {subject, summary, doubt, model, aim, allowance_for(subject, is_real)};
+    Replay replay = {
+        subject, summary, doubt, model, aim, awaited_meetings(obligations), allowance_for(subject, is_real)};
     const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : NULL;
     for (size_t i = 0; i < (aim == AIM_ONE_RUN ? 1 : COUNT_OF(FILLS)); i++) {
         if (records && has_seemed_harmless(subject, doubt))
@@ -143,13 +160,15 @@ Sighting replay_model(Case *subject, const Summary *summary, const Doubt *doubt,
         input.fill = FILLS[i];
         input.seed = i;
         choose_groups(subject, summary, doubt, model, &input, i);
-        Run run = run_whole_or_alone(&replay, &input);
+        Run run = run_by_shortest_way(&replay, &input);
         if (records ? record_faults(subject, &input, &run) : run_collides(&run, contested))
             return SIGHTING_FAULT;
         if (aim == AIM_FINDINGS)
             note_harmless(subject, doubt, input.fill, &run);
-        if (run.end == RUN_GAVE_UP)
+        if (run.end == RUN_GAVE_UP && !run.has_met_as_awaited) {
+            subject->run_failure = run.reason;
             return SIGHTING_CUT_SHORT;
+        }
         if (records && (i || run.work >= COSTLY_RUN) && run.coincidences.count)
             vary_open_params(summary, doubt, i == 2, &input);
     }
@@ -159,6 +178,6 @@ Sighting replay_model(Case *subject, const Summary *summary, const Doubt *doubt,
     input.patches.count = 0;
     input.fill = FILL_COUNTING;
     choose_groups(subject, summary, doubt, model, &input, 0);
-    Run run = run_whole_or_alone(&replay, &input);
+    Run run = run_by_shortest_way(&replay, &input);
     return record_faults(subject, &input, &run) ? SIGHTING_FAULT : SIGHTING_NONE;
 }

@@ -11,6 +11,6 @@ typedef enum {
 
 typedef enum { SIGHTING_NONE, SIGHTING_CUT_SHORT, SIGHTING_FAULT } Sighting;
 
-Sighting replay_model(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Aim aim);
+Sighting replay_model(Case *subject, const Obligations *obligations, const Doubt *doubt, Model *model, Aim aim);
 /* Whether all its values are followed, so that a model is a real run, however long. */
 bool doubt_is_exact(Terms *terms, const Doubt *doubt);

@@ -28,6 +28,14 @@ bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t inpu
     return true;
 }
 
+bool has_free_integer(const Summary *summary)
+{
+    for (uint32_t i = 0; i < summary->kernel->params.count; i++)
+        if (term_is_free_input(summary->inputs.params[i]) && !(summary->inputs.params[i]->traits & TRAIT_DATA))
+            return true;
+    return false;
+}
+
 static void choose_groups(Case *subject, const Summary *summary, Input *input)
 {
     const uint64_t *counts = input->launch.num_groups;
@@ -126,9 +134,7 @@ static bool search(Case *subject, const Summary *summary, uint32_t listed, uint3
         Run run = run_input(subject, &input, rules, budget / SAMPLE_COUNT);
         if (record_faults(subject, &input, &run))
             return true;
-        cut_short = run.end == RUN_GAVE_UP && run.work > budget / SAMPLE_COUNT / 2 && !is_steered_by_data(subject)
-                        ? cut_short + 1
-                        : 0;
+        cut_short = run.is_over_budget && !is_steered_by_data(subject) ? cut_short + 1 : 0;
     }
     return false;
 }

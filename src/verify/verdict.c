@@ -1,6 +1,6 @@
 /* The verdict, once the attempts are over: on a proof, on a fault, or on neither. */
 #include "prove/layout.h"
-#include "verify/case.h"
+#include "verify/replay.h"
 
 const char *describe_doubt(Case *subject, const Doubt *doubt)
 {
@@ -50,17 +50,17 @@ void explain_unknown(Case *subject, const Obligations *obligations)
     }
     if (accept_conditions(subject, infer_conditions(subject, obligations)))
         return;
-    uint32_t traits = term_all(obligations->terms, doubt->formulas.items, doubt->formulas.count)->traits;
+    bool is_exact = doubt_is_exact(obligations->terms, doubt);
     const char *cause = "no run that was tried shows it";
     if (!doubt->model)
         cause = deciders->smt.failure ? deciders->smt.failure : "the arithmetic is too hard to decide";
-    else if (traits & TRAIT_UNKNOWN)
+    else if (!is_exact)
         cause = "it depends on values that are computed in a way that the prover does not follow, and no run that was "
                 "tried shows it";
     else if (subject->run_failure)
         cause = arena_printf(subject->arena, "the run that would show it stopped: %s", subject->run_failure);
     outcome->reason = arena_printf(subject->arena, "could not rule out %s: %s", describe_doubt(subject, doubt), cause);
-    if (doubt->model && (traits & TRAIT_UNKNOWN))
+    if (doubt->model && !is_exact)
         outcome->help = "state what is known of those values with __assume";
 }
 

@@ -3,7 +3,7 @@
 #include "prove/divide.h"
 #include "verify/case.h"
 
-enum { MOST_DOUBTS = 12 };
+enum { MOST_DOUBTS = 12, MOST_DOUBTS_OF_VALUES = 3 };
 
 static Obligations *obligations_for(Case *subject, SliceGoal goal)
 {
@@ -18,8 +18,9 @@ static Obligations *obligations_for(Case *subject, SliceGoal goal)
 static bool discharge(Case *subject, Obligations *obligations, Effort effort)
 {
     uint32_t before = obligations->count;
-    bool is_safe =
-        obligations_discharge(obligations, effort, obligations->summary->problem->only_prove ? 1 : MOST_DOUBTS);
+    const Summary *summary = obligations->summary;
+    uint32_t most = summary->has_data ? MOST_DOUBTS_OF_VALUES : MOST_DOUBTS;
+    bool is_safe = obligations_discharge(obligations, effort, summary->problem->only_prove ? 1 : most);
     subject->outcome->work.obligations += obligations->count - before;
     return is_safe;
 }
@@ -91,8 +92,9 @@ static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries 
     if (is_safe)
         VEC_PUSH(subject->subject.terms->arena, *cases, with_values->summary);
     set_pace(subject, PACE_HASTY);
-    bool is_confirmed =
-        !is_safe && ((with_values && confirm_doubts(subject, with_values)) || confirm_doubts(subject, *obligations));
+    if (!is_safe && with_values)
+        confirm_doubts(subject, with_values);
+    bool is_confirmed = !is_safe && confirm_doubts(subject, *obligations);
     set_pace(subject, PACE_PATIENT);
     if (with_values && !is_confirmed)
         *obligations = with_values;
@@ -111,26 +113,25 @@ static bool is_worth_z3(const Case *subject, const Obligations *obligations, boo
     return !has_products || !(subject->subject.problem->only_prove || has_reciprocal || threads_meet);
 }
 
+/* Replays the models of `first`, which may be NULL, and of `second`. */
+static bool confirm_at_pace(Case *subject, Pace pace, const Obligations *first, const Obligations *second)
+{
+    set_pace(subject, pace);
+    bool is_confirmed = (first && confirm_doubts(subject, first)) || confirm_doubts(subject, second);
+    subject->pace = PACE_PATIENT;
+    return is_confirmed;
+}
+
+static bool confirm_at_length(Case *subject, const Obligations *first, const Obligations *second)
+{
+    return (second->doubts.count > 1 && confirm_at_pace(subject, PACE_BRISK, first, second)) ||
+           confirm_at_pace(subject, PACE_PATIENT, first, second);
+}
+
 /* Whether a sample may do anything but what a model's run does on another launch. */
 static bool samples_differ(Case *subject, const Summary *summary)
 {
-    for (uint32_t i = 0; i < summary->kernel->params.count; i++)
-        if (term_is_free_input(summary->inputs.params[i]) && !(summary->inputs.params[i]->traits & TRAIT_DATA))
-            return true;
-    return is_steered_by_data(subject);
-}
-
-/* Replays the models of `first`, which may be NULL, and of `second`, at each slower pace in turn. */
-static bool confirm_at_length(Case *subject, const Obligations *first, const Obligations *second)
-{
-    bool is_confirmed = false;
-    for (int pace = second->doubts.count > 1 ? PACE_BRISK : PACE_PATIENT; pace >= PACE_PATIENT && !is_confirmed;
-         pace--) {
-        set_pace(subject, (Pace)pace);
-        is_confirmed = (first && confirm_doubts(subject, first)) || confirm_doubts(subject, second);
-    }
-    subject->pace = PACE_PATIENT;
-    return is_confirmed;
+    return has_free_integer(summary) || is_steered_by_data(subject);
 }
 
 /* What is left when the algebra has failed and no fault is known. `cases` gets the summaries that a proof rests on. */
@@ -163,7 +164,7 @@ static bool prove_at_length(Case *subject, Obligations *obligations, const Oblig
     if ((!had_model || was_cut_short) && confirm_at_length(subject, first, obligations))
         return false;
     /* Where the arguments alone decide the accesses, the models have led to the meetings that samples could. */
-    if (!had_model || is_steered_by_data(subject))
+    if (!(had_model || has_model(of_addresses)) || is_steered_by_data(subject))
         search_for_faults(subject, obligations->summary);
     else if (samples_differ(subject, obligations->summary))
         glance_for_faults(subject, obligations->summary);

@@ -1,6 +1,8 @@
 /* Chooses the models of doubts that are worth a run, the most ordinary first. */
 #include "verify/replay.h"
 
+#include <stdlib.h>
+
 enum { MOST_UNCONFIRMED = 3, MOST_WIDE_GRIDS = 4, MOST_ORDINARY = 1 << 14, LARGEST_REAL_GROUP = 4096 };
 
 /* Inputs that a reader would find ordinary: small positive scalars, and perhaps a whole warp and several groups. */
@@ -55,20 +57,21 @@ static Term most_ordinary(const Case *subject, const Summary *summary, const Dou
 }
 
 /* Replays a model of the doubt that meets the wish, if one is found. */
-static Sighting replay_where(Case *subject, const Summary *summary, const Doubt *doubt, Term wish, Effort effort,
-                             Aim aim)
+static Sighting replay_where(Case *subject, const Obligations *obligations, const Doubt *doubt, Term wish,
+                             Effort effort, Aim aim)
 {
-    if (wish == summary->terms->truth)
-        return replay_model(subject, summary, doubt, doubt->model, aim);
+    if (wish == obligations->terms->truth)
+        return replay_model(subject, obligations, doubt, doubt->model, aim);
     Model model;
     return solve_with(subject, doubt->formulas, wish, effort, &model) == ANSWER_POSSIBLE
-               ? replay_model(subject, summary, doubt, &model, aim)
+               ? replay_model(subject, obligations, doubt, &model, aim)
                : SIGHTING_NONE;
 }
 
 /* The work of a grid-stride loop may be too much for a few groups, and little for each of many. */
-static bool confirm_on_wide_grid(Case *subject, const Summary *summary, const Doubt *doubt)
+static bool confirm_on_wide_grid(Case *subject, const Obligations *obligations, const Doubt *doubt)
 {
+    const Summary *summary = obligations->summary;
     Terms *terms = summary->terms;
     Term groups = summary->inputs.num_groups[0];
     if (term_is_const(groups) || !kernel_reads(summary->kernel, SPECIAL_NUM_GROUPS, 0) ||
@@ -77,16 +80,17 @@ static bool confirm_on_wide_grid(Case *subject, const Summary *summary, const Do
     for (Wide least = MOST_ORDINARY; least <= WIDE_BIT(28); least *= MOST_ORDINARY) {
         Term wish = term_and(terms, nonzero_params(summary), term_le(terms, term_const(terms, least), groups));
         subject->run_budget += RUN_BUDGET / 4;
-        if (replay_where(subject, summary, doubt, wish, EFFORT_ALGEBRA, AIM_FINDINGS) == SIGHTING_FAULT)
+        if (replay_where(subject, obligations, doubt, wish, EFFORT_ALGEBRA, AIM_FINDINGS) == SIGHTING_FAULT)
             return true;
     }
     return false;
 }
 
-static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *doubt)
+static bool confirm_doubt(Case *subject, const Obligations *obligations, const Doubt *doubt)
 {
     if (has_finding_for(subject, doubt))
         return true;
+    const Summary *summary = obligations->summary;
     Term truth = summary->terms->truth, nonzero = nonzero_params(summary);
     const Term wishes[] = {most_ordinary(subject, summary, doubt), ordinary_inputs(subject, summary, false), truth,
                            model_value(doubt->model, nonzero) ? truth : nonzero};
@@ -94,13 +98,13 @@ static bool confirm_doubt(Case *subject, const Summary *summary, const Doubt *do
         if (i && wishes[i] == wishes[i - 1])
             continue;
         Sighting sighting =
-            replay_where(subject, summary, doubt, wishes[i], i ? EFFORT_SHORT : EFFORT_GLANCE, AIM_FINDINGS);
+            replay_where(subject, obligations, doubt, wishes[i], i ? EFFORT_SHORT : EFFORT_GLANCE, AIM_FINDINGS);
         /* With no argument to choose, another model would take as long. */
         if (sighting == SIGHTING_FAULT ||
-            (sighting == SIGHTING_CUT_SHORT && subject->pace != PACE_PATIENT && nonzero == truth))
+            (sighting == SIGHTING_CUT_SHORT && subject->pace != PACE_PATIENT && !has_free_integer(summary)))
             return sighting == SIGHTING_FAULT;
     }
-    return subject->run_failure && subject->pace == PACE_PATIENT && confirm_on_wide_grid(subject, summary, doubt);
+    return subject->run_failure && subject->pace == PACE_PATIENT && confirm_on_wide_grid(subject, obligations, doubt);
 }
 
 bool is_known_to_fail(Case *subject, const Obligations *obligations, Rule rule, const Input *input)
@@ -122,36 +126,48 @@ bool fails_on_other_contents(Case *subject, const Obligations *obligations, cons
         Answer answer = doubt->model && tries < 3 ? solve_with(subject, doubt->formulas, fixed, EFFORT_SHORT, &model)
                                                   : ANSWER_IMPOSSIBLE;
         tries += answer != ANSWER_IMPOSSIBLE;
-        if (answer == ANSWER_POSSIBLE && replay_model(subject, summary, doubt, &model, AIM_COLLISION) == SIGHTING_FAULT)
+        if (answer == ANSWER_POSSIBLE &&
+            replay_model(subject, obligations, doubt, &model, AIM_COLLISION) == SIGHTING_FAULT)
             return true;
     }
     return false;
 }
 
-static bool needs_odd_group(const Summary *summary, const Doubt *doubt)
+typedef struct {
+    const Doubt *doubt;
+    Wide threads; /* in a group of its model, or the least that counts */
+} Suspect;
+
+static int by_threads(const void *left, const void *right)
 {
-    return model_value(doubt->model, inputs_threads(summary->terms, &summary->inputs)) > LARGEST_REAL_GROUP;
+    const Suspect *a = left, *b = right;
+    return (a->threads != b->threads ? a->threads < b->threads : a->doubt < b->doubt) ? -1 : 1;
 }
 
+/* Small groups come first where runs are long. So do all before one that no device has, which is odd to read of. */
 bool confirm_doubts(Case *subject, const Obligations *obligations)
 {
-    const Problem *problem = obligations->summary->problem;
-    if (problem->only_prove && problem->semantics.rules != RULE_BIT(RULE_ASSERTION))
+    const Summary *summary = obligations->summary;
+    if (summary->problem->only_prove && summary->problem->semantics.rules != RULE_BIT(RULE_ASSERTION))
         return false;
-    uint32_t failures = 0;
-    /* A group that no device has is slow to run and odd to read of, and another doubt may show the same fault. */
-    for (int is_odd = 0; is_odd < 2; is_odd++)
-        VEC_EACH (doubt, obligations->doubts)
-            if (doubt->model && failures < MOST_UNCONFIRMED && needs_odd_group(obligations->summary, doubt) == is_odd &&
-                !(is_odd && has_finding_like(subject, doubt)))
-                failures += !confirm_doubt(subject, obligations->summary, doubt);
+    Term threads = inputs_threads(summary->terms, &summary->inputs);
+    Wide least = subject->pace == PACE_BRISK ? 0 : LARGEST_REAL_GROUP;
+    Suspect suspects[obligations->doubts.count + 1];
+    uint32_t count = 0;
+    VEC_EACH (doubt, obligations->doubts)
+        if (doubt->model)
+            suspects[count++] = (Suspect){doubt, wide_max(model_value(doubt->model, threads), least)};
+    qsort(suspects, count, sizeof(Suspect), by_threads);
+    for (uint32_t i = 0, failures = 0; i < count && failures < MOST_UNCONFIRMED; i++)
+        if (suspects[i].threads <= LARGEST_REAL_GROUP || !has_finding_like(subject, suspects[i].doubt))
+            failures += !confirm_doubt(subject, obligations, suspects[i].doubt);
     return subject->outcome->findings.count;
 }
 
 bool shows_at_once(Case *subject, const Obligations *obligations, const Doubt *doubt)
 {
     Term ordinary = most_ordinary(subject, obligations->summary, doubt);
-    return replay_where(subject, obligations->summary, doubt, ordinary, EFFORT_GLANCE, AIM_ONE_RUN) == SIGHTING_FAULT;
+    return replay_where(subject, obligations, doubt, ordinary, EFFORT_GLANCE, AIM_ONE_RUN) == SIGHTING_FAULT;
 }
 
 bool first_doubt_shows(Case *subject, const Obligations *obligations)
@@ -159,8 +175,7 @@ bool first_doubt_shows(Case *subject, const Obligations *obligations)
     __typeof__(subject->outcome->findings) found = subject->outcome->findings;
     subject->outcome->findings = (__typeof__(found)){0};
     subject->run_budget += RUN_BUDGET / 10;
-    bool shows =
-        obligations->doubts.items[0].model && confirm_doubt(subject, obligations->summary, obligations->doubts.items);
+    bool shows = obligations->doubts.items[0].model && confirm_doubt(subject, obligations, obligations->doubts.items);
     subject->outcome->findings = found;
     return shows;
 }

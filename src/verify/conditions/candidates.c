@@ -255,6 +255,31 @@ static Conditions all_multiples(const Guesser *guesser)
     return multiples;
 }
 
+/* Where rows have a constant width, as in `x + 1024 * y`, the grid is meant to be no wider. */
+static void add_grid_widths(const Guesser *guesser, Alternatives *extras)
+{
+    Terms *terms = guesser->terms;
+    const Inputs *declared = &guesser->subject->declared;
+    Term offset = guesser->doubt->accesses[0]->offset;
+    for (uint32_t d = 0; d < 3; d++) {
+        Term step = term_divide(terms, offset, guesser->summary->local_id[d]).quotient;
+        Term start = term_mul(terms, guesser->summary->inputs.local_size[d], guesser->summary->group_id[d]);
+        if (start->kind != TERM_PRODUCT || !term_mentions(offset, start) || !term_is_const(step) || step->value <= 0)
+            continue;
+        Wide width = 0;
+        for (uint32_t i = 0; i < term_size(offset); i++) {
+            Wide times = wide_abs(term_coef(offset, i)) / step->value;
+            if ((term_monomial(offset, i)->traits & TRAITS_VARYING) && times > SMALL_BOUND && (!width || times < width))
+                width = times;
+        }
+        if (width)
+            add_relation(guesser, extras,
+                         term_le(terms, term_mul(terms, declared->local_size[d], declared->num_groups[d]),
+                                 term_const(terms, width)),
+                         NULL);
+    }
+}
+
 /* The likeliest and least confining come first. */
 static Alternatives extra_conditions(Guesser *guesser)
 {
@@ -265,6 +290,8 @@ static Alternatives extra_conditions(Guesser *guesser)
     if (contents_first)
         add_scatter_conditions(guesser, &extras);
     VEC_PUSH(arena, extras, (Conditions){0});
+    if (guesser->doubt->rule == RULE_RACE && guesser->doubt->accesses[0])
+        add_grid_widths(guesser, &extras);
     VEC_EACH (param, guesser->params)
         VEC_PUSH(arena, powers, (Condition){.kind = CONDITION_POWER_OF_TWO, .index = *param});
     bool has_free_group = !term_is_const(inputs_threads(guesser->terms, &guesser->summary->inputs));

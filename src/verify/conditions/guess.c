@@ -148,16 +148,25 @@ static Conditions guess_for_whole(Case *subject, const Summary *summary, const D
     return search_families(&guesser);
 }
 
+/* If the values that a race writes are too hard, they are so under any condition, which must keep the threads apart. */
+static Doubt without_hard_values(Arena *arena, const Doubt *doubt)
+{
+    Doubt plain = *doubt;
+    plain.formulas = (TermList){0};
+    VEC_EACH (formula, doubt->formulas)
+        if (doubt->model || *formula != doubt->differs)
+            VEC_PUSH(arena, plain.formulas, *formula);
+    return plain;
+}
+
 /* Threads may miss a barrier for several reasons, each with a condition of its own. The next round meets the next. */
 Conditions guess_conditions(Case *subject, const Summary *summary, const Doubt *doubt)
 {
-    Conditions found = guess_for_whole(subject, summary, doubt);
+    Doubt part = without_hard_values(summary->terms->arena, doubt);
+    Conditions found = guess_for_whole(subject, summary, &part);
     Term reasons = doubt->formulas.count ? doubt->formulas.items[0] : summary->terms->truth;
     if (found.count || doubt->rule != RULE_DIVERGENCE || reasons->kind != TERM_OR || !doubt->model)
         return found;
-    Doubt part = *doubt;
-    part.formulas.items = (Term *)arena_copy(summary->terms->arena, (const void *)doubt->formulas.items,
-                                             doubt->formulas.count * sizeof(Term));
     for (uint32_t i = 0; i < reasons->count; i++)
         if (model_value(doubt->model, reasons->args[i]))
             part.formulas.items[0] = reasons->args[i];

@@ -94,9 +94,8 @@ static void add_cleared_counters(const Summary *summary, Conditions *conditions)
 /* Whether it makes room for a value that nothing but its type bounds. */
 static bool has_huge_factor(Term relation)
 {
-    Term sum = relation->kind == TERM_GE ? relation->args[0] : relation;
-    for (uint32_t i = 0; sum->kind == TERM_SUM && i < term_size(sum); i++)
-        if (wide_abs(term_coef(sum, i)) >= WIDE_BIT(24))
+    for (uint32_t i = 0; relation->kind == TERM_GE && i < term_size(relation->args[0]); i++)
+        if (wide_abs(term_coef(relation->args[0], i)) >= WIDE_BIT(24))
             return true;
     return false;
 }

@@ -3,18 +3,34 @@
 
 #include <stdlib.h>
 
-/* Moves a bound as far toward `loosest`, which is known not to do, as it can go. */
+/* A bound that is known to do, and a looser one that is known not to. */
+typedef struct {
+    Wide good, bad;
+} Bracket;
+
+static bool try_bound(Guesser *guesser, Conditions set, Condition *condition, Wide value, Bracket *bracket)
+{
+    condition->value = value;
+    bool does = suffices(guesser, set);
+    *(does ? &bracket->good : &bracket->bad) = value;
+    return does;
+}
+
+/* Moves a bound as far toward `loosest`, which is known not to do, as it can go. An upper bound mostly stays, or ends
+ * at a power of two. */
 static void loosen(Guesser *guesser, Conditions set, Condition *condition, Wide loosest)
 {
-    Wide good = condition->value, toward = loosest > good ? 1 : -1;
-    for (Wide step = 1; wide_abs(loosest - good) > 1; step *= 4) {
-        condition->value = good + toward * wide_min(step, wide_abs(loosest - good) / 2);
-        if (suffices(guesser, set))
-            good = condition->value;
-        else
-            loosest = condition->value;
-    }
-    condition->value = good;
+    Bracket known = {condition->value, loosest};
+    Wide toward = loosest > known.good ? 1 : -1;
+    if (known.good > 0 && loosest > known.good + 1 && try_bound(guesser, set, condition, known.good + 1, &known))
+        for (unsigned leap = 0; WIDE_BIT(wide_bits(known.good)) < known.bad; leap = 2 * leap + 1) {
+            unsigned next = wide_bits(known.good), room = wide_bits(known.bad - 1) - next;
+            try_bound(guesser, set, condition, WIDE_BIT(next + (unsigned)wide_min(leap, room / 2)), &known);
+        }
+    for (Wide step = 1; wide_abs(known.bad - known.good) > 1; step *= 4)
+        try_bound(guesser, set, condition, known.good + toward * wide_min(step, wide_abs(known.bad - known.good) / 2),
+                  &known);
+    condition->value = known.good;
 }
 
 static bool is_of_group_size(const Guesser *guesser, Term monomial)
@@ -91,17 +107,21 @@ static bool is_meant_size(const Guesser *guesser, Condition condition)
            condition.value == guesser->summary->kernel->max_threads;
 }
 
-static Conditions without_needless(Guesser *guesser, Conditions set, bool flatness)
+/* Gives up, in their order, what it can of the conditions in [first, end): all at once, or else some of each half. */
+static Conditions without_some(Guesser *guesser, Conditions set, bool flatness, uint32_t first, uint32_t end)
 {
-    for (uint32_t i = 0; i < set.count;) {
-        Conditions without = conditions_without(guesser->terms->arena, set, i, i + 1);
-        if (is_flatness(set.items[i]) == flatness && !is_meant_size(guesser, set.items[i]) &&
-            suffices(guesser, without))
-            set = without;
-        else
-            i++;
-    }
-    return set;
+    Conditions rest = {0};
+    for (uint32_t i = 0; i < set.count; i++)
+        if (i < first || i >= end || is_flatness(set.items[i]) != flatness || is_meant_size(guesser, set.items[i]))
+            VEC_PUSH(guesser->terms->arena, rest, set.items[i]);
+    if (rest.count == set.count || suffices(guesser, rest))
+        return rest;
+    if (rest.count + 1 == set.count)
+        return set;
+    uint32_t middle = (first + end) / 2;
+    rest = without_some(guesser, set, flatness, first, middle);
+    uint32_t gone = set.count - rest.count;
+    return without_some(guesser, rest, flatness, middle - gone, end - gone);
 }
 
 /* That a param is a multiple of the group's size may hold only because the size was set, and hide a smaller factor. */
@@ -130,9 +150,9 @@ Conditions minimised(Guesser *guesser, Conditions set)
         if (condition->kind == CONDITION_RELATION)
             prefer_constant_multiple(guesser, set, condition);
     qsort(set.items, set.count, sizeof(Condition), by_kind);
-    set = without_needless(guesser, set, false);
+    set = without_some(guesser, set, false, 0, set.count);
     VEC_EACH (condition, set)
         if (!is_flatness(*condition) && !is_meant_size(guesser, *condition))
             weaken(guesser, set, condition);
-    return without_needless(guesser, set, true);
+    return without_some(guesser, set, true, 0, set.count);
 }
