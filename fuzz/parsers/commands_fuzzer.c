@@ -4,8 +4,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
-    BuildEntries entries = {0};
+    Arena arena = {};
+    BuildEntries entries = {};
     commands_read_database(&arena, target_file(&arena, data, size), &entries);
     arena_free(&arena);
     return 0;

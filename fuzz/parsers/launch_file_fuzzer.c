@@ -4,11 +4,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Options options = {.arena = &arena, .chosen_launch = NO_LAUNCH};
     Jobs jobs = {.launch_files = json_array()};
     Problem problem;
-    if (!launch_file_read(&options, target_file(&arena, data, size), &(Job){0}, &jobs).status)
+    if (!launch_file_read(&options, target_file(&arena, data, size), &(Job){}, &jobs).status)
         VEC_EACH (job, jobs.list)
             job_bind(&arena, job, target_kernel(), &problem);
     jobs_free(&jobs);

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
+    Arena arena = {};
     NpyArray array;
     if (!npy_read(&arena, target_text(&arena, data, size), &array))
         for (uint64_t i = 0; i < array.count; i++)

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Strings lines = target_lines(&arena, data, size);
     char **words = ARENA_ARRAY(&arena, char *, lines.count + 2);
     words[0] = "gridproof";

@@ -4,9 +4,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
+    Arena arena = {};
     const Kernel *kernel = target_kernel();
-    Problem problem = {0};
+    Problem problem = {};
     if (!preconditions_apply(&arena, target_lines(&arena, data, size), &kernel, &problem).message)
         target_check_kernel(&arena, kernel);
     arena_free(&arena);

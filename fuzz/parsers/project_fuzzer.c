@@ -4,9 +4,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Project project;
-    Strings flags = {0};
+    Strings flags = {};
     if (!project_read(&arena, target_file(&arena, data, size), &project)) {
         const char *file = arena_printf(&arena, "%s/src/half/gemm.cu", project.folder);
         project_excludes(&arena, &project, file);

@@ -4,8 +4,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
-    PtxStatements statements = {0};
+    Arena arena = {};
+    PtxStatements statements = {};
     if (ptx_parse(&arena, target_text(&arena, data, size).bytes, &statements))
         VEC_EACH (statement, statements)
             if (statement->kind == PTX_INSTRUCTION)

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0}, scratch = {0};
+    Arena arena = {}, scratch = {};
     Source source = {.path = "module.spv", .language = LANGUAGE_GLSL, .pointer_bits = 64};
     Unit unit = spirv_compile(&arena, &scratch, &source, target_text(&scratch, data, size));
     arena_free(&scratch);

@@ -25,7 +25,7 @@ const char *target_file(Arena *arena, const uint8_t *data, size_t size)
 
 Strings target_lines(Arena *arena, const uint8_t *data, size_t size)
 {
-    Strings lines = {0};
+    Strings lines = {};
     for (char *rest = (char *)target_text(arena, data, size).bytes; rest && *rest;) {
         const char *line = strsep(&rest, "\n");
         VEC_PUSH(arena, lines, line);

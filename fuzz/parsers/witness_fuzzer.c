@@ -7,9 +7,9 @@ enum { RUN_BUDGET = 20000, RUN_MEMORY = 1 << 24 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    Arena arena = {0};
-    json_t *witness = json_loadb((const char *)data, size, 0, NULL);
-    Source source = {0};
+    Arena arena = {};
+    json_t *witness = json_loadb((const char *)data, size, 0, nullptr);
+    Source source = {};
     const char *instance;
     Finding finding;
     RunOptions options = {.budget = RUN_BUDGET, .memory_limit = RUN_MEMORY};

@@ -9,10 +9,11 @@
 /* Unused elements after each row of a shared array, which spread its columns over the banks. */
 typedef struct {
     ObjectId object;
-    uint64_t row, spare;     /* in elements */
-    uint64_t before, after;  /* its wavefronts in the groups that ran */
-    bool removes_conflicts;  /* all of them */
-    const char *declaration; /* the changed source line, which was compiled and run; NULL if only the addresses were */
+    uint64_t row, spare;    /* in elements */
+    uint64_t before, after; /* its wavefronts in the groups that ran */
+    bool removes_conflicts; /* all of them */
+    const char
+        *declaration; /* the changed source line, which was compiled and run; nullptr if only the addresses were */
 } Padding;
 
 typedef struct {

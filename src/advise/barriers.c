@@ -5,7 +5,7 @@
 #include "verify/verify.h"
 
 enum { MOST_BARRIERS_TRIED = 32, MOST_TRIED_IN_TURN = 4 };
-#define PROOF_BACKSTOP_S 5.0
+constexpr double PROOF_BACKSTOP_S = 5.0;
 
 typedef struct {
     const Kernel *kernel;
@@ -46,7 +46,7 @@ static bool may_order_atomics(const Kernel *kernel, const Plan *plan, ValueId ba
 static BarrierSet those_between_atomics(Arena *arena, const Search *search, const Input *input)
 {
     const Kernel *kernel = search->kernel;
-    const Plan *plan = plan_kernel(arena, kernel, input, NULL, search->problem.semantics, SLICE_ALL, false);
+    const Plan *plan = plan_kernel(arena, kernel, input, nullptr, search->problem.semantics, SLICE_ALL, false);
     BarrierSet between = 0;
     for (ValueId value = 1; value < kernel->insts.count; value++)
         if (search->sets[value] && may_order_atomics(kernel, plan, value))
@@ -57,7 +57,7 @@ static BarrierSet those_between_atomics(Arena *arena, const Search *search, cons
 /* How many assumptions its proof needs, or UINT32_MAX if there is none. */
 static uint32_t prove_without(const Search *search, BarrierSet removed)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Kernel kernel = *search->kernel;
     kernel.insts.items = arena_copy(&scratch, kernel.insts.items, kernel.insts.count * sizeof(Inst));
     VEC_EACH (inst, kernel.insts)
@@ -102,7 +102,7 @@ static Locs find_candidates(Arena *arena, const Kernel *kernel, BarrierSet *sets
     bool *has_more = ARENA_ARRAY(arena, bool, kernel->locs.count);
     VEC_EACH (inst, kernel->insts)
         has_more[inst->loc] |= op_flags(inst->op) != OPF_PURE && !is_candidate(inst);
-    Locs places = {0};
+    Locs places = {};
     VEC_EACH (inst, kernel->insts) {
         uint32_t place = 0;
         while (is_candidate(inst) && place < places.count && !kernel_same_place(kernel, places.items[place], inst->loc))
@@ -124,7 +124,7 @@ Locs advise_spare_barriers(Arena *arena, const Workload *workload, const Problem
     search.problem.timeout_s = PROOF_BACKSTOP_S;
     search.problem.dumps = 0;
     search.problem.only_prove = true;
-    Locs places = find_candidates(arena, kernel, search.sets), spare = {0};
+    Locs places = find_candidates(arena, kernel, search.sets), spare = {};
     if (places.count)
         search.separations = separations_find(arena, workload, search.sets);
     BarrierSet candidates = 0;

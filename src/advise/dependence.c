@@ -70,7 +70,7 @@ Dependence dependence_on_data(Arena *arena, const Workload *workload)
     const Kernel *kernel = workload->kernel;
     Tracer tracer = {arena,
                      workload,
-                     plan_kernel(arena, kernel, workload->input, NULL, (Semantics){0}, SLICE_ALL, false),
+                     plan_kernel(arena, kernel, workload->input, nullptr, (Semantics){}, SLICE_ALL, false),
                      made_up_objects(workload),
                      ARENA_ARRAY(arena, bool, kernel->insts.count),
                      ARENA_ARRAY(arena, bool, kernel->blocks.count),

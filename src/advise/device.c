@@ -25,7 +25,7 @@ enum { KIB = 1024, REGISTER_FILES = 4 };
      8,                                                                          \
      255}
 #define AMD(name, title, unit, wave, waves, groups, shared, registers, step, most)                \
-    {name, "AMD " title, NULL,   unit,           wave, 1024, 1024,      0,    64 * KIB, 64 * KIB, \
+    {name, "AMD " title, nullptr,   unit,           wave, 1024, 1024,      0,    64 * KIB, 64 * KIB, \
      0,    waves,        groups, (shared) * KIB, 512,  0,    registers, step, most}
 /* OpenCL promises no more than one work-item in a group, so that is not checked. */
 #define OPENCL(profile_name, profile, shared, constant)            \
@@ -48,7 +48,7 @@ const Device devices[] = {
     OPENCL("opencl", "full", 32, 64),
     OPENCL("opencl-embedded", "embedded", 1, 1),
 };
-_Static_assert(COUNT_OF(devices) == COUNT_OF(((const char *[]){DEVICE_NAMES})), "each device has a name");
+static_assert(COUNT_OF(devices) == COUNT_OF(((const char *[]){DEVICE_NAMES})), "each device has a name");
 
 static uint64_t round_up(uint64_t value, uint64_t step)
 {
@@ -122,7 +122,7 @@ static uint64_t static_shared_bytes(const Kernel *kernel)
 Strings device_objections(Arena *arena, const Device *device, const Kernel *kernel, const Launch *launch,
                           const Footprint *footprint)
 {
-    Strings objections = {0};
+    Strings objections = {};
     bool is_cuda = kernel->language == LANGUAGE_CUDA;
     object_if_over(arena, &objections, footprint->threads, device->group_threads, "threads in a group");
     object_if_over(arena, &objections, footprint->threads, kernel->max_threads,

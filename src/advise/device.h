@@ -5,8 +5,8 @@
 
 typedef struct {
     const char *name, *title;
-    const char *architecture; /* for ptxas; NULL if it is not NVIDIA's */
-    const char *unit;         /* what its maker calls a multiprocessor; NULL if only the limits of a group are known */
+    const char *architecture; /* for ptxas; nullptr if it is not NVIDIA's */
+    const char *unit; /* what its maker calls a multiprocessor; nullptr if only the limits of a group are known */
     uint32_t warp_size;
     uint32_t group_threads, group_depth; /* the most threads in a group, and along z */
     uint32_t grid_height;                /* the most groups along y or z, or 0 */

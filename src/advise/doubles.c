@@ -69,8 +69,8 @@ static void note_use(Arena *arena, const Kernel *kernel, DoubleUses *uses, Table
 
 DoubleUses advise_doubles(Arena *arena, const Kernel *kernel)
 {
-    DoubleUses uses = {0};
-    Table firsts = {0};
+    DoubleUses uses = {};
+    Table firsts = {};
     const uint8_t *sources = find_sources(arena, kernel);
     const bool *kept = find_kept(arena, kernel);
     for (ValueId value = 1; value < kernel->insts.count; value++) {

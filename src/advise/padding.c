@@ -66,7 +66,7 @@ static Padding best_padding(const Profile *profile, const Object *declared, Obje
                                  best.before,
                                  total,
                                  total == ideal,
-                                 NULL};
+                                 nullptr};
         }
     return best;
 }
@@ -77,7 +77,7 @@ static Padding best_padding(const Profile *profile, const Object *declared, Obje
 static bool find_last_dimension(const char *line, const char *name, const char **open, const char **close)
 {
     const char *end = line + strcspn(line, "\r\n"), *at = line;
-    *close = NULL;
+    *close = nullptr;
     for (; !*close && (at = strstr(at, name)) && at < end; at += strlen(name)) {
         const char *next = at + strlen(name);
         while ((at == line || !text_in_name(at[-1])) && *(next += strspn(next, " \t")) == '[') {
@@ -105,13 +105,13 @@ static const Loc *declaration_of(const Kernel *kernel, const Padding *padding)
     return &kernel->locs.items[kernel->objects.items[padding->object].loc];
 }
 
-/* The whole text with the padding declared, or NULL. */
+/* The whole text with the padding declared, or nullptr. */
 static const char *padded_text(Arena *arena, const char *text, const Kernel *kernel, const Padding *padding)
 {
     const Object *object = &kernel->objects.items[padding->object];
     const char *line = line_start(text, declaration_of(kernel, padding)->line), *open, *close;
     if (!line || !find_last_dimension(line, object->name, &open, &close))
-        return NULL;
+        return nullptr;
     int length = (int)(close - open - 1);
     bool binds_loosely = strcspn(open, "<>&|^?=") < (size_t)length;
     return arena_printf(arena, "%.*s%s%.*s%s + %" PRIu64 "%s", (int)(open + 1 - text), text, binds_loosely ? "(" : "",
@@ -126,13 +126,13 @@ typedef struct {
     const Profile *profile;
 } Trial;
 
-/* The wavefronts of each object if the source is this text; NULL if that does not compile, or run to its end. */
+/* The wavefronts of each object if the source is this text; nullptr if that does not compile, or run to its end. */
 static const uint64_t *wavefronts_with(const Trial *trial, const char *text)
 {
     Source source = *trial->source;
     source.text = text;
     source.text_length = strlen(text);
-    source.dump_llvm = NULL;
+    source.dump_llvm = nullptr;
     Workload workload = *trial->workload;
     const Kernel *original = workload.kernel;
     Unit unit = frontend_compile(trial->arena, &source);
@@ -143,9 +143,9 @@ static const uint64_t *wavefronts_with(const Trial *trial, const char *text)
         workload.kernel = *kernel;
         workload.most_groups = trial->profile->groups_run;
         Profile padded = profile_launch(trial->arena, &workload);
-        return padded.run.end == RUN_FINISHED ? padded.wavefronts : NULL;
+        return padded.run.end == RUN_FINISHED ? padded.wavefronts : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Each array has its own count, so one compile does for them all, unless it fails. Those that do what the addresses
@@ -156,7 +156,7 @@ static void confirm(const Trial *trial, Padding *const *paddings, uint32_t count
     const char *text = trial->text;
     for (uint32_t i = 0; i < count && text; i++)
         text = padded_text(trial->arena, text, kernel, paddings[i]);
-    const uint64_t *wavefronts = text ? wavefronts_with(trial, text) : NULL;
+    const uint64_t *wavefronts = text ? wavefronts_with(trial, text) : nullptr;
     for (uint32_t i = 0; i < count; i++) {
         Padding *padding = paddings[i];
         uint64_t before = trial->profile->wavefronts[padding->object];
@@ -176,14 +176,13 @@ Paddings advise_padding(Arena *arena, const Source *source, const char *text, co
                         const Profile *profile)
 {
     const Kernel *kernel = workload->kernel;
-    Paddings paddings = {0};
+    Paddings paddings = {};
     for (ObjectId id = 0; id < kernel->objects.count; id++) {
-        Padding padding =
-            profile->wavefronts[id] ? best_padding(profile, &kernel->objects.items[id], id) : (Padding){0};
+        Padding padding = profile->wavefronts[id] ? best_padding(profile, &kernel->objects.items[id], id) : (Padding){};
         if (padding.spare)
             VEC_PUSH(arena, paddings, padding);
     }
-    VEC(Padding *) declared = {0};
+    VEC(Padding *) declared = {};
     VEC_EACH (padding, paddings) {
         const char *file = declaration_of(kernel, padding)->file;
         if (declared_layout(&kernel->objects.items[padding->object]).row && file && strcmp(file, source->path) == 0)

@@ -5,8 +5,8 @@
 #include "base/table.h"
 
 enum {
-    SAMPLE_WORK = 30 * 1000 * 1000,
-    MOST_WORK = 2000 * 1000 * 1000,
+    SAMPLE_WORK = 30'000'000,
+    MOST_WORK = 2'000'000'000,
     LEAST_SAMPLE = 4,
     MOST_SHARED_REQUESTS = 1 << 14,
 };
@@ -230,7 +230,7 @@ static void choose_groups(Arena *arena, Input *input, uint64_t groups, uint64_t 
 static uint64_t affordable_groups(Arena *arena, const Workload *workload, uint64_t groups, const RunOptions *options)
 {
     Input trial = *workload->input;
-    VEC_PUSH(arena, trial.groups, (Thread){0});
+    VEC_PUSH(arena, trial.groups, (Thread){});
     uint64_t work = emulate(arena, workload->kernel, &trial, options).work + 1;
     uint64_t least = work > MOST_WORK / 4 / LEAST_SAMPLE ? 1 : LEAST_SAMPLE;
     uint64_t count = SAMPLE_WORK / work > least ? SAMPLE_WORK / work : least;
@@ -254,7 +254,7 @@ Profile profile_launch(Arena *arena, const Workload *workload)
     if (workload->most_groups)
         options.budget = UINT64_MAX;
     choose_groups(arena, &input, profile->groups, profile->groups_run);
-    options.observer = &(Observer){&counter, on_access, on_step, NULL};
+    options.observer = &(Observer){&counter, on_access, on_step, nullptr};
     profile->run = emulate(arena, workload->kernel, &input, &options);
     return *profile;
 }

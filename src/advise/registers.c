@@ -29,7 +29,7 @@ static Strings make_command(Arena *arena, const char *toolkit, const Source *sou
                                  "-include",
                                  arena_printf(arena, "%s/gridproof.h", paths_data(arena, "headers")),
                                  arena_printf(arena, "-arch=%s", device->architecture)};
-    Strings words = {0};
+    Strings words = {};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         VEC_PUSH(arena, words, start[i]);
     FlagList flags = flags_read(arena, source->compiler_flags);
@@ -42,7 +42,7 @@ static Strings make_command(Arena *arena, const char *toolkit, const Source *sou
 
 static bool names_kernel(const char *symbol, const char *instance)
 {
-    char *full = __cxa_demangle(symbol, NULL, NULL, NULL);
+    char *full = __cxa_demangle(symbol, nullptr, nullptr, nullptr);
     const char *name = full ? full : symbol;
     name += starts_with(name, "void ") ? strlen("void ") : 0;
     size_t length = strlen(instance);
@@ -60,7 +60,7 @@ const char *advise_resource_log(Arena *arena, const Source *source, const Device
     VEC_EACH (word, words)
         if (!is_plain_word(*word))
             return "";
-    Child nvcc = child_run(arena, words, NULL, 0, source->verbose);
+    Child nvcc = child_run(arena, words, nullptr, 0, source->verbose);
     return nvcc.succeeded ? nvcc.err.bytes : "";
 }
 
@@ -71,7 +71,7 @@ uint32_t advise_registers(Arena *arena, const char *log, const Kernel *kernel)
         at += strlen(entry);
         const char *count = strstr(at, used);
         if (count && names_kernel(arena_strndup(arena, at, strcspn(at, "'")), kernel->instance))
-            return (uint32_t)strtoul(count + strlen(used), NULL, 10);
+            return (uint32_t)strtoul(count + strlen(used), nullptr, 10);
     }
     return 0;
 }

@@ -80,11 +80,11 @@ Separations separations_find(Arena *arena, const Workload *workload, const Barri
 {
     Watch watch = {arena, workload->kernel, sets, .now = 1};
     Input input = *workload->input;
-    VEC_PUSH(arena, input.groups, (Thread){0});
-    RunOptions options = {
-        .budget = MOST_WORK, .buffers = workload->buffers, .observer = &(Observer){&watch, on_access, on_step, NULL}};
-    return emulate(arena, workload->kernel, &input, &options).end == RUN_EXCLUDED ? (Separations){0}
-                                                                                  : watch.separations;
+    VEC_PUSH(arena, input.groups, (Thread){});
+    RunOptions options = {.budget = MOST_WORK,
+                          .buffers = workload->buffers,
+                          .observer = &(Observer){&watch, on_access, on_step, nullptr}};
+    return emulate(arena, workload->kernel, &input, &options).end == RUN_EXCLUDED ? (Separations){} : watch.separations;
 }
 
 bool separations_allow(const Separations *separations, BarrierSet removed)

@@ -65,11 +65,11 @@ static unsigned lanes_served_together(const Request *request)
 
 Cost request_wavefronts(const Request *request)
 {
-    Cost cost = {0};
+    Cost cost = {};
     unsigned lanes = lanes_served_together(request);
     for (unsigned first = 0; first < WARP_LANES; first += lanes) {
         Units words;
-        uint32_t in_bank[BANKS] = {0}, deepest = 0;
+        uint32_t in_bank[BANKS] = {}, deepest = 0;
         find_units(request, first, lanes, __builtin_ctz(BANK_BYTES), request->bytes, &words);
         for (uint32_t i = 0; i < words.count; i++)
             if (++in_bank[words.numbers[i] & (BANKS - 1)] > deepest)

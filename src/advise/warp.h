@@ -1,7 +1,6 @@
 /* What one memory instruction of one warp costs on an NVIDIA GPU. docs/advise.md gives the model and its evidence. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { WARP_LANES = 32, SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4, WIDEST_REQUEST = 16 };

@@ -9,7 +9,7 @@ enum { ALIGNMENT = 16, FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
-    _Alignas(ALIGNMENT) char bytes[];
+    alignas(ALIGNMENT) char bytes[];
 };
 
 static void add_chunk(Arena *arena, size_t least)
@@ -60,7 +60,7 @@ char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, again) + 1;
     va_end(again);
     char *text = arena_alloc(arena, size);
     vsnprintf(text, size, format, arguments);
@@ -82,7 +82,7 @@ void arena_free(Arena *arena)
         previous = chunk->previous;
         free(chunk);
     }
-    *arena = (Arena){0};
+    *arena = (Arena){};
 }
 
 void *vec_grown(Arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t item_size)

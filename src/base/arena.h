@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,8 +17,8 @@ void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *data, size_t size);
 char *arena_strdup(Arena *arena, const char *text);
 char *arena_strndup(Arena *arena, const char *text, size_t length);
-char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
-char *arena_vprintf(Arena *arena, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+[[gnu::format(printf, 2, 3)]] char *arena_printf(Arena *arena, const char *format, ...);
+[[gnu::format(printf, 2, 0)]] char *arena_vprintf(Arena *arena, const char *format, va_list arguments);
 void arena_free(Arena *arena);
 
 #define ARENA_NEW(arena, T) ((T *)arena_alloc(arena, sizeof(T)))
@@ -38,16 +37,16 @@ void *vec_grown(Arena *arena, void *items, uint32_t count, uint32_t *capacity, s
 /* The value is computed first, so it may itself push to the vector. */
 #define VEC_PUSH(arena, vec, ...)                                                                                      \
     do {                                                                                                               \
-        __typeof__(*(vec).items) pushed_ = __VA_ARGS__;                                                                \
+        typeof(*(vec).items) pushed_ = __VA_ARGS__;                                                                \
         if ((vec).count == (vec).capacity)                                                                             \
-            (vec).items = (__typeof__((vec).items))vec_grown(arena, (void *)(vec).items, (vec).count, &(vec).capacity, \
+            (vec).items = (typeof((vec).items))vec_grown(arena, (void *)(vec).items, (vec).count, &(vec).capacity, \
                                                              sizeof(pushed_));                                         \
         (vec).items[(vec).count++] = pushed_;                                                                          \
     } while (0)
 
 /* `item` points at each element in turn. The body must not push to the vector. */
 #define VEC_EACH(item, vec) \
-    for (__typeof__(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; item++)
+    for (typeof(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; item++)
 
 typedef VEC(const char *) Strings;
 

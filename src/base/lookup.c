@@ -46,10 +46,10 @@ Entry *lookup_word(Arena *arena, Lookup *lookup, const char *word, size_t length
 
 void *lookup_find_address(const Lookup *lookup, const void *key)
 {
-    return lookup->count ? probe(lookup, key, 0)->value : NULL;
+    return lookup->count ? probe(lookup, key, 0)->value : nullptr;
 }
 
 void *lookup_find_word(const Lookup *lookup, const char *word, size_t length)
 {
-    return lookup->count && length ? probe(lookup, word, length)->value : NULL;
+    return lookup->count && length ? probe(lookup, word, length)->value : nullptr;
 }

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 typedef struct {
-    const void *key; /* NULL in a free entry */
+    const void *key; /* nullptr in a free entry */
     void *value;
 } Entry;
 
@@ -13,9 +13,9 @@ typedef struct {
     uint32_t count, capacity;
 } Lookup;
 
-/* These add the key, with a NULL value, if it is missing. The entry is valid until the next key is added. */
+/* These add the key, with a nullptr value, if it is missing. The entry is valid until the next key is added. */
 Entry *lookup_address(Arena *arena, Lookup *lookup, const void *key);
 Entry *lookup_word(Arena *arena, Lookup *lookup, const char *word, size_t length);
-/* The value of a key, or NULL. */
+/* The value of a key, or nullptr. */
 void *lookup_find_address(const Lookup *lookup, const void *key);
 void *lookup_find_word(const Lookup *lookup, const char *word, size_t length);

@@ -21,5 +21,5 @@ const char *paths_data(Arena *arena, const char *folder)
         if (realpath(arena_printf(arena, "%s/%s/%s", program_folder, roots[i], folder), resolved))
             return arena_strdup(arena, resolved);
     }
-    return NULL;
+    return nullptr;
 }

@@ -5,5 +5,5 @@
 
 /* The folder that holds the running executable. */
 const char *paths_program_folder(Arena *arena);
-/* The absolute path of one of our data folders: "headers", "web" or "examples". NULL if it is missing. */
+/* The absolute path of one of our data folders: "headers", "web" or "examples". nullptr if it is missing. */
 const char *paths_data(Arena *arena, const char *folder);

@@ -13,7 +13,7 @@ static TableEntry *find_entry(const Table *table, uint64_t key)
 
 Word table_get(const Table *table, uint64_t key)
 {
-    return table->count ? find_entry(table, key)->value : (Word){0};
+    return table->count ? find_entry(table, key)->value : (Word){};
 }
 
 static void grow(Arena *arena, Table *table)

@@ -139,7 +139,7 @@ const char *text_plural(Arena *arena, uint64_t count, const char *noun)
 
 Strings split_words(Arena *arena, const char *text)
 {
-    Strings words = {0};
+    Strings words = {};
     char *next = arena_alloc(arena, strlen(text) + 1);
     while (*(text += strspn(text, " \t\r\n"))) {
         VEC_PUSH(arena, words, next);
@@ -180,7 +180,7 @@ bool parse_decimal(const char *text, uint64_t *value)
 
 Strings split_list(Arena *arena, const char *text, const char *separators)
 {
-    Strings pieces = {0};
+    Strings pieces = {};
     char *rest = arena_strdup(arena, text);
     for (char *piece; (piece = strsep(&rest, separators));) {
         piece += strspn(piece, " \t");

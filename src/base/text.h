@@ -32,7 +32,7 @@ bool starts_with(const char *text, const char *prefix);
 /* Whether an identifier may hold this byte. */
 bool text_in_name(char byte);
 
-/* `list` and `item` with `separator` between them. A NULL list is empty. */
+/* `list` and `item` with `separator` between them. A nullptr list is empty. */
 const char *text_join(Arena *arena, const char *list, const char *separator, const char *item);
 /* "1 barrier", "2 barriers", "3 accesses". */
 const char *text_plural(Arena *arena, uint64_t count, const char *noun);

@@ -21,7 +21,7 @@ static void *watch(void *argument)
         int64_t wake = read_ns(CLOCK_MONOTONIC) + (left > NS_PER_MS ? left : NS_PER_MS);
         until = (struct timespec){wake / NS_PER_S, wake % NS_PER_S};
     } while (sem_clockwait(&watchdog->stopped, CLOCK_MONOTONIC, &until) != 0);
-    return NULL;
+    return nullptr;
 }
 
 bool watchdog_start(Watchdog *watchdog, int64_t milliseconds, void (*interrupt)(void *context), void *context)
@@ -30,12 +30,12 @@ bool watchdog_start(Watchdog *watchdog, int64_t milliseconds, void (*interrupt)(
     pthread_getcpuclockid(pthread_self(), &watchdog->watched);
     watchdog->limit_ns = read_ns(watchdog->watched) + milliseconds * NS_PER_MS;
     sem_init(&watchdog->stopped, 0, 0);
-    return pthread_create(&watchdog->thread, NULL, watch, watchdog) == 0;
+    return pthread_create(&watchdog->thread, nullptr, watch, watchdog) == 0;
 }
 
 void watchdog_stop(Watchdog *watchdog)
 {
     sem_post(&watchdog->stopped);
-    pthread_join(watchdog->thread, NULL);
+    pthread_join(watchdog->thread, nullptr);
     sem_destroy(&watchdog->stopped);
 }

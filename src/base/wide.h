@@ -1,13 +1,12 @@
 /* 128-bit integers and intervals of them. A magnitude of WIDE_LIMIT stands for "that or more". */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef __int128 Wide;
 
 #define WIDE_BIT(n) ((Wide)1 << (n))
-#define WIDE_LIMIT WIDE_BIT(124)
+constexpr Wide WIDE_LIMIT = WIDE_BIT(124);
 
 typedef struct {
     Wide lo, hi;

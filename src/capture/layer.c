@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <search.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +44,7 @@ static int by_text(const void *a, const void *b)
 static const Argument *argument_of(cl_kernel kernel, cl_uint index)
 {
     Argument **found = (Argument **)tfind(&(Argument){.kernel = kernel, .index = index}, &layer.arguments, by_place);
-    return found ? *found : NULL;
+    return found ? *found : nullptr;
 }
 
 static void remember(const Argument *head, const void *value)
@@ -54,7 +53,7 @@ static void remember(const Argument *head, const void *value)
     if (!argument)
         return;
     *argument = *head;
-    argument->has_value = value != NULL;
+    argument->has_value = value != nullptr;
     if (value)
         memcpy(argument->value, value, head->size);
     Argument **slot = (Argument **)tsearch(argument, &layer.arguments, by_place);
@@ -94,44 +93,44 @@ static void print_hex(FILE *out, const char *key, const char *text)
     fputc('"', out);
 }
 
-/* These two give NULL, or text to free. */
+/* These two give nullptr, or text to free. */
 static char *source_of(cl_program program)
 {
     size_t size = 0;
-    layer.next->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
-    char *text = size > 1 ? calloc(size + 1, 1) : NULL;
+    layer.next->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
+    char *text = size > 1 ? calloc(size + 1, 1) : nullptr;
     if (text)
-        layer.next->clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, text, NULL);
+        layer.next->clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, text, nullptr);
     return text;
 }
 
 static char *options_of(cl_program program, cl_device_id device)
 {
     size_t size = 0;
-    layer.next->clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, 0, NULL, &size);
+    layer.next->clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, 0, nullptr, &size);
     char *text = calloc(size + 1, 1);
     if (text)
-        layer.next->clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, size, text, NULL);
+        layer.next->clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, size, text, nullptr);
     return text;
 }
 
 /* Handles are reused, so a program is known by its text. Gives its id, or 0 if it has no source. */
 static unsigned long long record_program(cl_kernel kernel, cl_command_queue queue)
 {
-    cl_program program = NULL;
-    cl_device_id device = NULL;
-    layer.next->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&program, NULL);
-    layer.next->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device, NULL);
-    char *source = source_of(program), *options = options_of(program, device), *line = NULL, name[32];
+    cl_program program = nullptr;
+    cl_device_id device = nullptr;
+    layer.next->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&program, nullptr);
+    layer.next->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device, nullptr);
+    char *source = source_of(program), *options = options_of(program, device), *line = nullptr, name[32];
     unsigned long long id = 0;
     for (int part = 0; part < 2 && source && options; part++)
         for (const char *at = part ? options : source; *at; at++)
             id = (id ^ (unsigned char)*at ^ (unsigned)part << 8) * 0x100000001b3ULL;
     snprintf(name, sizeof name, "%llx", id);
     size_t length;
-    FILE *out = id && is_new(name) ? open_memstream(&line, &length) : NULL;
+    FILE *out = id && is_new(name) ? open_memstream(&line, &length) : nullptr;
     if (out) {
-        char *folder = getcwd(NULL, 0);
+        char *folder = getcwd(nullptr, 0);
         fprintf(out, "{\"id\":\"%s\"", name);
         print_hex(out, "source", source);
         print_hex(out, "options", options);
@@ -149,7 +148,7 @@ static unsigned long long record_program(cl_kernel kernel, cl_command_queue queu
 
 static cl_mem memory_in(const Argument *argument)
 {
-    cl_mem memory = NULL;
+    cl_mem memory = nullptr;
     if (argument && argument->has_value && argument->size == sizeof(cl_mem))
         memcpy((void *)&memory, argument->value, sizeof(cl_mem));
     return memory;
@@ -158,7 +157,7 @@ static cl_mem memory_in(const Argument *argument)
 static cl_kernel_arg_address_qualifier space_of(cl_kernel kernel, cl_uint index)
 {
     cl_kernel_arg_address_qualifier space = 0;
-    layer.next->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL);
+    layer.next->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr);
     return space;
 }
 
@@ -169,9 +168,9 @@ static void print_memory(FILE *out, const Argument *argument)
     cl_mem_flags flags = 0;
     size_t size = 0;
     if (memory) {
-        layer.next->clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof type, &type, NULL);
-        layer.next->clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
-        layer.next->clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL);
+        layer.next->clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof type, &type, nullptr);
+        layer.next->clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, nullptr);
+        layer.next->clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, nullptr);
     }
     fprintf(out, "\"type\":\"%s\"", type == CL_MEM_OBJECT_BUFFER ? "array" : "image");
     if (type != CL_MEM_OBJECT_BUFFER || !size)
@@ -192,7 +191,7 @@ static bool print_argument(FILE *out, cl_kernel kernel, cl_uint index)
     const Argument *argument = argument_of(kernel, index);
     cl_kernel_arg_address_qualifier space = space_of(kernel, index);
     char type[LONGEST_NAME] = "";
-    layer.next->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
+    layer.next->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, nullptr);
     if (!argument || !space)
         return false;
     if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
@@ -219,13 +218,13 @@ static void print_sizes(FILE *out, const char *key, cl_uint dimensions, const si
     }
 }
 
-/* NULL, or why it cannot be recorded. */
+/* nullptr, or why it cannot be recorded. */
 static const char *print_launch(FILE *out, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                                 const size_t *global, const size_t *local)
 {
-    const char *omission = NULL;
+    const char *omission = nullptr;
     cl_uint count = 0;
-    layer.next->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    layer.next->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
     print_sizes(out, "global_size", dimensions, global);
     print_sizes(out, "local_size", dimensions, local);
     print_sizes(out, "global_offset", dimensions, offset);
@@ -246,7 +245,7 @@ static const char *print_launch(FILE *out, cl_kernel kernel, cl_uint dimensions,
 static void record_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                           const size_t *global, const size_t *local)
 {
-    char name[LONGEST_NAME] = "", *line = NULL;
+    char name[LONGEST_NAME] = "", *line = nullptr;
     size_t length;
     for (cl_uint d = 0; d < dimensions; d++)
         if (!global || !global[d])
@@ -255,7 +254,7 @@ static void record_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dime
     if (!out)
         return;
     pthread_mutex_lock(&layer.lock);
-    layer.next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    layer.next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
     fprintf(out, "{\"language\":\"OpenCL\",\"program\":\"%llx\",\"entry_point\":\"%s\"", record_program(kernel, queue),
             name);
     const char *omission = print_launch(out, kernel, dimensions, offset, global, local);
@@ -283,7 +282,7 @@ static cl_int CL_API_CALL enqueue_task(cl_command_queue queue, cl_kernel kernel,
                                        const cl_event *waits, cl_event *event)
 {
     const size_t one = 1;
-    return enqueue_range(queue, kernel, 1, NULL, &one, &one, wait_count, waits, event);
+    return enqueue_range(queue, kernel, 1, nullptr, &one, &one, wait_count, waits, event);
 }
 
 static cl_int note_argument(cl_int status, const Argument *head, const void *value)
@@ -304,20 +303,20 @@ static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t s
 static cl_int CL_API_CALL set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
     return note_argument(layer.next->clSetKernelArgSVMPointer(kernel, index, pointer),
-                         &(Argument){.kernel = kernel, .index = index}, NULL);
+                         &(Argument){.kernel = kernel, .index = index}, nullptr);
 }
 
 static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *status)
 {
     cl_kernel clone = layer.next->clCloneKernel(original, status);
     cl_uint count = 0;
-    layer.next->clGetKernelInfo(original, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    layer.next->clGetKernelInfo(original, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
     pthread_mutex_lock(&layer.lock);
     for (cl_uint i = 0; clone && i < count; i++) {
         const Argument *argument = argument_of(original, i);
         if (argument)
             remember(&(Argument){.kernel = clone, .index = i, .size = argument->size},
-                     argument->has_value ? argument->value : NULL);
+                     argument->has_value ? argument->value : nullptr);
     }
     pthread_mutex_unlock(&layer.lock);
     return clone;
@@ -327,7 +326,7 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel original, cl_int *status)
 static cl_int CL_API_CALL build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                                         const char *options, void(CL_CALLBACK *notify)(cl_program, void *), void *data)
 {
-    char *extended = NULL;
+    char *extended = nullptr;
     if (asprintf(&extended, "%s -cl-kernel-arg-info", options ? options : "") < 0)
         return CL_OUT_OF_HOST_MEMORY;
     cl_int status = layer.next->clBuildProgram(program, count, devices, extended, notify, data);

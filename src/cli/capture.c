@@ -23,16 +23,16 @@ static const char *find_layer(Arena *arena)
         if (access(path, R_OK) == 0)
             return path;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Gives 0 or an errno value. An interrupt ends the program, and what it launched until then is kept. */
 static int run_program(Arena *arena, Strings words, int *status)
 {
     words.capacity = words.count;
-    VEC_PUSH(arena, words, NULL);
+    VEC_PUSH(arena, words, nullptr);
     pid_t child;
-    int error = posix_spawnp(&child, words.items[0], NULL, NULL, (char *const *)words.items, environ);
+    int error = posix_spawnp(&child, words.items[0], nullptr, nullptr, (char *const *)words.items, environ);
     void (*before)(int) = signal(SIGINT, SIG_IGN);
     while (!error && waitpid(child, status, 0) < 0)
         error = errno == EINTR ? 0 : errno;
@@ -56,7 +56,7 @@ static Failure capture(const Options *options)
                           "this gridproof was built without OpenCL's headers, so it cannot capture");
     if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
         return failure_of(arena, STATUS_USAGE, "cannot make %s: %s", folder, strerror(errno));
-    char *log = arena_printf(arena, "%s/log-XXXXXX", path_absolute(arena, NULL, folder));
+    char *log = arena_printf(arena, "%s/log-XXXXXX", path_absolute(arena, nullptr, folder));
     int file = mkstemp(log), status = 0;
     if (file < 0)
         return failure_of(arena, STATUS_USAGE, "cannot write in %s: %s", folder, strerror(errno));
@@ -64,7 +64,7 @@ static Failure capture(const Options *options)
     setenv("GRIDPROOF_CAPTURE", log, true);
     setenv("OPENCL_LAYERS", others && *others ? arena_printf(arena, "%s:%s", layer, others) : layer, true);
     int error = run_program(arena, options->files, &status);
-    Recording recording = {0};
+    Recording recording = {};
     const char *fault = error ? arena_printf(arena, "cannot run %s: %s", program, strerror(error))
                               : recording_convert(arena, log, folder, &recording);
     unlink(log);
@@ -81,7 +81,7 @@ static Failure capture(const Options *options)
          arena_printf(arena, "recorded %s; to verify: gridproof --json %s",
                       recording.count == 1 ? "1 launch" : arena_printf(arena, "%zu distinct launches", recording.count),
                       recording.path));
-    return (Failure){0};
+    return (Failure){};
 }
 
 Status command_capture(const Options *options)

@@ -28,7 +28,7 @@ static Failure read_example(Arena *arena, const RuleGuide *guide, const char *na
         const char *line = strsep(&rest, "\n");
         VEC_PUSH(arena, example->lines, line);
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 static void print_lines(char mark, const Strings *lines, size_t first, size_t end)
@@ -67,7 +67,7 @@ static Status explain(Arena *arena, Rule rule)
     printf("%s: %s\n%s\n", rule_guide_id(rule), guide->summary, guide->help);
     if (!guide->example)
         return STATUS_OK;
-    Example bug = {0}, fixed = {0};
+    Example bug = {}, fixed = {};
     Failure failure = read_example(arena, guide, "bug", &bug);
     if (!failure.status)
         failure = read_example(arena, guide, "fixed", &fixed);
@@ -86,7 +86,7 @@ static Status explain(Arena *arena, Rule rule)
 Status command_explain(const Options *options)
 {
     Arena *arena = options->arena;
-    const char *all = NULL;
+    const char *all = nullptr;
     if (options->files.count > 1)
         return failure_print(&(Failure){.status = STATUS_USAGE, .message = "`gridproof explain` takes one rule"});
     for (Rule rule = 0; rule < COUNT_OF(rule_guides); rule++) {

@@ -25,7 +25,7 @@ json_t *failure_json(const Failure *failure, const char *file)
 Status failure_print(const Failure *failure)
 {
     Printer printer = report_printer(stderr);
-    json_t *error = failure_json(failure, NULL);
+    json_t *error = failure_json(failure, nullptr);
     report_print_error(&printer, error);
     json_decref(error);
     return failure->status;

@@ -7,11 +7,11 @@
 typedef struct {
     Status status; /* STATUS_OK if nothing failed */
     const char *message;
-    const char *diagnostics; /* the compiler's, or NULL */
+    const char *diagnostics; /* the compiler's, or nullptr */
 } Failure;
 
-Failure failure_of(Arena *arena, Status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
-/* An entry of the report's "errors". `file` may be NULL. */
+[[gnu::format(printf, 3, 4)]] Failure failure_of(Arena *arena, Status status, const char *format, ...);
+/* An entry of the report's "errors". `file` may be nullptr. */
 json_t *failure_json(const Failure *failure, const char *file);
 /* Prints to standard error, and returns the status. */
 Status failure_print(const Failure *failure);

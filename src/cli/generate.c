@@ -23,10 +23,10 @@ static const char *escaped(Arena *arena, const char *text, const char *special, 
     return result;
 }
 
-/* The words that an option takes, between blanks; NULL if there is no list of them. */
+/* The words that an option takes, between blanks; nullptr if there is no list of them. */
 static const char *choices_of(Arena *arena, const Option *option)
 {
-    const char *list = NULL;
+    const char *list = nullptr;
     for (const char *const *choice = option->choices; choice && *choice; choice++)
         list = text_join(arena, list, " ", *choice);
     for (size_t i = 0; option->set == set_language && option->value && i < language_count; i++)
@@ -34,10 +34,10 @@ static const char *choices_of(Arena *arena, const Option *option)
     return list;
 }
 
-/* The words that may follow a command, between blanks; NULL for files. */
+/* The words that may follow a command, between blanks; nullptr for files. */
 static const char *operands_of(Arena *arena, const Command *command)
 {
-    const char *list = NULL;
+    const char *list = nullptr;
     for (size_t i = 0; command->bit == FOR_EXPLAIN && i < COUNT_OF(rule_guides); i++)
         list = text_join(arena, list, " ", rule_guide_id(i));
     return list;

@@ -44,14 +44,14 @@ void options_print_help(FILE *out, const Command *command)
         fputs("\nOther commands (each has its own --help):\n", out);
     for (size_t i = 1; is_default && i < command_count; i++)
         print_wrapped(out, fprintf(out, "  gridproof %s", command_table[i].name), command_table[i].summary);
-    const char *heading = NULL;
+    const char *heading = nullptr;
     for (const Option *option = option_table; option < option_table + option_count; option++) {
         heading = option->heading ? option->heading : heading;
         if (!option->help || !(option->commands & command->bit))
             continue;
         if (heading)
             fprintf(out, "\n%s:\n", heading);
-        heading = NULL;
+        heading = nullptr;
         print_option(out, option);
     }
     if (is_default)

@@ -24,9 +24,9 @@ static Status run(Arena *arena, int count, char **words)
 
 int main(int count, char **words)
 {
-    Arena arena = {0};
+    Arena arena = {};
     mallopt(M_MXFAST, 0); /* else each new arena has glibc merge all the small blocks that JSON values have left */
-    setvbuf(stderr, NULL, _IOLBF, 0);
+    setvbuf(stderr, nullptr, _IOLBF, 0);
     Status status = run(&arena, count, words);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         const char *message = arena_printf(&arena, "cannot write the report: %s", strerror(errno));

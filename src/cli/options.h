@@ -56,7 +56,7 @@ typedef struct {
     unsigned generate;
 
     Source source;         /* less the path, the text and the language */
-    const Words *language; /* or NULL, to go by each file */
+    const Words *language; /* or nullptr, to go by each file */
     const char *stdin_name;
     Strings kernels; /* the patterns of --kernel */
 
@@ -87,22 +87,22 @@ typedef struct {
     Strings hosts;
 } Options;
 
-#define NO_LAUNCH UINT32_MAX
-#define REGISTERS_FROM_PTXAS UINT32_MAX
+constexpr uint32_t NO_LAUNCH = UINT32_MAX;
+constexpr uint32_t REGISTERS_FROM_PTXAS = UINT32_MAX;
 
 typedef struct Option Option;
-/* Stores an option's value. Returns NULL, or what is wrong with the value. */
+/* Stores an option's value. Returns nullptr, or what is wrong with the value. */
 typedef const char *Setter(Options *options, const Option *option, const char *value);
 
 struct Option {
     const char *name;  /* with its dashes */
-    const char *value; /* how the help names its value; NULL for a switch */
-    const char *help;  /* NULL to leave it out of the help */
+    const char *value; /* how the help names its value; nullptr for a switch */
+    const char *help;  /* nullptr to leave it out of the help */
     unsigned commands; /* FOR_ bits */
     Setter *set;
     size_t field;               /* the offset in Options of what a general setter fills */
     uint32_t least, most;       /* of a number; for set_constant, `least` is the constant */
-    const char *const *choices; /* for set_choice and set_bits: the name of each value or bit, then NULL */
+    const char *const *choices; /* for set_choice and set_bits: the name of each value or bit, then nullptr */
     const char *heading;        /* starts a section of the help */
 };
 
@@ -121,9 +121,9 @@ extern const size_t ignored_option_count;
 extern const Command command_table[];
 extern const size_t command_count;
 
-/* Returns NULL, or one message that says what is wrong. */
+/* Returns nullptr, or one message that says what is wrong. */
 const char *options_parse(Arena *arena, int count, char **words, Options *options);
-/* NULL if the sizes can describe a launch, else why not. */
+/* nullptr if the sizes can describe a launch, else why not. */
 const char *options_check_launch(Arena *arena, const Problem *problem, uint32_t offset_count);
 /* What the help puts between an option and its value. */
 char option_separator(const Option *option);

@@ -17,7 +17,7 @@ static Text name_at(size_t index)
 
 static bool takes_value(size_t index)
 {
-    return index < option_count ? option_table[index].value != NULL : strchr(name_at(index).bytes, '=') != NULL;
+    return index < option_count ? option_table[index].value != nullptr : strchr(name_at(index).bytes, '=') != nullptr;
 }
 
 static bool applies(const Command *command, size_t index)
@@ -74,7 +74,7 @@ static const char *unknown_option(const Options *options, Text word)
 static const char *find_option(const Options *options, Text word, size_t *found)
 {
     Arena *arena = options->arena;
-    const char *candidates = NULL, *elsewhere = NULL;
+    const char *candidates = nullptr, *elsewhere = nullptr;
     size_t matches = 0;
     for (size_t i = 0; i < option_count + ignored_option_count; i++) {
         Text name = name_at(i);
@@ -88,7 +88,7 @@ static const char *find_option(const Options *options, Text word, size_t *found)
         }
         *found = i;
         if (exact)
-            return NULL;
+            return nullptr;
         matches++;
         candidates = text_join(arena, candidates, ", ", full);
     }
@@ -96,7 +96,7 @@ static const char *find_option(const Options *options, Text word, size_t *found)
         return arena_printf(arena, "%s does not apply to `gridproof %s`", elsewhere, options->command->name);
     if (matches > 1)
         return arena_printf(arena, "%.*s is ambiguous: it could be %s", (int)word.length, word.bytes, candidates);
-    return matches ? NULL : unknown_option(options, word);
+    return matches ? nullptr : unknown_option(options, word);
 }
 
 /* Reads the option at *cursor, and its value, which may be the next word. */
@@ -105,7 +105,7 @@ static const char *parse_option(Options *options, char ***cursor, Strings *ignor
     Arena *arena = options->arena;
     const char *word = **cursor;
     Text name = {word, strcspn(word, "=")};
-    const char *value = word[name.length] ? word + name.length + 1 : NULL;
+    const char *value = word[name.length] ? word + name.length + 1 : nullptr;
     size_t index;
     const char *error = find_option(options, name, &index);
     if (error && word[1] != '-' && !find_option(options, (Text){word, 2}, &index) && takes_value(index))
@@ -121,12 +121,12 @@ static const char *parse_option(Options *options, char ***cursor, Strings *ignor
         return arena_printf(arena, "%s needs a value", full);
     if (index >= option_count) {
         strings_add_once(arena, ignored, full);
-        return NULL;
+        return nullptr;
     }
     VEC_PUSH(arena, options->given, arena_printf(arena, "%s=%s", full, value ? value : ""));
     error = option_table[index].set(options, &option_table[index], value);
     if (!error)
-        return NULL;
+        return nullptr;
     return arena_printf(arena, "%s%s%s: %s", full, value ? "=" : "", value ? value : "", error);
 }
 
@@ -149,7 +149,7 @@ const char *options_check_launch(Arena *arena, const Problem *problem, uint32_t 
     if (offset_count && dimensions && offset_count != dimensions)
         return arena_printf(arena, "the global offset has %s, but the launch has %u",
                             text_plural(arena, offset_count, "dimension"), dimensions);
-    return NULL;
+    return nullptr;
 }
 
 static const char *check_together(const Options *options)
@@ -183,7 +183,7 @@ static const char *check_together(const Options *options)
         return "--silent contradicts --verbose";
     if (!problem->semantics.rules)
         return "these options leave nothing to check";
-    return NULL;
+    return nullptr;
 }
 
 /* Works out what follows from several options, so that their order does not matter. */
@@ -199,14 +199,14 @@ static void settle(Options *options, const Strings *ignored)
     problem->only_find_bugs |= problem->loop_unwind != 0;
     problem->dumps = options->dumps & ~(unsigned)(DUMP_LLVM | DUMP_IR | DUMP_LAUNCHES);
     memcpy(problem->global_offset, options->global_offset.size, sizeof problem->global_offset);
-    options->source.dump_llvm = options->dumps & DUMP_LLVM ? stderr : NULL;
+    options->source.dump_llvm = options->dumps & DUMP_LLVM ? stderr : nullptr;
     if (options->dumps || (options->source.verbose && !options->jobs))
         options->jobs = 1; /* what goes to standard error stays in order */
     cpu_set_t processors;
     if (!options->jobs)
         options->jobs =
             sched_getaffinity(0, sizeof processors, &processors) == 0 ? (uint32_t)CPU_COUNT(&processors) : 1;
-    const char *names = NULL;
+    const char *names = nullptr;
     VEC_EACH (name, *ignored)
         names = text_join(options->arena, names, ", ", *name);
     if (names)
@@ -238,9 +238,9 @@ const char *options_parse(Arena *arena, int count, char **words, Options *option
             options->command = &command_table[i];
             cursor++;
         }
-    Strings ignored = {0};
+    Strings ignored = {};
     for (bool only_files = false; *cursor; cursor++) {
-        const char *error = NULL;
+        const char *error = nullptr;
         if (only_files || (*cursor)[0] != '-' || !(*cursor)[1])
             VEC_PUSH(arena, options->files, *cursor);
         else if (strcmp(*cursor, "--") == 0)

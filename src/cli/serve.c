@@ -13,14 +13,14 @@ Status command_serve(const Options *options)
     Failure failure = {.status = STATUS_USAGE, .message = "`gridproof serve` takes no file"};
     if (options->files.count)
         return failure_print(&failure);
-    Strings words = {0};
+    Strings words = {};
     VEC_PUSH(arena, words, arena_printf(arena, "%s/gridproof-serve", paths_program_folder(arena)));
     VEC_PUSH(arena, words, options->listen);
     VEC_PUSH(arena, words, arena_printf(arena, "%u", options->port));
     VEC_PUSH(arena, words, arena_printf(arena, "%u", options->jobs));
     VEC_EACH (host, options->hosts)
         VEC_PUSH(arena, words, *host);
-    VEC_PUSH(arena, words, NULL);
+    VEC_PUSH(arena, words, nullptr);
     execv(words.items[0], (char **)words.items);
     failure =
         failure_of(arena, STATUS_USAGE,

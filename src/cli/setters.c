@@ -14,14 +14,14 @@ const char *set_true(Options *options, const Option *option, const char *value)
 {
     (void)value;
     FIELD(bool) = true;
-    return NULL;
+    return nullptr;
 }
 
 const char *set_constant(Options *options, const Option *option, const char *value)
 {
     (void)value;
     FIELD(unsigned) = option->least;
-    return NULL;
+    return nullptr;
 }
 
 const char *set_number(Options *options, const Option *option, const char *value)
@@ -30,7 +30,7 @@ const char *set_number(Options *options, const Option *option, const char *value
     if (!parse_decimal(value, &number) || number < option->least || number > option->most)
         return arena_printf(options->arena, "expected a whole number from %u to %u", option->least, option->most);
     FIELD(uint32_t) = (uint32_t)number;
-    return NULL;
+    return nullptr;
 }
 
 const char *set_seconds(Options *options, const Option *option, const char *value)
@@ -40,27 +40,27 @@ const char *set_seconds(Options *options, const Option *option, const char *valu
     if (end == value || *end || !(seconds >= 0 && seconds <= LONGEST_TIMEOUT_S))
         return arena_printf(options->arena, "expected seconds, from 0 to %d", LONGEST_TIMEOUT_S);
     FIELD(double) = seconds;
-    return NULL;
+    return nullptr;
 }
 
 const char *set_text(Options *options, const Option *option, const char *value)
 {
     FIELD(const char *) = value;
-    return NULL;
+    return nullptr;
 }
 
 const char *set_append(Options *options, const Option *option, const char *value)
 {
     VEC_PUSH(options->arena, FIELD(Strings), value);
-    return NULL;
+    return nullptr;
 }
 
 static const char *choose(Arena *arena, const char *const *choices, const char *value, unsigned *index)
 {
-    const char *all = NULL;
+    const char *all = nullptr;
     for (*index = 0; choices[*index]; ++*index) {
         if (strcmp(value, choices[*index]) == 0)
-            return NULL;
+            return nullptr;
         all = text_join(arena, all, ", ", choices[*index]);
     }
     return arena_printf(arena, "`%s` is not one of %s", value, all);
@@ -76,7 +76,7 @@ static const char *choose_several(Arena *arena, const char *const *choices, cons
             return error;
         *bits |= 1U << index;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *set_choice(Options *options, const Option *option, const char *value)
@@ -122,7 +122,7 @@ static const char *read_extent(Arena *arena, const char *value, bool is_size, Ex
         if (extent->size[i] > INT64_MAX)
             return "it is too large for any launch";
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *set_sizes(Options *options, const Option *option, const char *value)
@@ -146,7 +146,7 @@ const char *set_statement(Options *options, const Option *option, const char *va
     if (*comma)
         statement.items = split_list(options->arena, comma + 1, ",");
     VEC_PUSH(options->arena, FIELD(Statements), statement);
-    return NULL;
+    return nullptr;
 }
 
 const char *set_compiler_flag(Options *options, const Option *option, const char *value)
@@ -154,7 +154,7 @@ const char *set_compiler_flag(Options *options, const Option *option, const char
     const char *words[] = {option->name, value};
     Flag flag = flags_read(options->arena, (Strings){words, .count = value ? 2 : 1}).items[0];
     flag_write(options->arena, &options->source.compiler_flags, flag);
-    return NULL;
+    return nullptr;
 }
 
 const char *set_clang_options(Options *options, const Option *option, const char *value)
@@ -163,7 +163,7 @@ const char *set_clang_options(Options *options, const Option *option, const char
     Strings words = split_words(options->arena, value);
     VEC_EACH (word, words)
         VEC_PUSH(options->arena, options->source.compiler_flags, *word);
-    return NULL;
+    return nullptr;
 }
 
 const char *set_language(Options *options, const Option *option, const char *value)
@@ -172,10 +172,10 @@ const char *set_language(Options *options, const Option *option, const char *val
     if (language && options->language && language != options->language)
         return arena_printf(options->arena, "the language is already %s", options->language->title);
     options->language = language;
-    const char *all = NULL;
+    const char *all = nullptr;
     for (size_t i = 0; i < language_count && !language; i++)
         all = text_join(options->arena, all, ", ", language_words[i].name);
-    return language ? NULL : arena_printf(options->arena, "expected one of %s", all);
+    return language ? nullptr : arena_printf(options->arena, "expected one of %s", all);
 }
 
 const char *set_pointer_bits(Options *options, const Option *option, const char *value)
@@ -196,5 +196,5 @@ const char *set_shard(Options *options, const Option *option, const char *value)
         return "expected I/N, with I from 1 to N";
     options->shard = (uint32_t)number - 1;
     options->shard_count = (uint32_t)count;
-    return NULL;
+    return nullptr;
 }

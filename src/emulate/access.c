@@ -68,7 +68,7 @@ static void report_access(Group *group, Rule rule, const Place *place, uint64_t 
     Fault fault = {.rule = rule,
                    .parties = {group_party(group, place->inst, place->lane, touch)},
                    .party_count = 1,
-                   .has_object = place->store != NULL,
+                   .has_object = place->store != nullptr,
                    .object = place->store ? place->store->object : 0,
                    .offset = place->offset,
                    .bytes = bytes < UINT32_MAX ? (uint32_t)bytes : UINT32_MAX};
@@ -355,7 +355,7 @@ static Value update_place(Group *group, const Place *place, Type type)
     unsigned count = kernel_type_bytes(machine->kernel, type);
     bool synchronises = machine->plan->releases && place->store->space != SPACE_PRIVATE;
     Bytes found = fetch(group, place, count, TOUCH_ATOMIC);
-    Value old = value_of(found, count), b = {0}, c = {0};
+    Value old = value_of(found, count), b = {}, c = {};
     if (inst->arg_count > 1)
         b = stored_value(group, place->inst, 1, place->lane);
     if (inst->arg_count > 2)

@@ -114,12 +114,12 @@ static void shuffle(Group *group, ValueId value, const Meeting *meeting)
 {
     const Machine *machine = group->machine;
     uint32_t width = machine->input->launch.warp_size, base = meeting->lanes[0] / width * width;
-    bool came[MAX_WARP_SIZE] = {0};
+    bool came[MAX_WARP_SIZE] = {};
     for (uint32_t i = 0; i < meeting->count; i++)
         came[meeting->lanes[i] - base] = true;
     for (uint32_t i = 0; i < meeting->count; i++) {
         uint32_t lane = meeting->lanes[i];
-        Value source = operand_at_site(group, value, 2, lane), result = {0};
+        Value source = operand_at_site(group, value, 2, lane), result = {};
         bool is_known = !(source.tag & TAG_MADE_UP);
         bool may_miss =
             is_known ? source.bits >= width || !came[source.bits]
@@ -176,7 +176,7 @@ static void broadcast(Group *group, ValueId value, const Meeting *meeting)
     const Inst *inst = machine_inst(machine, value);
     uint32_t width = inst->scope == SCOPE_WARP ? machine->input->launch.warp_size : machine->lane_count;
     uint32_t base = meeting->lanes[0] / width * width;
-    bool came[MAX_WARP_SIZE] = {0};
+    bool came[MAX_WARP_SIZE] = {};
     for (uint32_t i = 0; inst->scope == SCOPE_WARP && i < meeting->count; i++)
         came[meeting->lanes[i] - base] = true;
     for (uint32_t i = 0; i < meeting->count; i++) {
@@ -278,7 +278,7 @@ static void meet_as_group(Group *group, Strand *strand)
     const Inst *inst = machine_inst(group->machine, strand->next);
     bool everyone = strand->lanes.count == group->machine->lane_count;
     if (everyone && !group->scattered && inst->op == OP_BARRIER && !inst->sub) {
-        meet(group, strand->next, &(Meeting){0});
+        meet(group, strand->next, &(Meeting){});
         return;
     }
     Meeting meeting = meeting_of(group, &strand->lanes);
@@ -389,7 +389,7 @@ static void distrust_partial_meeting(Group *group, ValueId value, Meeting *meeti
 static void meet_in_warps(Group *group, const Lanes *lanes, bool force)
 {
     uint32_t company[MAX_WARP_SIZE], width = group->machine->input->launch.warp_size;
-    uint32_t tried_in[MAX_WARP_SIZE] = {0};
+    uint32_t tried_in[MAX_WARP_SIZE] = {};
     EACH_LANE (lane, lanes) {
         if (!waits_in_warp(group, lane) || tried_in[lane % width] == 1 + lane / width)
             continue;

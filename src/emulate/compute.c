@@ -39,7 +39,7 @@ ALWAYS_INLINE void blend_tags(Tag *restrict to, const Tag *restrict from, Mask m
         uint64_t *into = (lanes->packs[pack] | operation->spare) == FULL_MASK ? to : results;            \
         _Pragma("GCC ivdep") for (unsigned i = 0; i < PACK; i++)                                         \
         {                                                                                                \
-            __attribute__((unused)) uint64_t a = as[i], b = bs[i], c = cs[i];                            \
+            [[maybe_unused]] uint64_t a = as[i], b = bs[i], c = cs[i];                            \
             into[i] = (expression);                                                                      \
         }                                                                                                \
         if (into != to)                                                                                  \
@@ -276,8 +276,8 @@ static Value compute_lane(Group *group, ValueId value, uint32_t lane)
 {
     const Machine *machine = group->machine;
     const Inst *inst = machine_inst(machine, value);
-    uint64_t operands[INST_MAX_ARGS] = {0};
-    Value result = {0};
+    uint64_t operands[INST_MAX_ARGS] = {};
+    Value result = {};
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         Value operand = group_operand(group, inst, i, lane);
         operands[i] = operand.bits;

@@ -31,13 +31,13 @@ static const char *launch_problem(const Task *task)
     VEC_EACH (thread, task->input->alone)
         if (launch_linear_id(launch, thread) >= lanes)
             return "a thread is outside its group";
-    return NULL;
+    return nullptr;
 }
 
 static void number_lanes(Machine *machine)
 {
     const uint64_t *sizes = machine->input->launch.local_size;
-    uint64_t id[3] = {0};
+    uint64_t id[3] = {};
     machine->lane_count = (uint32_t)launch_product(sizes);
     machine->pack_count = (machine->lane_count + PACK - 1) / PACK;
     machine->members = ARENA_ARRAY(machine->arena, uint32_t, machine->lane_count);
@@ -111,7 +111,7 @@ static void reset_contents(Arena *results, Task *task)
 /* Runs the groups in order. False if the task has been changed so that another run may get further. */
 static bool run_in_order(Arena *results, Task *task, Run *run)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Machine machine;
     machine_init(&machine, &arena, results, task);
     machine.run.work = run->work;
@@ -140,7 +140,7 @@ static Run run_task(Arena *results, Task task)
         run.reached = ARENA_ARRAY(results, bool, task.kernel->insts.count);
         return run;
     }
-    Arena plans = {0};
+    Arena plans = {};
     const Observer *observer = task.options->observer;
     for (bool first = true, done = false; !done; first = false) {
         task.plan =

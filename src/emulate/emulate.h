@@ -11,7 +11,7 @@ typedef enum {
 
 /* What the user put in an object, in place of the fill. */
 typedef struct {
-    const uint8_t *contents; /* or NULL */
+    const uint8_t *contents; /* or nullptr */
     uint64_t bytes;
     /* An image's width, height and depth, with 0 for those that it lacks. Its texels lie side by side. */
     uint32_t extent[3];
@@ -34,12 +34,12 @@ typedef struct {
     ValueId inst;
     BlockId block;
     const uint32_t *lanes; /* a bit for each thread, by linear local id */
-    /* The condition of an ASSERT or a branch: a thread's is values[lane & wrap]. NULL if there is none. */
+    /* The condition of an ASSERT or a branch: a thread's is values[lane & wrap]. nullptr if there is none. */
     const uint64_t *values;
     uint32_t wrap;
 } ObservedStep;
 
-/* Follows a run. The accesses of a step come before the step itself. Either function may be NULL. */
+/* Follows a run. The accesses of a step come before the step itself. Either function may be nullptr. */
 typedef struct {
     void *context;
     void (*access)(void *context, const ObservedAccess *access);
@@ -68,7 +68,7 @@ typedef struct {
      */
     bool only_addresses;
     size_t memory_limit;   /* in bytes, or 0 for 256 MiB */
-    const Buffer *buffers; /* for each object, or NULL */
+    const Buffer *buffers; /* for each object, or nullptr */
     const Observer *observer;
     bool want_output; /* of PRINT */
     unsigned threads; /* that may run groups at once, which never changes the result; 0 is 1 */
@@ -88,7 +88,7 @@ typedef struct {
     const bool *reached;            /* for each instruction, whether some thread executed it */
     uint64_t work;                  /* of the budget */
     const char *output;             /* if it was wanted */
-    const uint8_t *const *contents; /* for each Buffer that the kernel may write, its final bytes; else NULL */
+    const uint8_t *const *contents; /* for each Buffer that the kernel may write, its final bytes; else nullptr */
     /* A place where a made-up value decided an address or a branch, so that a fault may have been missed; and one where
      * such a value was stored as a result. 0 for none. */
     LocId unchecked, made_up_result;

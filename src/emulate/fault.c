@@ -57,7 +57,7 @@ static uint64_t fault_key(const Fault *fault)
 }
 
 enum { CAUSE_COINCIDENCE = 1, CAUSE_COINCIDENCE_OF_GROUPS = 2, CAUSE_FAULT = 4 };
-enum { MOST_FAULTS = 1024, MOST_SUSPICIONS = 1 << 15, LEAST_PATIENCE = 30 * 1000 };
+enum { MOST_FAULTS = 1024, MOST_SUSPICIONS = 1 << 15, LEAST_PATIENCE = 30'000 };
 
 bool machine_has_reported(const Machine *machine, Rule rule, ValueId first, ValueId second)
 {

@@ -43,7 +43,7 @@ static Strand *find_strand(const Group *group, BlockId block, ValueId next, Stra
     VEC_EACH (strand, group->strands)
         if ((*strand)->block == block && (*strand)->next == next && (*strand)->state == state)
             return *strand;
-    return NULL;
+    return nullptr;
 }
 
 void group_add_strand(Group *group, Strand *strand)
@@ -70,15 +70,15 @@ void group_drop_empty_strands(Group *group)
     group->strands.count = kept;
 }
 
-/* Takes the strand in this state that is furthest behind, or NULL. */
+/* Takes the strand in this state that is furthest behind, or nullptr. */
 static Strand *take_strand(Group *group, StrandState state)
 {
-    Strand **best = NULL;
+    Strand **best = nullptr;
     VEC_EACH (strand, group->strands)
         if ((*strand)->state == state && (!best || (*strand)->block + (*strand)->next < (*best)->block + (*best)->next))
             best = strand;
     if (!best)
-        return NULL;
+        return nullptr;
     Strand *taken = *best;
     *best = group->strands.items[--group->strands.count];
     return taken;
@@ -91,9 +91,9 @@ static void observe_step(const Group *group, const Strand *strand, ValueId value
     const Observer *observer = group->machine->options->observer;
     if (!observer || !observer->step)
         return;
-    const Register *reg = group->machine->plan->steps[shown].slot ? group_register(group, shown) : NULL;
+    const Register *reg = group->machine->plan->steps[shown].slot ? group_register(group, shown) : nullptr;
     observer->step(observer->context, &(ObservedStep){group->id, value, strand->block, strand->lanes.packs,
-                                                      reg ? reg->bits : NULL, reg ? reg->wrap : 0});
+                                                      reg ? reg->bits : nullptr, reg ? reg->wrap : 0});
 }
 
 static void check_condition(Group *group, ValueId value, const Lanes *lanes)
@@ -242,7 +242,7 @@ static void set_phis(Group *group, const Strand *strand, BlockId to)
     while (end > block->first && block->preds.items[edge] != strand->block)
         edge++;
     const Strand *earlier =
-        machine->proving && group->unsure.count ? find_strand(group, to, block->first, STRAND_READY) : NULL;
+        machine->proving && group->unsure.count ? find_strand(group, to, block->first, STRAND_READY) : nullptr;
     for (ValueId phi = block->first; phi < end; phi++)
         if (steps[phi].staging)
             register_copy(&group->registers[steps[phi].staging],

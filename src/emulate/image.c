@@ -76,7 +76,7 @@ static uint64_t channel_at(const Buffer *image, const Neighbours axes[3], unsign
 
 static uint64_t sample(const Buffer *image, const Inst *inst, uint64_t sampler, const double coordinates[3])
 {
-    Neighbours axes[3] = {0};
+    Neighbours axes[3] = {};
     for (unsigned axis = 0; axis < 3 && image->extent[axis]; axis++)
         axes[axis] = neighbours_of(coordinates[axis], image->extent[axis], sampler);
     if (!type_is_float(inst->type))
@@ -96,7 +96,7 @@ static const Buffer *given_image(const Machine *machine, uint64_t address)
 {
     uint32_t object = address_region(address) - 1;
     const Buffer *buffers = machine->options->buffers;
-    return buffers && object < machine->kernel->objects.count && buffers[object].extent[0] ? &buffers[object] : NULL;
+    return buffers && object < machine->kernel->objects.count && buffers[object].extent[0] ? &buffers[object] : nullptr;
 }
 
 Value image_read(const Machine *machine, const Inst *inst, const uint64_t *operands, Tag tag)
@@ -135,7 +135,7 @@ bool image_answers(const Machine *machine, const Inst *inst, const uint64_t *ope
 static void transfer_texels(Machine *machine, Store *store, bool back)
 {
     const Buffer *image = given_image(machine, store->base);
-    uint8_t *texels = image ? machine->contents[store->object] : NULL;
+    uint8_t *texels = image ? machine->contents[store->object] : nullptr;
     for (size_t row = 0; image && (texels || !back) && row < side(image, 1) * side(image, 2); row++) {
         size_t row_bytes = side(image, 0) * IMAGE_TEXEL_BYTES;
         int64_t start =

@@ -1,7 +1,6 @@
 /* Sets of a group's threads, and the registers that hold one value for each. A lane is a thread's linear local id. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -10,12 +9,12 @@
 #else
 #define SIMD_CLONES
 #endif
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 /* Work is done a pack of lanes at a time. */
 enum { PACK = 32, MAX_LANES = 1 << 22, NOBODY = MAX_LANES };
 typedef uint32_t Mask;
-#define FULL_MASK UINT32_MAX
+constexpr uint32_t FULL_MASK = UINT32_MAX;
 
 typedef struct {
     Mask *packs;

@@ -111,7 +111,7 @@ static bool compute_special(const Call *call, double *result)
 {
     enum { HIGHEST_ORDER = 1 << 16 };
     double x = call->x[call->count - 1];
-    int order = call->count == 2 ? (int)call->bits[0] : strchr(call->name, '1') != NULL;
+    int order = call->count == 2 ? (int)call->bits[0] : strchr(call->name, '1') != nullptr;
     if (is_named(call, "erfinv"))
         *result = inverse_erf(x);
     else if (is_named(call, "erfcinv"))

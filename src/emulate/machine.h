@@ -96,7 +96,7 @@ struct Machine {
     uint32_t *members;  /* room for a list of every lane */
     Table paths;        /* remembers plan_leads_to */
     Region *regions;    /* for each branch, once it is asked for; a join of 0 until then */
-    uint8_t **contents; /* for each object that has a Buffer and is written, its bytes; or NULL */
+    uint8_t **contents; /* for each object that has a Buffer and is written, its bytes; or nullptr */
     Memory memory;
     RunOrder order;
     Shadow shadow;
@@ -154,7 +154,7 @@ static inline bool group_is_unsure(const Group *group, uint32_t lane)
 }
 
 /* fault.c */
-void machine_give_up(Machine *machine, LocId loc, const char *format, ...) __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]] void machine_give_up(Machine *machine, LocId loc, const char *format, ...);
 /* Counts work against the budget. False once the run has stopped. */
 bool machine_spend(Machine *machine, uint64_t work);
 Thread machine_thread(const Machine *machine, const uint64_t group[3], uint32_t lane);

@@ -76,7 +76,7 @@ static void apply_patches(Machine *machine, Store *store)
 static void give_contents(Machine *machine, Store *store)
 {
     if (store->space == SPACE_IMAGE) {
-        store->initial = NULL;
+        store->initial = nullptr;
         image_write_out(machine, store);
         return;
     }
@@ -145,7 +145,7 @@ void memory_init(Machine *machine)
     uint32_t count = machine->kernel->objects.count;
     memory->window_bytes = (UINT32_C(1) << 31) >> (32 - __builtin_clz(count | 1));
     for (uint32_t region = 0; region <= count; region++)
-        VEC_PUSH(machine->arena, memory->regions, NULL);
+        VEC_PUSH(machine->arena, memory->regions, nullptr);
 }
 
 void memory_start_group(Group *group)
@@ -176,7 +176,7 @@ Store *memory_store_at(Group *group, uint64_t address)
     const Machine *machine = group->machine;
     uint32_t region = address_region(address);
     if (!region || region >= machine->memory.regions.count)
-        return NULL;
+        return nullptr;
     return region <= machine->kernel->objects.count ? memory_store(group, region - 1)
                                                     : machine->memory.regions.items[region];
 }
@@ -214,7 +214,7 @@ Page *memory_find_page(Machine *machine, Store *store, int64_t index, bool creat
         store->flat_pages = ARENA_ARRAY(machine->arena, Page *, flat_count);
     Page *page = is_flat ? store->flat_pages[index] : table_get(&store->far_pages, (uint64_t)index).pointer;
     if (!page && !create)
-        return NULL;
+        return nullptr;
     if (!page) {
         page = ARENA_NEW(machine->arena, Page);
         machine->run.work += NEW_PAGE_WORK;
@@ -237,7 +237,7 @@ void memory_give_data(Machine *machine, Page *page)
 
 static Bytes unpatched_bytes(const Machine *machine, const Store *store, int64_t at, unsigned count)
 {
-    Bytes bytes = {0};
+    Bytes bytes = {};
     int64_t offset = store->space == SPACE_PRIVATE && store->lane_stride ? at % (int64_t)store->lane_stride : at;
     if (store->initial && (uint64_t)offset < store->bytes && (uint64_t)offset + count <= store->bytes) {
         memcpy(&bytes.bits, store->initial + offset, count);
@@ -248,7 +248,7 @@ static Bytes unpatched_bytes(const Machine *machine, const Store *store, int64_t
                    low_bits(8 * count);
     if (machine->proving)
         return bytes;
-    const Shape *shape = store->object == NO_OBJECT ? NULL : machine->kernel->objects.items[store->object].shape;
+    const Shape *shape = store->object == NO_OBJECT ? nullptr : machine->kernel->objects.items[store->object].shape;
     bytes.bits = fill_bytes(machine->input, store->base >> REGION_SHIFT, shape, store->use->element, at, count);
     return bytes;
 }
@@ -281,7 +281,7 @@ static uint64_t bytes_where(uint64_t states, unsigned state)
 
 static Bytes read_piece(Machine *machine, Store *store, int64_t at, unsigned count)
 {
-    Bytes bytes = {0};
+    Bytes bytes = {};
     unsigned place = (unsigned)(at & (PAGE_BYTES - 1));
     if ((uint64_t)at < store->flat_bytes) {
         bytes.bits = load_bytes(store->data + at, count);

@@ -51,11 +51,11 @@ struct Store {
     bool keeps_data;                     /* a proof forgets what it will not need */
     bool doubtful;                       /* something may have been written that we did not see */
     const ObjectUse *use;
-    const uint8_t *initial; /* its first contents, or NULL for the fill */
+    const uint8_t *initial; /* its first contents, or nullptr for the fill */
 
     uint64_t flat_bytes; /* its start is one array, and the rest is in pages */
     uint8_t *data;
-    uint8_t *states; /* NULL while they are all 0 */
+    uint8_t *states; /* nullptr while they are all 0 */
     Page **flat_pages;
     Table far_pages;
     Page *last_page;
@@ -67,7 +67,7 @@ struct Store {
 };
 
 typedef struct {
-    VEC(Store *) regions; /* NULL for null, and for objects that each group has for itself */
+    VEC(Store *) regions; /* nullptr for null, and for objects that each group has for itself */
     Table foreign;        /* by where their address was loaded from */
     bool foreign_is_doubtful;
     uint32_t window_bytes;
@@ -83,7 +83,7 @@ void memory_init(Machine *machine);
 void memory_start_group(Group *group);
 uint64_t memory_address(const Machine *machine, ObjectId object);
 Store *memory_store(Group *group, ObjectId object);
-/* The store that an address names, or NULL. */
+/* The store that an address names, or nullptr. */
 Store *memory_store_at(Group *group, uint64_t address);
 /* An integer as an address, which is made up unless it names one of the targets. */
 Value memory_pointer(const Machine *machine, Value integer, const Step *step);

@@ -21,8 +21,8 @@ void order_init(Machine *machine)
     uint32_t lockstep = machine->options->semantics.lockstep;
     order->lanes_per_actor = lockstep ? lockstep : 1;
     order->uses_facts = machine->plan->orders_warps || machine->plan->orders_threads;
-    VEC_PUSH(machine->arena, order->epochs, (Epoch){0});
-    VEC_PUSH(machine->arena, order->facts, (Fact){0});
+    VEC_PUSH(machine->arena, order->epochs, (Epoch){});
+    VEC_PUSH(machine->arena, order->facts, (Fact){});
 }
 
 void order_next_epoch(Group *group)

@@ -14,7 +14,7 @@ typedef struct Store Store;
 typedef uint32_t FactId; /* 0 is nothing */
 
 /* An access made by an asynchronous copy has this, plus its batch, in place of an epoch. */
-#define EPOCH_OF_BATCH UINT32_C(0x80000000)
+constexpr uint32_t EPOCH_OF_BATCH = 0x80000000;
 
 typedef enum { FACT_JOIN, FACT_ACTORS, FACT_BARRIER } FactKind;
 
@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     uint64_t id[3];
     uint32_t grid_barrier; /* the epoch that its last one began */
-    uint32_t *left_at;     /* for each actor, the last barrier before it returned; NULL if all came to every barrier */
+    uint32_t *left_at; /* for each actor, the last barrier before it returned; nullptr if all came to every barrier */
     bool finished;
 } History;
 

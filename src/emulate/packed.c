@@ -7,11 +7,11 @@ Packing packing_of(Group *group, ValueId value, Type type)
     ObjectId object = machine->plan->steps[inst->args[0]].object;
     if (object >= NO_OBJECT || type == TYPE_PTR || (inst->flags & INST_SPECIFICATION) || machine->options->observer ||
         machine->plan->steps[value].hidden)
-        return (Packing){0};
+        return (Packing){};
     Store *store = memory_store(group, object);
     if (store->keeps_data ? !access_is_trusted(machine, store) || (!store->flat_bytes && store->space < SPACE_GLOBAL)
                           : !store->flat_bytes && store->space == SPACE_PRIVATE)
-        return (Packing){0};
+        return (Packing){};
     return (Packing){group,
                      store,
                      value,
@@ -209,7 +209,7 @@ bool packed_store(const Packing *packing, uint32_t pack, Mask mask)
                                 .plane = PLANE_WRITES,
                                 .offsets = offsets,
                                 .values = values,
-                                .changed = compares ? changed : NULL});
+                                .changed = compares ? changed : nullptr});
     if (store->keeps_data && !store->flat_bytes)
         scatter_paged(packing, offsets, mask, values, unknown);
     else if (store->keeps_data && packing->count == 4)

@@ -6,7 +6,7 @@
 
 typedef struct {
     Group *group;
-    Store *store; /* NULL if no pack can go this way */
+    Store *store; /* nullptr if no pack can go this way */
     ValueId value;
     Type type;
     unsigned count; /* of bytes */

@@ -56,9 +56,9 @@ static void *work(void *argument)
                 machine->run.unchecked || machine->run.made_up_result)
                 atomic_store(&pool->abandoned, true);
             if (atomic_load(&pool->abandoned))
-                return NULL;
+                return nullptr;
         }
-    return NULL;
+    return nullptr;
 }
 
 static bool machines_overlap(const Machine *one, const Machine *other)
@@ -103,11 +103,11 @@ bool parallel_run(Arena *results, const Task *task, uint64_t groups, Run *run)
     Worker *workers = ARENA_ARRAY(results, Worker, count);
     for (unsigned i = 0; i < count; i++) {
         workers[i].pool = &pool;
-        workers[i].has_thread = i > 0 && pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0;
+        workers[i].has_thread = i > 0 && pthread_create(&workers[i].thread, nullptr, work, &workers[i]) == 0;
     }
     for (unsigned i = 0; i < count; i++)
         if (workers[i].has_thread)
-            pthread_join(workers[i].thread, NULL);
+            pthread_join(workers[i].thread, nullptr);
         else
             work(&workers[i]);
     bool clean = !atomic_load(&pool.abandoned) && merge(results, workers, count, run);

@@ -212,7 +212,7 @@ static void find_loop_uses(const Planner *planner, bool proving)
     const Kernel *kernel = planner->kernel;
     if (kernel->loops.count < 2)
         return;
-    const uint8_t *polled = proving ? NULL : find_polled_values(planner);
+    const uint8_t *polled = proving ? nullptr : find_polled_values(planner);
     VEC_EACH (block, kernel->blocks) {
         if (block->end != END_BRANCH)
             continue;

@@ -5,8 +5,8 @@
 
 /* The objects that a value may point into. Objects share bits when there are many, so it errs towards too many. */
 typedef uint64_t Targets;
-#define TARGET_NULL (UINT64_C(1) << 62)
-#define TARGET_FOREIGN (UINT64_C(1) << 63) /* memory that is no Object of the kernel */
+constexpr uint64_t TARGET_NULL = UINT64_C(1) << 62;
+constexpr uint64_t TARGET_FOREIGN = UINT64_C(1) << 63; /* memory that is no Object of the kernel */
 
 static inline Targets target_of(ObjectId object)
 {
@@ -70,7 +70,7 @@ typedef struct {
     ValueId unprovable; /* an instruction that rules out an exhaustive proof, or 0 */
 } Plan;
 
-/* `known` is as for emulate_exhaustively, or NULL. */
+/* `known` is as for emulate_exhaustively, or nullptr. */
 Plan *plan_kernel(Arena *arena, const Kernel *kernel, const Input *input, const bool *known, Semantics semantics,
                   Slice slice, bool proving);
 /* Gives each needed value a register, sharing them where lifetimes allow. */
@@ -86,6 +86,6 @@ typedef struct {
 
 Region plan_region(Arena *arena, const Kernel *kernel, const Plan *plan, BlockId branch);
 /* Whether a block does nothing but stop. */
-bool plan_is_dead_end(const Kernel *kernel, BlockId block);
+bool plan_is_dead_end(const Kernel *kernel, BlockId id);
 /* Whether control can pass from one block to the other with no step back but round a loop that holds the first. */
 bool plan_leads_to(Arena *arena, const Kernel *kernel, BlockId from, BlockId to);

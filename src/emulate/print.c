@@ -90,7 +90,7 @@ void print_values(Group *group, ValueId value, const Lanes *lanes)
     if (wanted && !group->printed)
         group->printed = ARENA_ARRAY(machine->arena, Characters, machine->lane_count);
     EACH_LANE (lane, lanes) {
-        Value operand = inst->arg_count ? group_operand(group, inst, 0, lane) : (Value){0};
+        Value operand = inst->arg_count ? group_operand(group, inst, 0, lane) : (Value){};
         group_use(group, lane, operand.tag);
         if (!wanted)
             continue;

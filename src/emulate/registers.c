@@ -26,10 +26,10 @@ static uint32_t position_of_end(const Kernel *kernel, BlockId block)
     return kernel->blocks.items[block].last + block;
 }
 
-/* The outermost loop that holds `inside` but not `outside`, or NULL. */
+/* The outermost loop that holds `inside` but not `outside`, or nullptr. */
 static const Loop *loop_between(const Kernel *kernel, BlockId inside, BlockId outside)
 {
-    const Loop *found = NULL;
+    const Loop *found = nullptr;
     for (LoopId id = kernel->blocks.items[inside].loop; id && !loop_contains(&kernel->loops.items[id], outside);
          id = kernel->loops.items[id].parent)
         found = &kernel->loops.items[id];

@@ -20,7 +20,7 @@ static double apply_math(MathFunction function, Type type, const double *x)
 #define OPERANDS_1 x[0]
 #define OPERANDS_2 x[0], x[1]
 #define OPERANDS_3 x[0], x[1], x[2]
-#define lgamma(x) lgamma_r(x, &(int){0}) /* the plain one writes a global */
+#define lgamma(x) lgamma_r(x, &(int){}) /* the plain one writes a global */
     switch (function) {
 #define CALL(name, ...) name(__VA_ARGS__)
 #define X(name, count) \
@@ -82,7 +82,7 @@ static double float_arithmetic(const Inst *inst, const double *x, bool *exact)
 
 static Exactness compute_float(const Inst *inst, Type from, const uint64_t *operands, uint64_t *result)
 {
-    double x[3] = {0};
+    double x[3] = {};
     bool exact = true;
     for (uint32_t i = 0; i < inst->arg_count && i < COUNT_OF(x); i++) {
         x[i] = float_value(from, operands[i]);

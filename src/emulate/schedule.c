@@ -25,11 +25,11 @@ static Group *fresh_group(Scheduler *scheduler)
 {
     Machine *machine = scheduler->machine;
     Group *group = scheduler->spare;
-    scheduler->spare = NULL;
+    scheduler->spare = nullptr;
     if (group)
         return group;
     if (machine->arena->reserved + register_bytes(machine) > machine->memory_limit)
-        return NULL;
+        return nullptr;
     return group_new(machine);
 }
 
@@ -72,12 +72,12 @@ static Group *resume_group(Scheduler *scheduler)
         order_next_epoch(group);
         return group;
     }
-    return NULL;
+    return nullptr;
 }
 
 static Group *next_group(Scheduler *scheduler)
 {
-    Group *group = scheduler->next < scheduler->end ? fresh_group(scheduler) : NULL;
+    Group *group = scheduler->next < scheduler->end ? fresh_group(scheduler) : nullptr;
     if (group) {
         start_next_group(scheduler, group);
         return group;

@@ -199,8 +199,8 @@ static bool is_as_harmful(const Visit *visit, const Record *record, const Record
 static void drop_repeats(const Visit *visit, RecordSet *set)
 {
     Machine *machine = visit->group->machine;
-    Arena scratch = {0};
-    Table newest = {0};
+    Arena scratch = {};
+    Table newest = {};
     uint32_t kept = set->count;
     for (uint32_t i = set->count; i--;) {
         const Record *record = &set->records[i];
@@ -330,7 +330,7 @@ static void note_omission(const Visit *visit, const Record *record)
 static void add_to_set(const Visit *visit, Record *cell, Record new)
 {
     RecordSet *set = cell->set;
-    Survey survey = {0};
+    Survey survey = {};
     uint32_t kept = set->count > SCANNED_RECORDS ? set->count - SCANNED_RECORDS / 8 : 0;
     bool wanted = true;
     visit->group->machine->run.work += set->count - kept;
@@ -361,7 +361,7 @@ static void remember(const Visit *visit, Record *cell, Record new)
     }
     if (cell->is_set)
         free_set(machine, cell->set);
-    Retention choice = cell->epoch < visit->live_from ? DROP_OLD : choose(visit, &(Survey){0}, cell, &new);
+    Retention choice = cell->epoch < visit->live_from ? DROP_OLD : choose(visit, &(Survey){}, cell, &new);
     if (choice == DROP_OLD) {
         *cell = new;
     } else if (choice == DROP_NEW) {
@@ -482,7 +482,7 @@ void shadow_record_pack(Group *group, Store *store, const PackAccess *access)
 
 static unsigned touched_bytes(const Page *page, unsigned plane, unsigned index)
 {
-    const Record *cell = page->planes[plane] ? &page->planes[plane][index] : &(Record){0};
+    const Record *cell = page->planes[plane] ? &page->planes[plane][index] : &(Record){};
     unsigned bytes = cell->bytes;
     for (uint32_t i = 0; cell->is_set && i < cell->set->count; i++)
         bytes |= cell->set->records[i].bytes;

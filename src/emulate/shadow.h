@@ -56,7 +56,7 @@ typedef struct {
     Mask mask, arbitrary;
     uint8_t plane, count;
     const uint64_t *offsets, *values;
-    const uint64_t *changed; /* may be NULL */
+    const uint64_t *changed; /* may be nullptr */
 } PackAccess;
 
 /* `keep_all` leaves out no access on the strength of others. */

@@ -61,7 +61,7 @@ static bool is_wanted(AnnotationKind kind, Annotations annotations)
 const char *annotation_macro(Arena *arena, const char *name, Language language, Annotations annotations)
 {
     if (!starts_with(name, "__"))
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < COUNT_OF(CONDITIONS); i++)
         if (words_match(CONDITIONS[i].names, name))
             return is_wanted(CONDITIONS[i].kind, annotations)
@@ -76,7 +76,7 @@ const char *annotation_macro(Arena *arena, const char *name, Language language, 
     for (size_t i = 0; i < COUNT_OF(EXPRESSIONS); i++)
         if (words_match(EXPRESSIONS[i].names, name))
             return EXPRESSIONS[i].definition;
-    return NULL;
+    return nullptr;
 }
 
 #define DECLARATIONS(qualifier, text, private)                                                                      \
@@ -107,7 +107,7 @@ static Values *snapshot_variables(Lowering *lowering)
         if (plan->forwarded[number])
             continue;
         LLVMTypeRef type = LLVMGetAllocatedType(inst);
-        entry[number] = values_one(lowering, lower_private(lowering, type, (DebugName){0}));
+        entry[number] = values_one(lowering, lower_private(lowering, type, (DebugName){}));
         lower_copy(lowering, entry[number].items[0], frame->values[number].items[0], size_of(lowering->module, type),
                    1);
     }
@@ -123,7 +123,7 @@ static Values open_annotation(const Call *call)
     lowering->annotation = annotation;
     if (annotation->kind == ANNOTATION_ENSURES)
         annotation->entry = snapshot_variables(lowering);
-    return (Values){0};
+    return (Values){};
 }
 
 static Inst condition_inst(const Call *call, AnnotationKind kind)
@@ -151,7 +151,7 @@ static Values close_annotation(const Call *call)
     Lowering *lowering = call->lowering;
     Annotation *annotation = lowering->annotation;
     if (!annotation)
-        return lower_unsupported(lowering, NULL, "a jump into an annotation");
+        return lower_unsupported(lowering, nullptr, "a jump into an annotation");
     lowering->annotation = annotation->outer;
     lowering->frame->stop = annotation->at_return;
     Inst inst = condition_inst(call, annotation->kind);
@@ -166,7 +166,7 @@ static Values close_annotation(const Call *call)
     } else {
         build_inst(lowering->builder, inst);
     }
-    return (Values){0};
+    return (Values){};
 }
 
 void lower_postconditions(Lowering *lowering)
@@ -201,7 +201,7 @@ static Values hint(const Call *call)
 static Values unchecked(const Call *call)
 {
     note(call->lowering, HINT_NOTE);
-    return (Values){0};
+    return (Values){};
 }
 
 static Annotation *open_postcondition(Lowering *lowering)
@@ -209,8 +209,8 @@ static Annotation *open_postcondition(Lowering *lowering)
     Annotation *annotation = lowering->annotation;
     if (annotation && annotation->kind == ANNOTATION_ENSURES)
         return annotation;
-    lower_unsupported(lowering, NULL, "`__old` or `__return_val` outside `__ensures`");
-    return NULL;
+    lower_unsupported(lowering, nullptr, "`__old` or `__return_val` outside `__ensures`");
+    return nullptr;
 }
 
 /* The first lowering leaves the value for the second. One that is not always evaluated then cannot be checked. */
@@ -230,14 +230,14 @@ static Values returned_value(const Call *call)
     Lowering *lowering = call->lowering;
     const Annotation *annotation = open_postcondition(lowering);
     if (!annotation || !annotation->at_return)
-        return (Values){0};
+        return (Values){};
     LLVMValueRef home = LLVMGetOperand(call->inst, 0);
     LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(lowering->frame->plan->function));
     if (!LLVMIsAAllocaInst(home) ||
         size_of(lowering->module, LLVMGetAllocatedType(home)) != size_of(lowering->module, type))
-        return lower_unsupported(lowering, NULL, "a `__return_val` of another type than the function's");
+        return lower_unsupported(lowering, nullptr, "a `__return_val` of another type than the function's");
     lower_store(lowering, layout_of(lowering->module, type), call->arguments[0].items[0], lowering->frame->result, 0);
-    return (Values){0};
+    return (Values){};
 }
 
 static Values add_without_overflow(const Call *call)
@@ -258,5 +258,5 @@ const Builtin ANNOTATION_BUILTINS[] = {
     {"__gp_add_signed", "assume(s64(a) + s64(b) == s64(a + b)); a + b", .lower = add_without_overflow},
     {"__gp_add_unsigned", "assume(u64(unsigned(a)) + u64(unsigned(b)) <= 0xffffffff); a + b",
      .lower = add_without_overflow},
-    {0},
+    {},
 };

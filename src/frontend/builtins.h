@@ -31,7 +31,7 @@ struct Builtin {
     Values (*lower)(const Call *call);
 };
 
-#define ROW(names, formula) {names, formula, NULL, NULL}
+#define ROW(names, formula) {names, formula, nullptr, nullptr}
 
 /* Each table ends with a row that has no names. */
 extern const Builtin MATH_BUILTINS[], OPENCL_BUILTINS[], CUDA_BUILTINS[], LLVM_BUILTINS[], ANNOTATION_BUILTINS[];
@@ -48,7 +48,7 @@ ValueId call_result(Formula *formula, Operand operand, Type type);
 Values lower_printf(const Call *call);
 Values lower_memory_copy(const Call *call);
 
-/* The definition of an annotation's macro, or NULL if `name` is none. */
+/* The definition of an annotation's macro, or nullptr if `name` is none. */
 const char *annotation_macro(Arena *arena, const char *name, Language language, Annotations annotations);
 /* What those macros call. */
 const char *annotation_declarations(Language language);

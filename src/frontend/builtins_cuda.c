@@ -2,7 +2,7 @@
  * are what our headers are written in. */
 #include "frontend/builtins.h"
 
-#define DECLARED(names, overloads, formula) {names, formula, overloads, NULL}
+#define DECLARED(names, overloads, formula) {names, formula, overloads, nullptr}
 #define ATOMIC_IN(name, scope, overloads, op, operands) \
     DECLARED(name, overloads, "atomic(" #op ", RELAXED, " #scope ", a, " operands ")")
 #define ATOMIC(name, overloads, op, operands)                            \
@@ -278,11 +278,11 @@ const Builtin CUDA_BUILTINS[] = {
     ROW("__gp_handle", "a"),
     ROW("__gp_fetch", "image_read(f, a, b, c, d, e)"),
     ROW("__gp_texel", "texel(pointer(a), b, c, d)"),
-    {0},
+    {},
 };
 
 const Builtin TOOLKIT_BUILTINS[] = {
     ROW("_ZNK18cooperative_groups4__v110grid_group4syncEv", "barrier(DEVICE, EVERYTHING)"),
     ROW("_ZNK18cooperative_groups4__v110grid_group8is_validEv", "1"),
-    {0},
+    {},
 };

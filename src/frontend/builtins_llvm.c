@@ -7,7 +7,7 @@
         ROW("nvvm.read.ptx.sreg." name ".z", function "(2)")
 #define SHUFFLE(mode) \
     ROW("nvvm.shfl.sync." #mode ".i32 nvvm.shfl.sync." #mode ".f32", "shuffle(a, b, ptx_lane_" #mode "(c, d) & 31)")
-#define WITH_OVERFLOW(name, formula) {name ".with.overflow.*", formula, NULL, with_overflow}
+#define WITH_OVERFLOW(name, formula) {name ".with.overflow.*", formula, nullptr, with_overflow}
 
 static Values with_overflow(const Call *call)
 {
@@ -127,5 +127,5 @@ const Builtin LLVM_BUILTINS[] = {
     ROW("nvvm.redux.sync.xor", "warp_reduce(XOR, b, a)"),
     ROW("nvvm.prmt", "permute(a, b, c)"),
     ROW("nvvm.exit", "exit"),
-    {0},
+    {},
 };

@@ -16,9 +16,9 @@ static Operand evaluate_on(const Call *call, uint32_t lane, const char *text, Op
 /* Joins `term`, evaluated for each lane of the first argument, by `join`, which takes x and y. */
 static Operand fold_lanes(const Call *call, const char *term, const char *join)
 {
-    Operand total = evaluate_on(call, 0, term, (Operand){0}, (Operand){0});
+    Operand total = evaluate_on(call, 0, term, (Operand){}, (Operand){});
     for (uint32_t lane = 1; lane < call->arguments[0].count; lane++)
-        total = evaluate_on(call, 0, join, total, evaluate_on(call, lane, term, (Operand){0}, (Operand){0}));
+        total = evaluate_on(call, 0, join, total, evaluate_on(call, lane, term, (Operand){}, (Operand){}));
     return total;
 }
 
@@ -127,13 +127,13 @@ static Values convert(const Call *call)
 static Values vector_access(const Call *call)
 {
     Lowering *lowering = call->lowering;
-    bool stores = starts_with(call->name, "vstore"), half = strstr(call->name, "_half") != NULL;
+    bool stores = starts_with(call->name, "vstore"), half = strstr(call->name, "_half") != nullptr;
     uint32_t lanes = stores ? call->arguments[0].count : call->result->leaves.count;
     Type type =
         stores ? build_type(lowering->builder, call->arguments[0].items[0]) : call->result->leaves.items[0].type;
     Type stored = half ? TYPE_F16 : type;
     unsigned bytes = type_bits(stored) / 8, stride = lanes == 3 && strstr(call->name, "a_half") ? 4 : lanes;
-    Layout layout = {0};
+    Layout layout = {};
     for (uint32_t i = 0; i < lanes; i++)
         VEC_PUSH(&lowering->scratch, layout.leaves,
                  (Leaf){stored, i * bytes, lanes > 1 ? lanes * bytes : 0, i * bytes, 0});
@@ -175,7 +175,7 @@ static Values wait_for_events(const Call *call)
     for (unsigned i = 0; i < (known ? count : MAX_EVENTS); i++)
         call_lanewise(call, arena_printf(&lowering->scratch, "if(%u < a, group_wait(load_like(b + %u, u%u(0))))", i,
                                          i * bytes, 8 * bytes));
-    return (Values){0};
+    return (Values){};
 }
 
 /* Sets x, y and z to the coordinates of an image access. Any fourth lane is padding. */
@@ -210,12 +210,12 @@ static Values read_image(const Call *call)
 static Values write_image(const Call *call)
 {
     if (call->count != 3)
-        return lower_unsupported(call->lowering, NULL, "a write to a level of a mipmapped image");
+        return lower_unsupported(call->lowering, nullptr, "a write to a level of a mipmapped image");
     for (uint32_t channel = 0; channel < call->arguments[2].count; channel++) {
         Formula formula = with_coordinates(call, channel, call->arguments[1]);
         formula_evaluate(&formula, "store(texel(a, x * TEXEL + 4 * component, y, z), c)");
     }
-    return (Values){0};
+    return (Values){};
 }
 
 static Values image_dimensions(const Call *call)
@@ -235,15 +235,15 @@ static Values image_dimensions(const Call *call)
     ROW("dot_4x8packed_" types, "dot4(" a ", " b ", u32(0))"), \
     ROW("dot_acc_sat_4x8packed_" types, "add_sat(like(dot4(" a ", " b ", u32(0)), c), c)")
 #define LEGACY_ATOMIC(name, op, operands) \
-    {"atomic_" name " atom_" name, "atomic(" #op ", RELAXED, DEVICE, a, " operands ")", NULL, NULL}
+    {"atomic_" name " atom_" name, "atomic(" #op ", RELAXED, DEVICE, a, " operands ")", nullptr, nullptr}
 #define C11_ORDER(order, scope) "c11_order(given(" #order ", 5)), opencl_scope(given(" #scope ", 2))"
 #define C11_ATOMIC(name, op) \
-    {"atomic_" name " atomic_" name "_explicit", "atomic(" #op ", " C11_ORDER(c, d) ", a, b)", NULL, NULL}
+    {"atomic_" name " atomic_" name "_explicit", "atomic(" #op ", " C11_ORDER(c, d) ", a, b)", nullptr, nullptr}
 #define COLLECTIVE(prefix, scope, name, op)                                                         \
-    {prefix "_reduce_" name, "collect(" #scope ", REDUCE, " #op ", a)", NULL, NULL},                \
-        {prefix "_scan_inclusive_" name, "collect(" #scope ", INCLUSIVE, " #op ", a)", NULL, NULL}, \
+    {prefix "_reduce_" name, "collect(" #scope ", REDUCE, " #op ", a)", nullptr, nullptr},                \
+        {prefix "_scan_inclusive_" name, "collect(" #scope ", INCLUSIVE, " #op ", a)", nullptr, nullptr}, \
     {                                                                                               \
-        prefix "_scan_exclusive_" name, "collect(" #scope ", EXCLUSIVE, " #op ", a)", NULL, NULL    \
+        prefix "_scan_exclusive_" name, "collect(" #scope ", EXCLUSIVE, " #op ", a)", nullptr, nullptr    \
     }
 #define COLLECTIVES(prefix, scope)                                                                                  \
     COLLECTIVE(prefix, scope, "add", ADD), COLLECTIVE(prefix, scope, "min", MIN),                                   \
@@ -334,8 +334,8 @@ const Builtin OPENCL_BUILTINS[] = {
     PACKED_DOT("ss_int", "s32(a)", "s32(b)"),
     PACKED_DOT("us_int", "u32(a)", "s32(b)"),
     PACKED_DOT("su_int", "s32(a)", "u32(b)"),
-    {"length fast_length", "a * a", NULL, root_of_sum},
-    {"distance fast_distance", "d := a - b; d * d", NULL, root_of_sum},
+    {"length fast_length", "a * a", nullptr, root_of_sum},
+    {"distance fast_distance", "d := a - b; d * d", nullptr, root_of_sum},
     {"normalize fast_normalize", .lower = normalize},
     {"cross", .lower = cross},
 
@@ -349,10 +349,10 @@ const Builtin OPENCL_BUILTINS[] = {
     ROW("isnormal", "is_normal(a)"),
     ROW("isordered", "a == a & b == b"),
     ROW("isunordered", "is_nan(a) | is_nan(b)"),
-    {"any", "x | y", NULL, test_signs},
-    {"all", "x & y", NULL, test_signs},
+    {"any", "x | y", nullptr, test_signs},
+    {"all", "x & y", nullptr, test_signs},
     {"select", .lower = select_lanes},
-    {"bitselect", "unsigned(a) & ~unsigned(c) | unsigned(b) & unsigned(c)", NULL, bit_select},
+    {"bitselect", "unsigned(a) & ~unsigned(c) | unsigned(b) & unsigned(c)", nullptr, bit_select},
     {"shuffle shuffle2", .lower = shuffle_lanes},
     {"convert_*", .lower = convert},
     {"vload* vstore*", .lower = vector_access},
@@ -385,14 +385,14 @@ const Builtin OPENCL_BUILTINS[] = {
     ROW("atomic_flag_test_and_set*", "atomic(EXCHANGE, " C11_ORDER(b, c) ", a, s32(1)) != 0"),
     ROW("atomic_flag_clear*", "atomic(STORE, " C11_ORDER(b, c) ", a, s32(0))"),
 
-    {"async_work_group_copy", "c, 1, unsigned(d)", NULL, group_copy},
-    {"async_work_group_strided_copy", "c, d, unsigned(e)", NULL, group_copy},
+    {"async_work_group_copy", "c, 1, unsigned(d)", nullptr, group_copy},
+    {"async_work_group_strided_copy", "c, d, unsigned(e)", nullptr, group_copy},
     {"wait_group_events", .lower = wait_for_events},
     ROW("prefetch", "0"),
 
     {"read_image*", .lower = read_image},
     {"write_image*", .lower = write_image},
-    {"get_image_dim", "(opaque(a) & 0x3fffffff) + 1", NULL, image_dimensions},
+    {"get_image_dim", "(opaque(a) & 0x3fffffff) + 1", nullptr, image_dimensions},
     ROW("get_image_width get_image_height get_image_depth get_image_array_size", "(opaque(a) & 0x3fffffff) + 1"),
     ROW("get_image_channel_* get_image_num_*", "opaque(a)"),
     ROW("__translate_sampler_initializer", "a"),
@@ -413,5 +413,5 @@ const Builtin OPENCL_BUILTINS[] = {
         "l := " SUB_GROUP_LANE "; k := b < warp_size - l; v := " FROM_LANE("k ? l + b : l") "; k ? v : any"),
 
     {"printf", .lower = lower_printf},
-    {0},
+    {},
 };

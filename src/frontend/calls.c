@@ -8,7 +8,7 @@
 /* What a function's name says of it. */
 typedef struct {
     const char *name;
-    const Builtin *row; /* may be NULL */
+    const Builtin *row; /* may be nullptr */
     bool is_reserved;   /* its name is the implementation's, so it is no user's function */
     Declared declared[MAX_FORMULA_ARGUMENTS];
 } Callee;
@@ -16,10 +16,10 @@ typedef struct {
 LLVMTypeRef parameter_pointee(LLVMValueRef function, unsigned index, const char *attribute)
 {
     if (!LLVMGetAttributeCountAtIndex(function, index + 1))
-        return NULL;
+        return nullptr;
     unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
     LLVMAttributeRef found = LLVMGetEnumAttributeAtIndex(function, index + 1, kind);
-    return found ? LLVMGetTypeAttributeValue(found) : NULL;
+    return found ? LLVMGetTypeAttributeValue(found) : nullptr;
 }
 
 static const char *skip_identifier(const char *at)
@@ -48,7 +48,7 @@ static const char *parse_declared(const char *at, Declared *declared, Declared f
         return skip_identifier(at);
     if (*at == 'S' || *at == 'T') {
         *declared = first;
-        return at + strcspn(at, "_") + (strchr(at, '_') != NULL);
+        return at + strcspn(at, "_") + (strchr(at, '_') != nullptr);
     }
     if (starts_with(at, "Dh")) {
         declared->scalar = TYPE_F16;
@@ -56,7 +56,7 @@ static const char *parse_declared(const char *at, Declared *declared, Declared f
     }
     if (*at && strchr(codes, *at)) {
         declared->scalar = types[strchr(codes, *at) - codes];
-        declared->is_unsigned = strchr("htjmyb", *at) != NULL;
+        declared->is_unsigned = strchr("htjmyb", *at) != nullptr;
     }
     return at + (*at != 0);
 }
@@ -77,7 +77,7 @@ static const Builtin *find_row(const Builtin *table, const char *name)
     for (const Builtin *row = table; row->names; row++)
         if (words_match(row->names, name))
             return row;
-    return NULL;
+    return nullptr;
 }
 
 /* `sinf` is the row of `sin`. */
@@ -89,7 +89,7 @@ static const Builtin *find_cuda_row(Arena *arena, const char *name)
     size_t length = strlen(name);
     if (!row && length > 1 && name[length - 1] == 'f')
         row = find_row(MATH_BUILTINS, arena_strndup(arena, name, length - 1));
-    return row && (row->overloads || starts_with(name, "__") || row->lower) ? row : NULL;
+    return row && (row->overloads || starts_with(name, "__") || row->lower) ? row : nullptr;
 }
 
 /* The toolkit's headers call libdevice, whose `__nv_mul24` is `__mul24`, `__nv_fast_expf` `__expf`, and so on. */
@@ -104,13 +104,13 @@ static const Builtin *find_builtin(Module *module, const char *name, bool is_man
 {
     if (starts_with(name, "llvm."))
         return find_row(LLVM_BUILTINS, name + strlen("llvm."));
-    const Builtin *row = starts_with(name, "__") ? find_row(ANNOTATION_BUILTINS, name) : NULL;
+    const Builtin *row = starts_with(name, "__") ? find_row(ANNOTATION_BUILTINS, name) : nullptr;
     if (row)
         return row;
     if (module->source->language == LANGUAGE_CUDA)
         return (starts_with(name, "__nv_") ? find_libdevice_row : find_cuda_row)(&module->scratch, name);
     if (!is_mangled && !words_match("__* printf", name))
-        return NULL;
+        return nullptr;
     row = find_row(OPENCL_BUILTINS, name);
     return row ? row : find_row(MATH_BUILTINS, name);
 }
@@ -155,11 +155,11 @@ static const Builtin *find_replacement(Module *module, LLVMValueRef function, co
 {
     const char *symbol = value_name(function);
     if (module->source->language != LANGUAGE_CUDA || debug_function(module, function).file)
-        return NULL;
+        return nullptr;
     if (!starts_with(symbol, "_ZL"))
         return find_row(TOOLKIT_BUILTINS, symbol);
     const Builtin *row = find_row(CUDA_BUILTINS, name);
-    return row && row->overloads ? row : NULL;
+    return row && row->overloads ? row : nullptr;
 }
 
 static const Callee *callee_of(Module *module, LLVMValueRef function)
@@ -172,7 +172,7 @@ static const Callee *callee_of(Module *module, LLVMValueRef function)
     bool is_mangled = starts_with(symbol, "_Z"), is_static = starts_with(symbol, "_ZL");
     bool is_global = !is_mangled || isdigit((unsigned char)symbol[2 + is_static]);
     known->name = readable_name(module->arena, symbol);
-    const Builtin *row = NULL;
+    const Builtin *row = nullptr;
     if (!LLVMIsDeclaration(function))
         row = find_replacement(module, function, known->name);
     else if (is_global && !is_static)
@@ -262,7 +262,7 @@ static Values lower_bodiless(Lowering *lowering, LLVMValueRef call, LLVMValueRef
     Module *module = lowering->module;
     const char *name = callee_of(module, function)->name;
     LLVMTypeRef returned = parameter_pointee(function, 0, "sret");
-    for (unsigned i = returned != NULL; i < LLVMGetNumArgOperands(call); i++) {
+    for (unsigned i = returned != nullptr; i < LLVMGetNumArgOperands(call); i++) {
         LLVMTypeRef by_value = parameter_pointee(function, i, "byval");
         if (holds_pointer(module, by_value ? by_value : LLVMTypeOf(LLVMGetOperand(call, i))))
             return lower_unsupported(lowering, LLVMTypeOf(call),
@@ -330,7 +330,7 @@ static Values lower_indirect(Lowering *lowering, LLVMValueRef call, const Values
     build_load(builder, TYPE_I8, build_const(builder, TYPE_PTR, 0));
     build_end(builder, END_STOP);
     build_enter(builder, unknown);
-    lower_unsupported(lowering, NULL, "a call through a pointer to an unknown function");
+    lower_unsupported(lowering, nullptr, "a call through a pointer to an unknown function");
     build_end(builder, END_STOP);
     build_enter(builder, after);
     return variables_get(lowering, homes, LLVMTypeOf(call));

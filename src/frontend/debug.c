@@ -45,7 +45,7 @@ typedef struct {
 static Operands operands_of(Module *module, LLVMMetadataRef node)
 {
     if (!node)
-        return (Operands){0};
+        return (Operands){};
     LLVMValueRef wrapper = LLVMMetadataAsValue(module->context, node);
     uint32_t count = LLVMGetMDNodeNumOperands(wrapper);
     Operands operands = {ARENA_ARRAY(&module->scratch, LLVMValueRef, count), count};
@@ -55,21 +55,21 @@ static Operands operands_of(Module *module, LLVMMetadataRef node)
 
 static LLVMMetadataRef node_at(Operands operands, uint32_t index)
 {
-    return index < operands.count && operands.items[index] ? LLVMValueAsMetadata(operands.items[index]) : NULL;
+    return index < operands.count && operands.items[index] ? LLVMValueAsMetadata(operands.items[index]) : nullptr;
 }
 
 static const char *text_at(Module *module, Operands operands, uint32_t index)
 {
     unsigned length = 0;
-    const char *text = node_at(operands, index) ? LLVMGetMDString(operands.items[index], &length) : NULL;
-    return length ? arena_strndup(module->arena, text, length) : NULL;
+    const char *text = node_at(operands, index) ? LLVMGetMDString(operands.items[index], &length) : nullptr;
+    return length ? arena_strndup(module->arena, text, length) : nullptr;
 }
 
 static const char *type_name(Module *module, LLVMMetadataRef type)
 {
     size_t length;
     const char *name = LLVMDITypeGetName(type, &length);
-    return length ? arena_strndup(module->arena, name, length) : NULL;
+    return length ? arena_strndup(module->arena, name, length) : nullptr;
 }
 
 static void describe_basic(DebugType *type)
@@ -159,7 +159,7 @@ static void describe_type(Module *module, DebugType *type, LLVMMetadataRef node)
         node = strip_aliases(module, type->pointee);
         type->is_function_pointer = node && LLVMGetDINodeTag(node) == TAG_SUBROUTINE;
         break;
-    case TAG_ENUMERATION: type->shape.scalar = integer_type(8 * type->shape.bytes); __attribute__((fallthrough));
+    case TAG_ENUMERATION: type->shape.scalar = integer_type(8 * type->shape.bytes); [[fallthrough]];
     case TAG_TYPEDEF:
     case TAG_CONST:
     case TAG_VOLATILE:
@@ -180,7 +180,7 @@ static void describe_type(Module *module, DebugType *type, LLVMMetadataRef node)
 const DebugType *debug_type(Module *module, LLVMMetadataRef type)
 {
     if (!type)
-        return NULL;
+        return nullptr;
     Entry *entry = lookup_address(&module->scratch, &module->debug_types, type);
     DebugType *described = entry->value;
     if (!described) {
@@ -192,9 +192,9 @@ const DebugType *debug_type(Module *module, LLVMMetadataRef type)
 
 const DebugType *debug_member(Arena *arena, const DebugType *type, uint64_t offset, const char **path)
 {
-    const Shape *shape = type ? &type->shape : NULL;
+    const Shape *shape = type ? &type->shape : nullptr;
     while (shape && !shape->scalar) {
-        const Shape *inner = NULL;
+        const Shape *inner = nullptr;
         if (shape->element && shape->element->bytes) {
             inner = shape->element;
             *path = arena_printf(arena, "%s[%llu]", *path, (unsigned long long)(offset / inner->bytes));
@@ -210,21 +210,21 @@ const DebugType *debug_member(Arena *arena, const DebugType *type, uint64_t offs
     }
     if (type && (!shape || offset))
         *path = arena_printf(arena, "%s+%llu", *path, (unsigned long long)offset);
-    return offset ? NULL : (const DebugType *)shape;
+    return offset ? nullptr : (const DebugType *)shape;
 }
 
 const Shape *buffer_shape(Module *module, const Shape *element)
 {
-    return element && element->bytes ? arena_copy(module->arena, &(Shape){.element = element}, sizeof(Shape)) : NULL;
+    return element && element->bytes ? arena_copy(module->arena, &(Shape){.element = element}, sizeof(Shape)) : nullptr;
 }
 
 const Shape *plain_shape(Module *module, LLVMTypeRef array)
 {
     if (LLVMGetTypeKind(array) != LLVMArrayTypeKind)
-        return NULL;
+        return nullptr;
     LLVMTypeRef type = LLVMGetElementType(array);
     Shape shape = {.bytes = size_of(module, type), .scalar = scalar_type(module, type)};
-    return shape.scalar ? arena_copy(module->arena, &shape, sizeof shape) : NULL;
+    return shape.scalar ? arena_copy(module->arena, &shape, sizeof shape) : nullptr;
 }
 
 const char *readable_name(Arena *arena, const char *symbol)
@@ -242,11 +242,11 @@ const char *readable_name(Arena *arena, const char *symbol)
     return arena_strndup(arena, name, length);
 }
 
-/* The name under which the user knows a file; NULL if it is ours or the system's. */
+/* The name under which the user knows a file; nullptr if it is ours or the system's. */
 static const char *user_file(Module *module, LLVMMetadataRef file)
 {
     if (!file)
-        return NULL;
+        return nullptr;
     Entry *entry = lookup_address(&module->scratch, &module->files, file);
     if (!entry->value) {
         unsigned length;
@@ -261,7 +261,7 @@ static const char *user_file(Module *module, LLVMMetadataRef file)
             name = arena_strdup(module->arena, module->source->path);
         entry->value = (void *)name;
     }
-    return *(const char *)entry->value ? entry->value : NULL;
+    return *(const char *)entry->value ? entry->value : nullptr;
 }
 
 DebugName debug_function(Module *module, LLVMValueRef function)
@@ -280,7 +280,7 @@ DebugName debug_function(Module *module, LLVMValueRef function)
 DebugName debug_variable(Module *module, LLVMMetadataRef variable)
 {
     if (!variable)
-        return (DebugName){0};
+        return (DebugName){};
     const DebugName *known = lookup_find_address(&module->debug_names, variable);
     if (known)
         return *known;
@@ -297,7 +297,7 @@ static LLVMMetadataRef attached_metadata(const Module *module, LLVMValueRef glob
     unsigned wanted = LLVMGetMDKindIDInContext(module->context, kind, strlen(kind));
     size_t count;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-    LLVMMetadataRef found = NULL;
+    LLVMMetadataRef found = nullptr;
     for (unsigned i = 0; i < count; i++)
         if (LLVMValueMetadataEntriesGetKind(entries, i) == wanted)
             found = LLVMValueMetadataEntriesGetMetadata(entries, i);
@@ -314,7 +314,7 @@ uint32_t attached_number(Module *module, LLVMValueRef function, const char *kind
 DebugName debug_global(Module *module, LLVMValueRef global)
 {
     LLVMMetadataRef expression = attached_metadata(module, global, "dbg");
-    return debug_variable(module, expression ? LLVMDIGlobalVariableExpressionGetVariable(expression) : NULL);
+    return debug_variable(module, expression ? LLVMDIGlobalVariableExpressionGetVariable(expression) : nullptr);
 }
 
 LocId debug_declaration(Lowering *lowering, DebugName name)

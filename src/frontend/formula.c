@@ -182,12 +182,12 @@ static Operand parse_if(Parser *parser)
     expect(parser, ")");
     build_jump(parser->builder, after);
     build_enter(parser->builder, after);
-    return (Operand){0};
+    return (Operand){};
 }
 
 static Operand parse_name(Parser *parser)
 {
-    char name[32] = {0};
+    char name[32] = {};
     size_t length = 0;
     while (isalnum((unsigned char)*parser->at) || *parser->at == '_')
         name[length++] = *parser->at++;
@@ -198,7 +198,7 @@ static Operand parse_name(Parser *parser)
             *variable = parse_choice(parser);
         return *variable;
     }
-    Operand arguments[MAX_FORMULA_ARGUMENTS] = {0};
+    Operand arguments[MAX_FORMULA_ARGUMENTS] = {};
     uint32_t count = 0;
     if (accept(parser, "(")) {
         if (strcmp(name, "if") == 0)

@@ -28,7 +28,7 @@ static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *context)
     (void)context;
 }
 
-/* Its `llvm` is NULL if the bitcode cannot be read. Either way it needs close_module. */
+/* Its `llvm` is nullptr if the bitcode cannot be read. Either way it needs close_module. */
 static Module open_module(Arena *arena, const Compilation *compilation, Compiled compiled)
 {
     Module module = {.arena = arena,
@@ -40,10 +40,10 @@ static Module open_module(Arena *arena, const Compilation *compilation, Compiled
                      .context = LLVMContextCreate()};
     if (compilation->toolkit && module.library_kernels)
         module.library_folders.count--; /* so that its kernels have places */
-    LLVMContextSetDiagnosticHandler(module.context, ignore_diagnostic, NULL);
+    LLVMContextSetDiagnosticHandler(module.context, ignore_diagnostic, nullptr);
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(compiled.bitcode, compiled.size, "", false);
     if (LLVMParseBitcodeInContext2(module.context, buffer, &module.llvm))
-        module.llvm = NULL;
+        module.llvm = nullptr;
     LLVMDisposeMemoryBuffer(buffer);
     return module;
 }
@@ -116,7 +116,7 @@ static Unit preprocessed_unit(Arena *arena, Compilation *compilation, Compiled d
     compilation->for_host = true;
     Compiled host = reads_host ? clang_compile(compilation) : (Compiled){.status = UNIT_READY, .bitcode = ""};
     bool is_ready = device.status == UNIT_READY && host.status == UNIT_READY;
-    return (Unit){.preprocessed = is_ready ? arena_printf(arena, "%s%s", device.bitcode, host.bitcode) : NULL};
+    return (Unit){.preprocessed = is_ready ? arena_printf(arena, "%s%s", device.bitcode, host.bitcode) : nullptr};
 }
 
 static void check_kernels(Arena *arena, Arena *scratch, Unit *unit)
@@ -169,7 +169,7 @@ static Unit compile_and_lower(Arena *arena, Compilation *compilation)
 
 static Unit compile_once(Arena *arena, const Source *source)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Source settled = *source;
     settled.pointer_bits = source->pointer_bits == 32 ? 32 : 64;
     Compilation compilation = {.arena = &scratch, .source = &settled, .headers = paths_data(&scratch, "headers")};

@@ -14,13 +14,13 @@ typedef enum {
 
 typedef struct {
     const char *path; /* as the user wrote it; locations in the file carry this name */
-    const char *text; /* if not NULL, stands in for the contents of `path` */
+    const char *text; /* if not nullptr, stands in for the contents of `path` */
     size_t text_length;
     Language language;
     Strings compiler_flags; /* -I, -D and the like, a word each */
     Annotations annotations;
     uint32_t pointer_bits;
-    FILE *dump_llvm;       /* if not NULL, gets the LLVM IR as it is before lowering */
+    FILE *dump_llvm;       /* if not nullptr, gets the LLVM IR as it is before lowering */
     bool verbose;          /* print the commands that are run */
     bool read_launches;    /* look for Kernel.launches in the host code */
     bool only_preprocess;  /* give Unit.preprocessed, and no kernels */
@@ -40,7 +40,7 @@ typedef struct {
     UnitStatus status;
     const char *diagnostics;  /* text for the user, or "" */
     VEC(Kernel *) kernels;    /* in source order; one that cannot be lowered has an UNSUPPORTED instruction */
-    const char *preprocessed; /* for the device, and any for the host; NULL for a shader */
+    const char *preprocessed; /* for the device, and any for the host; nullptr for a shader */
     Library library;          /* the first that served */
     Strings defaulted;        /* the templates that nothing instantiates, and that need no arguments */
 } Unit;

@@ -77,11 +77,11 @@ static bool write_constant(const Module *module, LLVMValueRef constant, uint8_t 
 static const uint8_t *initial_bytes(Module *module, LLVMValueRef global, uint64_t size)
 {
     if (!LLVMGetInitializer(global) || !size || size > MAX_INITIAL_BYTES)
-        return NULL;
+        return nullptr;
     Entry *entry = lookup_address(&module->scratch, &module->initials, global);
     if (!entry->value) {
         uint8_t *bytes = arena_alloc(module->arena, size);
-        entry->value = write_constant(module, LLVMGetInitializer(global), bytes) ? bytes : NULL;
+        entry->value = write_constant(module, LLVMGetInitializer(global), bytes) ? bytes : nullptr;
     }
     return entry->value;
 }
@@ -103,7 +103,7 @@ static Object describe(Lowering *lowering, LLVMValueRef global)
         .name = debug.name ? debug.name : readable_name(module->arena, value_name(global)),
         .space = address_space(module, global),
         .bytes = size_of(module, LLVMGlobalGetValueType(global)),
-        .shape = debug.type ? &debug.type->shape : NULL,
+        .shape = debug.type ? &debug.type->shape : nullptr,
         .loc = debug_declaration(lowering, debug),
     };
     if (starts_with(object.name, UNBUILT_PREFIX) && object.shape && object.shape->fields.count) {
@@ -156,7 +156,7 @@ ValueId global_address(Lowering *lowering, LLVMValueRef global)
     Object object = describe(lowering, global);
     ValueId address = object.dynamic ? lowering->dynamic_shared : 0;
     if (!address)
-        address = build_address(lowering->builder, build_object(lowering->builder, object, NULL));
+        address = build_address(lowering->builder, build_object(lowering->builder, object, nullptr));
     if (object.dynamic)
         lowering->dynamic_shared = address;
     remember(lowering, global, address);
@@ -166,11 +166,12 @@ ValueId global_address(Lowering *lowering, LLVMValueRef global)
 const char *string_literal(Lowering *lowering, LLVMValueRef value)
 {
     value = strip_casts(value);
-    LLVMValueRef text = LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value) ? LLVMGetInitializer(value) : NULL;
+    LLVMValueRef text =
+        LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value) ? LLVMGetInitializer(value) : nullptr;
     if (text && LLVMIsNull(text))
         return "";
     if (!text || !LLVMIsAConstantDataSequential(text) || !LLVMIsConstantString(text))
-        return NULL;
+        return nullptr;
     size_t length;
     const char *characters = LLVMGetAsString(text, &length);
     return arena_strndup(lowering->module->arena, characters, length);

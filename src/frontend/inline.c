@@ -112,7 +112,7 @@ static void lower_terminator(Lowering *lowering, LLVMValueRef inst)
     case LLVMSwitch: lower_switch(lowering, inst); return;
     case LLVMRet: lower_return(lowering, inst); return;
     case LLVMUnreachable: assume_unreached(lowering, inst); break;
-    default: lower_unsupported(lowering, NULL, "a computed goto or an exception"); break;
+    default: lower_unsupported(lowering, nullptr, "a computed goto or an exception"); break;
     }
     build_end(lowering->builder, END_STOP);
 }
@@ -160,7 +160,7 @@ void lower_from(Lowering *lowering, LLVMValueRef first)
     }
 }
 
-/* Why `plan` cannot be inlined here, or NULL. */
+/* Why `plan` cannot be inlined here, or nullptr. */
 static const char *obstacle(Lowering *lowering, const Plan *plan)
 {
     lowering->too_large |= build_size(lowering->builder) + lowering->calls > MAX_LOWERED_SIZE;
@@ -172,7 +172,7 @@ static const char *obstacle(Lowering *lowering, const Plan *plan)
     for (const Frame *frame = lowering->frame; frame; frame = frame->parent)
         if (frame->plan == plan)
             return "recursion";
-    return LLVMIsFunctionVarArg(LLVMGlobalGetValueType(plan->function)) ? "a variable argument list" : NULL;
+    return LLVMIsFunctionVarArg(LLVMGlobalGetValueType(plan->function)) ? "a variable argument list" : nullptr;
 }
 
 static void pass_arguments(Lowering *lowering, Frame *frame, const Values *arguments)

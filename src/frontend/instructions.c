@@ -31,7 +31,7 @@ static void choose_comparison(Inst *inst, LLVMIntPredicate predicate)
 static Values lower_lanewise(Lowering *lowering, LLVMValueRef value, LLVMOpcode opcode)
 {
     const Layout *layout = layout_of(lowering->module, LLVMTypeOf(value));
-    Values operands[3] = {0}, result = values_new(lowering, layout->leaves.count);
+    Values operands[3] = {}, result = values_new(lowering, layout->leaves.count);
     int count = LLVMGetNumOperands(value);
     for (int i = 0; i < count; i++)
         operands[i] = value_of(lowering, LLVMGetOperand(value, i));
@@ -307,15 +307,15 @@ static Values *forwarded(Lowering *lowering, LLVMValueRef address)
 {
     const Frame *frame = lowering->frame;
     if (!LLVMIsAAllocaInst(address))
-        return NULL;
+        return nullptr;
     uint32_t number = plan_number(frame->plan, address);
-    return frame->plan->forwarded[number] ? &frame->values[number] : NULL;
+    return frame->plan->forwarded[number] ? &frame->values[number] : nullptr;
 }
 
 static LLVMValueRef only_user(LLVMValueRef value)
 {
     LLVMUseRef use = LLVMGetFirstUse(value);
-    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : nullptr;
 }
 
 /* Whether a load only fetches what surrounds the vector components or the bit-field that are being assigned. */
@@ -324,11 +324,11 @@ static bool is_for_partial_store(LLVMValueRef load)
     LLVMValueRef user = only_user(load);
     if (user && LLVMGetInstructionOpcode(user) == LLVMAnd) {
         user = only_user(user);
-        user = user && LLVMGetInstructionOpcode(user) == LLVMOr ? user : NULL;
+        user = user && LLVMGetInstructionOpcode(user) == LLVMOr ? user : nullptr;
     } else if (!LLVMIsAInsertElementInst(user) && !LLVMIsAShuffleVectorInst(user)) {
         return false;
     }
-    user = user ? only_user(user) : NULL;
+    user = user ? only_user(user) : nullptr;
     return LLVMIsAStoreInst(user) && LLVMGetOperand(user, 1) == LLVMGetOperand(load, 0);
 }
 
@@ -377,7 +377,7 @@ static Values lower_load_or_store(Lowering *lowering, LLVMValueRef inst, bool st
     if (!stores)
         return lower_plain_load(lowering, inst, *layout, flags);
     lower_store(lowering, layout, scalar_of(lowering, pointer), value_of(lowering, data), flags);
-    return (Values){0};
+    return (Values){};
 }
 
 static Values lower_alloca(Lowering *lowering, LLVMValueRef inst)
@@ -388,7 +388,7 @@ static Values lower_alloca(Lowering *lowering, LLVMValueRef inst)
         return lower_unsupported(lowering, LLVMTypeOf(inst), "an array of variable length");
     uint32_t number = plan_number(plan, inst);
     if (plan->forwarded[number])
-        return (Values){0};
+        return (Values){};
     uint64_t count = LLVMConstIntGetZExtValue(LLVMGetOperand(inst, 0));
     DebugName name = debug_variable(lowering->module, plan->variables[number]);
     return values_one(lowering, lower_private(lowering, count == 1 ? type : LLVMArrayType2(type, count), name));
@@ -411,7 +411,7 @@ Values lower_instruction(Lowering *lowering, LLVMValueRef inst)
     case LLVMAtomicRMW: return lower_atomic(lowering, inst, atomic_op(LLVMGetAtomicRMWBinOp(inst)));
     case LLVMFence:
         build_inst(lowering->builder, synchronising(lowering, inst, OP_FENCE, LLVMGetOrdering(inst)));
-        return (Values){0};
+        return (Values){};
     default: return lower_operation(lowering, inst, opcode);
     }
 }

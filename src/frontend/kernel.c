@@ -10,7 +10,7 @@ static ValueId pointer_param(Lowering *lowering, Param param, Object object)
     object.name = param.name;
     object.loc = lowering->loc;
     param.type = TYPE_PTR;
-    param.object = build_object(lowering->builder, object, NULL);
+    param.object = build_object(lowering->builder, object, nullptr);
     return build_param(lowering->builder, param);
 }
 
@@ -21,10 +21,10 @@ static ValueId leaf_param(Lowering *lowering, Param param, const DebugType *type
     if (type && type->is_surface) {
         value = pointer_param(lowering, param, (Object){.space = SPACE_IMAGE});
     } else if (wanted == TYPE_PTR && !(type && type->is_function_pointer)) {
-        const DebugType *element = type ? debug_type(lowering->module, type->pointee) : NULL;
+        const DebugType *element = type ? debug_type(lowering->module, type->pointee) : nullptr;
         value = pointer_param(lowering, param,
                               (Object){.space = space,
-                                       .shape = buffer_shape(lowering->module, element ? &element->shape : NULL),
+                                       .shape = buffer_shape(lowering->module, element ? &element->shape : nullptr),
                                        .read_only = space == SPACE_CONSTANT,
                                        .dynamic = space == SPACE_SHARED});
     } else {
@@ -119,7 +119,7 @@ static uint32_t launch_bound(LLVMValueRef function)
     const char *digits = bound ? LLVMGetStringAttributeValue(bound, &length) : "";
     char text[16];
     snprintf(text, sizeof text, "%.*s", (int)length, digits);
-    return strtoul(text, NULL, 10);
+    return strtoul(text, nullptr, 10);
 }
 
 static void describe_kernel(Module *module, Kernel *kernel, LLVMValueRef function, const char *instance)
@@ -129,7 +129,7 @@ static void describe_kernel(Module *module, Kernel *kernel, LLVMValueRef functio
         .instance = instance,
         .language = module->source->language,
         .pointer_bytes = module->source->pointer_bits / 8,
-        .symbol = LLVMGetFirstUse(function) ? NULL : arena_strdup(module->arena, value_name(function)),
+        .symbol = LLVMGetFirstUse(function) ? nullptr : arena_strdup(module->arena, value_name(function)),
         .max_threads = launch_bound(function),
         .required_warp_size = attached_number(module, function, "intel_reqd_sub_group_size", 0),
     };
@@ -145,7 +145,7 @@ static LLVMValueRef body_of(Module *module, LLVMValueRef kernel)
     return body && !LLVMIsDeclaration(body) ? body : kernel;
 }
 
-/* NULL if its body is too large. */
+/* nullptr if its body is too large. */
 static Kernel *try_lowering(Module *module, LLVMValueRef function, bool with_body)
 {
     const Plan *plan = plan_of(module, body_of(module, function));
@@ -163,12 +163,12 @@ static Kernel *try_lowering(Module *module, LLVMValueRef function, bool with_bod
     if (with_body)
         lower_inline(&lowering, plan->function, arguments);
     else
-        lower_unsupported(&lowering, NULL, "a kernel this large, once its calls are inlined");
+        lower_unsupported(&lowering, nullptr, "a kernel this large, once its calls are inlined");
     build_end(lowering.builder, END_RETURN);
     if (!lowering.too_large)
         build_finish(lowering.builder);
     arena_free(&lowering.scratch);
-    return lowering.too_large ? NULL : lowering.kernel;
+    return lowering.too_large ? nullptr : lowering.kernel;
 }
 
 /* The part of a body that fits the limit could not be proved, and would take long to search. */

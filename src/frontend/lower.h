@@ -44,8 +44,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const DebugType *type; /* may be NULL */
-    const char *file;      /* NULL outside the user's source */
+    const DebugType *type; /* may be nullptr */
+    const char *file;      /* nullptr outside the user's source */
     uint32_t line;
 } DebugName;
 
@@ -177,9 +177,8 @@ Values values_undefined(Lowering *lowering, LLVMTypeRef type);
 Values value_of(Lowering *lowering, LLVMValueRef value);
 ValueId scalar_of(Lowering *lowering, LLVMValueRef value);
 ValueId lower_private(Lowering *lowering, LLVMTypeRef type, DebugName name);
-/* Emits UNSUPPORTED, and gives undefined values of `type`, which may be NULL. */
-Values lower_unsupported(Lowering *lowering, LLVMTypeRef type, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* Emits UNSUPPORTED, and gives undefined values of `type`, which may be nullptr. */
+[[gnu::format(printf, 3, 4)]] Values lower_unsupported(Lowering *lowering, LLVMTypeRef type, const char *format, ...);
 const char *value_name(LLVMValueRef value);
 /* The bits of an integer or floating-point constant that has a Type. */
 uint64_t constant_bits(const Module *module, LLVMValueRef constant);
@@ -191,7 +190,7 @@ Space address_space(const Module *module, LLVMValueRef pointer);
 void define_coordinates(Lowering *lowering);
 ValueId global_address(Lowering *lowering, LLVMValueRef global);
 uint64_t function_address(const Module *module, LLVMValueRef function);
-/* The text of the string literal that `value` points at, in the unit's arena; or NULL. */
+/* The text of the string literal that `value` points at, in the unit's arena; or nullptr. */
 const char *string_literal(Lowering *lowering, LLVMValueRef value);
 
 /* debug.c */
@@ -204,18 +203,18 @@ uint32_t attached_number(Module *module, LLVMValueRef function, const char *kind
 /* Moves the builder to the place of `inst`, or of the user's call that leads to it. */
 void debug_locate(Lowering *lowering, LLVMValueRef inst);
 LocId debug_declaration(Lowering *lowering, DebugName name);
-/* The scalar at `offset` in `type`, or NULL. Appends the way there, such as `.extent[2]`, to *path. */
+/* The scalar at `offset` in `type`, or nullptr. Appends the way there, such as `.extent[2]`, to *path. */
 const DebugType *debug_member(Arena *arena, const DebugType *type, uint64_t offset, const char **path);
-/* An array of unknown length, or NULL for a NULL element. */
+/* An array of unknown length, or nullptr for a nullptr element. */
 const Shape *buffer_shape(Module *module, const Shape *element);
-/* A Shape for the elements of an array that has no debug information: NULL unless they are scalars. */
+/* A Shape for the elements of an array that has no debug information: nullptr unless they are scalars. */
 const Shape *plain_shape(Module *module, LLVMTypeRef array);
 /* The last name in a symbol, which may be mangled. */
 const char *readable_name(Arena *arena, const char *symbol);
 
 /* calls.c */
 Values lower_call(Lowering *lowering, LLVMValueRef call);
-/* The type that a function's parameter is a `byval` or `sret` pointer to, or NULL. */
+/* The type that a function's parameter is a `byval` or `sret` pointer to, or nullptr. */
 LLVMTypeRef parameter_pointee(LLVMValueRef function, unsigned index, const char *attribute);
 
 /* ptx.c */

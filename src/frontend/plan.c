@@ -17,7 +17,7 @@ uint32_t plan_number(const Plan *plan, const void *value_or_block)
 static bool is_set_once_on_entry(const Plan *plan, LLVMValueRef alloca)
 {
     LLVMTypeRef type = LLVMGetAllocatedType(alloca);
-    LLVMValueRef store = NULL;
+    LLVMValueRef store = nullptr;
     uint32_t first_load = UINT32_MAX;
     for (LLVMUseRef use = LLVMGetFirstUse(alloca); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
@@ -60,7 +60,7 @@ const Plan *plan_of(Module *module, LLVMValueRef function)
         VEC_PUSH(&module->scratch, plan->blocks, block);
         for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = LLVMGetNextInstruction(inst))
             number(module, plan, inst, plan->value_count++);
-        plan->return_count += LLVMIsAReturnInst(LLVMGetLastInstruction(block)) != NULL;
+        plan->return_count += LLVMIsAReturnInst(LLVMGetLastInstruction(block)) != nullptr;
     }
     plan->forwarded = ARENA_ARRAY(&module->scratch, bool, plan->value_count);
     plan->variables = ARENA_ARRAY(&module->scratch, LLVMMetadataRef, plan->value_count);

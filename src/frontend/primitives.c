@@ -238,13 +238,13 @@ static Operand opaque(const Use *use)
 static Operand stop(const Use *use)
 {
     lower_stop(use->formula->lowering, use->primitive->first);
-    return (Operand){0};
+    return (Operand){};
 }
 
 static Operand unsupported(const Use *use)
 {
-    lower_unsupported(use->formula->lowering, NULL, "`%s`", use->formula->name);
-    return (Operand){0};
+    lower_unsupported(use->formula->lowering, nullptr, "`%s`", use->formula->name);
+    return (Operand){};
 }
 
 static uint8_t atomic_op(uint64_t op, bool is_unsigned)
@@ -302,7 +302,7 @@ static ValueId typed_operand(const Use *use, Inst *inst, char code, Operand oper
             inst->flags |= INST_UNMASKED;
             return build_const(use->builder, TYPE_I32, UINT32_MAX);
         }
-        __attribute__((fallthrough));
+        [[fallthrough]];
     case 'w': return formula_convert(use->formula, operand, TYPE_I32, true).id;
     case '=':
         if (operand.is_literal)
@@ -336,7 +336,7 @@ static Operand instruction(const Use *use)
         else if (code == 'M')
             varying_spaces = use->arguments[i].id;
         else
-            lower_unsupported(use->formula->lowering, NULL,
+            lower_unsupported(use->formula->lowering, nullptr,
                               "`%s` with an order, a scope or a count that is not a constant", use->formula->name);
     }
     inst.sub = atomic_op(inst.sub, is_unsigned);
@@ -352,7 +352,7 @@ static Operand instruction(const Use *use)
         inst.name = inst.op == OP_ASSERT ? "assertion" : use->formula->name;
     if (varying_spaces) {
         emit_for_each_space(use->builder, inst, varying_spaces);
-        return (Operand){0};
+        return (Operand){};
     }
     return (Operand){.id = lower_access(use->formula->lowering, inst), .is_unsigned = is_unsigned};
 }
@@ -364,56 +364,56 @@ static Operand load_like(const Use *use)
 }
 
 static const Primitive PRIMITIVES[] = {
-    {"s8", cast, TYPE_I8, false, NULL},
-    {"u8", cast, TYPE_I8, true, NULL},
-    {"s16", cast, TYPE_I16, false, NULL},
-    {"u16", cast, TYPE_I16, true, NULL},
-    {"s32", cast, TYPE_I32, false, NULL},
-    {"u32", cast, TYPE_I32, true, NULL},
-    {"s64", cast, TYPE_I64, false, NULL},
-    {"u64", cast, TYPE_I64, true, NULL},
-    {"f16", cast, TYPE_F16, false, NULL},
-    {"bf16", cast, TYPE_BF16, false, NULL},
-    {"f32", cast, TYPE_F32, false, NULL},
-    {"f64", cast, TYPE_F64, false, NULL},
-    {"pointer", cast, TYPE_PTR, true, NULL},
-    {"like", cast_like, 0, 0, NULL},
-    {"result", cast_to_result, 0, false, NULL},
-    {"unsigned_result", cast_to_result, 0, true, NULL},
-    {"signed", reinterpret, TYPE_VOID, false, NULL},
-    {"unsigned", reinterpret, TYPE_VOID, true, NULL},
-    {"as_f16", reinterpret, TYPE_F16, false, NULL},
-    {"as_bf16", reinterpret, TYPE_BF16, false, NULL},
-    {"as_f32", reinterpret, TYPE_F32, false, NULL},
-    {"as_f64", reinterpret, TYPE_F64, false, NULL},
-    {"bits", width, 0, 0, NULL},
-    {"is_signed", signedness, 0, 0, NULL},
-    {"given", given, 0, 0, NULL},
-    {"component", component, 0, 0, NULL},
-    {"abs", absolute, 0, 0, NULL},
-    {"min", arithmetic, OP_SMIN, OP_UMIN, NULL},
-    {"max", arithmetic, OP_SMAX, OP_UMAX, NULL},
-    {"mulhi", arithmetic, OP_SMULHI, OP_UMULHI, NULL},
-    {"popcount", arithmetic, OP_POPCOUNT, OP_POPCOUNT, NULL},
-    {"clz", arithmetic, OP_CLZ, OP_CLZ, NULL},
-    {"ctz", arithmetic, OP_CTZ, OP_CTZ, NULL},
-    {"bitreverse", arithmetic, OP_BITREVERSE, OP_BITREVERSE, NULL},
-    {"local_id", special, SPECIAL_LOCAL_ID, 0, NULL},
-    {"group_id", special, SPECIAL_GROUP_ID, 0, NULL},
-    {"local_size", special, SPECIAL_LOCAL_SIZE, 0, NULL},
-    {"num_groups", special, SPECIAL_NUM_GROUPS, 0, NULL},
-    {"global_offset", special, SPECIAL_GLOBAL_OFFSET, 0, NULL},
-    {"implied_id", special, SPECIAL_LOCAL_ID, INST_IMPLIED, NULL},
-    {"implied_size", special, SPECIAL_LOCAL_SIZE, INST_IMPLIED, NULL},
-    {"implied_group", special, SPECIAL_GROUP_ID, INST_IMPLIED, NULL},
-    {"implied_groups", special, SPECIAL_NUM_GROUPS, INST_IMPLIED, NULL},
-    {"work_dim", special, SPECIAL_WORK_DIM, 0, NULL},
-    {"warp_size", special, SPECIAL_WARP_SIZE, 0, NULL},
-    {"opaque", opaque, 0, 0, NULL},
-    {"stop", stop, END_STOP, 0, NULL},
-    {"exit", stop, END_RETURN, 0, NULL},
-    {"unsupported", unsupported, 0, 0, NULL},
-    {"load_like", load_like, 0, 0, NULL},
+    {"s8", cast, TYPE_I8, false, nullptr},
+    {"u8", cast, TYPE_I8, true, nullptr},
+    {"s16", cast, TYPE_I16, false, nullptr},
+    {"u16", cast, TYPE_I16, true, nullptr},
+    {"s32", cast, TYPE_I32, false, nullptr},
+    {"u32", cast, TYPE_I32, true, nullptr},
+    {"s64", cast, TYPE_I64, false, nullptr},
+    {"u64", cast, TYPE_I64, true, nullptr},
+    {"f16", cast, TYPE_F16, false, nullptr},
+    {"bf16", cast, TYPE_BF16, false, nullptr},
+    {"f32", cast, TYPE_F32, false, nullptr},
+    {"f64", cast, TYPE_F64, false, nullptr},
+    {"pointer", cast, TYPE_PTR, true, nullptr},
+    {"like", cast_like, 0, 0, nullptr},
+    {"result", cast_to_result, 0, false, nullptr},
+    {"unsigned_result", cast_to_result, 0, true, nullptr},
+    {"signed", reinterpret, TYPE_VOID, false, nullptr},
+    {"unsigned", reinterpret, TYPE_VOID, true, nullptr},
+    {"as_f16", reinterpret, TYPE_F16, false, nullptr},
+    {"as_bf16", reinterpret, TYPE_BF16, false, nullptr},
+    {"as_f32", reinterpret, TYPE_F32, false, nullptr},
+    {"as_f64", reinterpret, TYPE_F64, false, nullptr},
+    {"bits", width, 0, 0, nullptr},
+    {"is_signed", signedness, 0, 0, nullptr},
+    {"given", given, 0, 0, nullptr},
+    {"component", component, 0, 0, nullptr},
+    {"abs", absolute, 0, 0, nullptr},
+    {"min", arithmetic, OP_SMIN, OP_UMIN, nullptr},
+    {"max", arithmetic, OP_SMAX, OP_UMAX, nullptr},
+    {"mulhi", arithmetic, OP_SMULHI, OP_UMULHI, nullptr},
+    {"popcount", arithmetic, OP_POPCOUNT, OP_POPCOUNT, nullptr},
+    {"clz", arithmetic, OP_CLZ, OP_CLZ, nullptr},
+    {"ctz", arithmetic, OP_CTZ, OP_CTZ, nullptr},
+    {"bitreverse", arithmetic, OP_BITREVERSE, OP_BITREVERSE, nullptr},
+    {"local_id", special, SPECIAL_LOCAL_ID, 0, nullptr},
+    {"group_id", special, SPECIAL_GROUP_ID, 0, nullptr},
+    {"local_size", special, SPECIAL_LOCAL_SIZE, 0, nullptr},
+    {"num_groups", special, SPECIAL_NUM_GROUPS, 0, nullptr},
+    {"global_offset", special, SPECIAL_GLOBAL_OFFSET, 0, nullptr},
+    {"implied_id", special, SPECIAL_LOCAL_ID, INST_IMPLIED, nullptr},
+    {"implied_size", special, SPECIAL_LOCAL_SIZE, INST_IMPLIED, nullptr},
+    {"implied_group", special, SPECIAL_GROUP_ID, INST_IMPLIED, nullptr},
+    {"implied_groups", special, SPECIAL_NUM_GROUPS, INST_IMPLIED, nullptr},
+    {"work_dim", special, SPECIAL_WORK_DIM, 0, nullptr},
+    {"warp_size", special, SPECIAL_WARP_SIZE, 0, nullptr},
+    {"opaque", opaque, 0, 0, nullptr},
+    {"stop", stop, END_STOP, 0, nullptr},
+    {"exit", stop, END_RETURN, 0, nullptr},
+    {"unsupported", unsupported, 0, 0, nullptr},
+    {"load_like", load_like, 0, 0, nullptr},
     {"any", instruction, OP_ANY, OF_RESULT, ""},
     {"load", instruction, OP_LOAD, OF_RESULT, "p"},
     {"store", instruction, OP_STORE, TYPE_VOID, "p*"},
@@ -465,5 +465,5 @@ Operand formula_apply(Formula *formula, const char *name, Operand *arguments, ui
             return formula_evaluate(&inner, DEFINITIONS[i].formula);
         }
     assert(!"a formula uses a name that is not defined");
-    return (Operand){0};
+    return (Operand){};
 }

@@ -48,7 +48,7 @@ static const Register *find_register(const Assembly *assembly, const char *name)
     for (uint32_t i = assembly->registers.count; i-- > 0;)
         if (strcmp(assembly->registers.items[i].name, name) == 0)
             return &assembly->registers.items[i];
-    return NULL;
+    return nullptr;
 }
 
 static Formula new_formula(const Assembly *assembly, Type result)
@@ -316,7 +316,7 @@ static void declare_registers(Assembly *assembly, Typing typing)
         const char *name = operand->parts.items[0], *range = strchr(name, '<');
         if (!range)
             declare(assembly, name, typing.first->type);
-        for (unsigned long i = 0; range && i < strtoul(range + 1, NULL, 10) && i < MAX_NUMBERED; i++)
+        for (unsigned long i = 0; range && i < strtoul(range + 1, nullptr, 10) && i < MAX_NUMBERED; i++)
             declare(assembly, arena_printf(&assembly->lowering->scratch, "%.*s%lu", (int)(range - name), name, i),
                     typing.first->type);
     }
@@ -401,7 +401,7 @@ static void bind_operands(Assembly *assembly, LLVMValueRef call, const char *con
             return;
         Register *home = declare(assembly, name, build_type(assembly->builder, input.items[0]));
         if (isdigit((unsigned char)*at)) {
-            *home = assembly->registers.items[strtoul(at, NULL, 10)];
+            *home = assembly->registers.items[strtoul(at, nullptr, 10)];
             home->name = name;
         }
         if (*at == 'n' && build_type(assembly->builder, input.items[0]) == home->type)
@@ -422,7 +422,7 @@ Values lower_asm(Lowering *lowering, LLVMValueRef call)
     Builder *builder = lowering->builder;
     LLVMValueRef code = LLVMGetCalledValue(call);
     Assembly assembly = {.lowering = lowering, .builder = builder};
-    PtxStatements statements = {0};
+    PtxStatements statements = {};
     if (!ptx_parse(&lowering->scratch, copy_string(&lowering->scratch, LLVMGetInlineAsmAsmString, code), &statements)) {
         const char *opcode = statements.items[statements.count - 1].text;
         return lower_unsupported(lowering, LLVMTypeOf(call), "the PTX instruction `%s`", opcode ? opcode : "");
@@ -447,7 +447,7 @@ Values lower_asm(Lowering *lowering, LLVMValueRef call)
     VEC_EACH (label, assembly.labels)
         assembly.failed |= !label->placed;
     if (assembly.failed)
-        lower_unsupported(lowering, NULL, "the PTX instruction `%s`", assembly.name);
+        lower_unsupported(lowering, nullptr, "the PTX instruction `%s`", assembly.name);
     build_jump(builder, assembly.failed ? after : body);
     build_enter(builder, after);
     Values result = values_new(lowering, outputs->leaves.count);

@@ -42,9 +42,9 @@ typedef struct {
     bool is_inexact; /* packed or narrow floats, which we carry as bits */
 } PtxType;
 
-/* The row for an instruction, or NULL. No modifier that changes the meaning is ever overlooked. */
+/* The row for an instruction, or nullptr. No modifier that changes the meaning is ever overlooked. */
 const PtxRow *ptx_find_row(const PtxStatement *statement);
 const PtxType *ptx_find_type(const char *word);
-/* The formula of a special register such as `%laneid`, or NULL. */
+/* The formula of a special register such as `%laneid`, or nullptr. */
 const char *ptx_special_register(const char *name);
 bool ptx_has_word(const PtxStatement *statement, const char *patterns);

@@ -13,7 +13,7 @@ static char peek(Reader *reader)
 {
     for (;;) {
         const char *at = reader->at + strspn(reader->at, " \t\r\n");
-        const char *end = starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
+        const char *end = starts_with(at, "/*") ? strstr(at + 2, "*/") : nullptr;
         reader->at = end ? end + 2 : starts_with(at, "//") ? at + strcspn(at, "\n") : at;
         if (reader->at == at)
             return *at;
@@ -114,7 +114,7 @@ static bool read_statement(Reader *reader, PtxStatement *statement)
     if (strcmp(statement->text, ".pragma") == 0)
         reader->at += strcspn(reader->at, ";");
     for (bool more = peek(reader) && peek(reader) != ';'; more; more = accept(reader, ',')) {
-        PtxOperand operand = {0};
+        PtxOperand operand = {};
         if (!read_operand(reader, &operand))
             return false;
         VEC_PUSH(reader->arena, statement->operands, operand);
@@ -128,7 +128,7 @@ bool ptx_parse(Arena *arena, const char *text, PtxStatements *statements)
     while (peek(&reader)) {
         if (accept(&reader, ';'))
             continue;
-        PtxStatement statement = {0};
+        PtxStatement statement = {};
         bool understood = read_statement(&reader, &statement);
         VEC_PUSH(arena, *statements, statement);
         if (!understood)

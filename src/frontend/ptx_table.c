@@ -218,7 +218,7 @@ const PtxType *ptx_find_type(const char *word)
     for (size_t i = 0; i < COUNT_OF(TYPES); i++)
         if (words_match(TYPES[i].name, word))
             return &TYPES[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *ptx_special_register(const char *name)
@@ -226,7 +226,7 @@ const char *ptx_special_register(const char *name)
     for (size_t i = 0; i < COUNT_OF(SPECIAL_REGISTERS); i++)
         if (words_match(SPECIAL_REGISTERS[i].names, name))
             return SPECIAL_REGISTERS[i].formula;
-    return NULL;
+    return nullptr;
 }
 
 bool ptx_has_word(const PtxStatement *statement, const char *patterns)
@@ -267,5 +267,5 @@ const PtxRow *ptx_find_row(const PtxStatement *statement)
     for (size_t i = 0; i < COUNT_OF(ROWS); i++)
         if (row_matches(&ROWS[i], statement))
             return &ROWS[i];
-    return NULL;
+    return nullptr;
 }

@@ -101,7 +101,7 @@ ValueId lower_private(Lowering *lowering, LLVMTypeRef type, DebugName name)
         .name = name.name ? name.name : "(temporary)",
         .sized = true,
         .bytes = layout->bytes,
-        .shape = name.type ? &name.type->shape : NULL,
+        .shape = name.type ? &name.type->shape : nullptr,
         .loc = debug_declaration(lowering, name),
     };
     return build_address(lowering->builder, build_object(lowering->builder, object, layout));
@@ -143,7 +143,7 @@ Values lower_unsupported(Lowering *lowering, LLVMTypeRef type, const char *forma
     const char *what = arena_vprintf(lowering->module->arena, format, arguments);
     va_end(arguments);
     build_inst(lowering->builder, (Inst){.op = OP_UNSUPPORTED, .name = what});
-    return type ? values_undefined(lowering, type) : (Values){0};
+    return type ? values_undefined(lowering, type) : (Values){};
 }
 
 uint64_t constant_bits(const Module *module, LLVMValueRef constant)

@@ -15,7 +15,7 @@ Builder *build_start(Arena *arena, Arena *scratch, Kernel *kernel, Loc declarati
 {
     Builder *builder = ARENA_NEW(scratch, Builder);
     *builder = (Builder){.arena = arena, .scratch = scratch, .kernel = kernel};
-    VEC_PUSH(scratch, builder->insts, (Inst){0});
+    VEC_PUSH(scratch, builder->insts, (Inst){});
     build_loc(builder, declaration);
     build_block(builder);
     return builder;
@@ -160,7 +160,7 @@ ValueId build_param(Builder *builder, Param param)
 ValueId build_variable(Builder *builder, Type type)
 {
     Object variable = {.name = "", .sized = true, .bytes = kernel_type_bytes(builder->kernel, type)};
-    return build_address(builder, build_object(builder, variable, NULL));
+    return build_address(builder, build_object(builder, variable, nullptr));
 }
 
 ValueId build_inst(Builder *builder, Inst inst)

@@ -26,7 +26,7 @@ void build_jump(Builder *builder, BlockId target);
 void build_branch(Builder *builder, ValueId condition, BlockId if_true, BlockId if_false);
 void build_end(Builder *builder, BlockEnd end);
 
-/* `layout`, which may be NULL, says how to cut a private object into scalars where its accesses do not. */
+/* `layout`, which may be nullptr, says how to cut a private object into scalars where its accesses do not. */
 ObjectId build_object(Builder *builder, Object object, const Shape *layout);
 /* Sets Object.size, which must be a value of the entry block. */
 void build_object_size(Builder *builder, ObjectId object, ValueId size);

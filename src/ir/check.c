@@ -94,7 +94,7 @@ static bool is_well_typed(const Kernel *kernel, const Inst *inst)
     case OP_STORE: return last != TYPE_I1;
     case OP_ATOMIC: return inst->arg_count == (inst->sub == ATOMIC_LOAD ? 1 : inst->sub == ATOMIC_CAS ? 3 : 2);
     case OP_OPAQUE:
-    case OP_ASSERT ... OP_UNSUPPORTED: return inst->name != NULL;
+    case OP_ASSERT ... OP_UNSUPPORTED: return inst->name != nullptr;
     default: return true;
     }
 }
@@ -125,7 +125,7 @@ static const char *check_edges(const Kernel *kernel, BlockId id, unsigned listed
     if (is_header && (block->preds.count != 2 || block->preds.items[0] >= id || block->preds.items[1] != loop->latch))
         return "a header needs an edge from before and one from its loop's last block";
     VEC_EACH (pred, block->preds) {
-        const Block *from = *pred < kernel->blocks.count ? &kernel->blocks.items[*pred] : NULL;
+        const Block *from = *pred < kernel->blocks.count ? &kernel->blocks.items[*pred] : nullptr;
         unsigned count = from ? block_successor_count(from) : 0;
         if (!count || (from->successors[0] != id && from->successors[count - 1] != id))
             return "a predecessor does not lead here";
@@ -134,7 +134,7 @@ static const char *check_edges(const Kernel *kernel, BlockId id, unsigned listed
         if (!is_header && (*pred >= id || !loop_contains(loop, *pred)))
             return "an edge goes backward, or enters a loop past its header";
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *check_loops(Arena *arena, const Kernel *kernel)
@@ -157,7 +157,7 @@ static const char *check_loops(Arena *arena, const Kernel *kernel)
     for (BlockId block = 0; block < kernel->blocks.count; block++)
         if (kernel->blocks.items[block].loop != innermost[block])
             return "a block does not name its innermost loop";
-    return NULL;
+    return nullptr;
 }
 
 /* Block a dominates b if b's number lies in [number[a], number[a] + size[a]). */
@@ -213,7 +213,7 @@ static const char *check_inst(const Kernel *kernel, Dominance dominance, ValueId
             kernel->insts.items[inst->incoming[i]].type != inst->type)
             return "an incoming value is not available on its edge, or has another type";
     }
-    return is_well_typed(kernel, inst) ? NULL : "its types are wrong";
+    return is_well_typed(kernel, inst) ? nullptr : "its types are wrong";
 }
 
 static const char *check_numbering(const Kernel *kernel)
@@ -233,7 +233,7 @@ static const char *check_numbering(const Kernel *kernel)
         if ((param->argument >= kernel->arguments.count && param->argument != NO_ARGUMENT) ||
             (param->type == TYPE_PTR && param->object >= kernel->objects.count))
             return "a parameter has no argument or no object";
-    return next == kernel->insts.count ? NULL : "an instruction is in no block";
+    return next == kernel->insts.count ? nullptr : "an instruction is in no block";
 }
 
 const char *ir_check(Arena *arena, const Kernel *kernel)
@@ -261,5 +261,5 @@ const char *ir_check(Arena *arena, const Kernel *kernel)
                                          kernel->insts.items[block->condition].type != TYPE_I1))
             return arena_printf(arena, "b%u: its condition is not an I1 that is available there", id);
     }
-    return NULL;
+    return nullptr;
 }

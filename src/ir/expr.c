@@ -97,7 +97,7 @@ const Expr *expr_not(Exprs *exprs, const Expr *a)
     return intern(exprs, (Expr){.op = OP_XOR, .type = TYPE_I1, .args = {a, expr_const(exprs, TYPE_I1, 1)}});
 }
 
-/* `a op b` for a constant b, or NULL. */
+/* `a op b` for a constant b, or nullptr. */
 static const Expr *with_constant(Exprs *exprs, Op op, const Expr *a, const Expr *b)
 {
     bool all_ones = sign_extended(b->imm, type_bits(b->type)) == -1;
@@ -108,17 +108,17 @@ static const Expr *with_constant(Exprs *exprs, Op op, const Expr *a, const Expr 
         return expr_binary(exprs, op, a->args[0], expr_binary(exprs, op, a->args[1], b));
     switch (op) {
     case OP_SUB: return expr_binary(exprs, OP_ADD, a, expr_const(exprs, b->type, -b->imm));
-    case OP_XOR: return b->imm == 0 ? a : a->type == TYPE_I1 ? expr_not(exprs, a) : NULL;
+    case OP_XOR: return b->imm == 0 ? a : a->type == TYPE_I1 ? expr_not(exprs, a) : nullptr;
     case OP_PTRADD:
     case OP_ADD:
     case OP_SHL:
     case OP_LSHR:
-    case OP_ASHR: return b->imm == 0 ? a : NULL;
-    case OP_MUL: return b->imm == 1 ? a : b->imm == 0 ? b : NULL;
+    case OP_ASHR: return b->imm == 0 ? a : nullptr;
+    case OP_MUL: return b->imm == 1 ? a : b->imm == 0 ? b : nullptr;
     case OP_UDIV:
-    case OP_SDIV: return b->imm == 1 ? a : NULL;
-    case OP_OR: return b->imm == 0 ? a : all_ones ? b : NULL;
-    case OP_AND: return all_ones ? a : b->imm == 0 ? b : NULL;
+    case OP_SDIV: return b->imm == 1 ? a : nullptr;
+    case OP_OR: return b->imm == 0 ? a : all_ones ? b : nullptr;
+    case OP_AND: return all_ones ? a : b->imm == 0 ? b : nullptr;
     case OP_EQ:
     case OP_NE: {
         for (unsigned arm = 1; a->op == OP_SELECT && arm < 3; arm++)
@@ -127,10 +127,10 @@ static const Expr *with_constant(Exprs *exprs, Op op, const Expr *a, const Expr 
                                    expr_binary(exprs, op, a->args[2], b));
         const Expr *truth = a->op == OP_ZEXT ? a->args[0] : a;
         if (truth->type != TYPE_I1 || b->imm > 1)
-            return NULL;
+            return nullptr;
         return (op == OP_EQ) == (b->imm == 1) ? truth : expr_not(exprs, truth);
     }
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -154,7 +154,7 @@ const Expr *expr_binary(Exprs *exprs, Op op, const Expr *a, const Expr *b)
         return expr_binary(exprs, op, b, a);
     if (op == OP_PTRADD && (a->op == OP_PTRADD || a->op == OP_SELECT))
         return add_to_pointer(exprs, a, b);
-    const Expr *simpler = b->op == OP_CONST ? with_constant(exprs, op, a, b) : NULL;
+    const Expr *simpler = b->op == OP_CONST ? with_constant(exprs, op, a, b) : nullptr;
     if (simpler)
         return simpler;
     if (a == b && compares)

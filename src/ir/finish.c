@@ -53,7 +53,7 @@ static Ids used_leaves(Builder *builder)
     }
     VEC_EACH (draft, builder->objects)
         used[draft->object.size] = op_is_leaf(draft_inst(builder, draft->object.size)->op);
-    Ids leaves = {0};
+    Ids leaves = {};
     for (ValueId value = 1; value < builder->insts.count; value++)
         if (used[value])
             VEC_PUSH(builder->scratch, leaves, value);

@@ -31,7 +31,7 @@ void draft_remove_pred(Builder *builder, BlockId block, uint32_t index)
 static Ids postorder(Builder *builder, Arena *temporary)
 {
     uint8_t *visits = ARENA_ARRAY(temporary, uint8_t, builder->nodes.count);
-    Ids stack = {0}, finished = {0};
+    Ids stack = {}, finished = {};
     VEC_PUSH(temporary, stack, 0);
     visits[0] = 1;
     while (stack.count) {
@@ -51,7 +51,7 @@ static Ids postorder(Builder *builder, Arena *temporary)
 
 void draft_order(Builder *builder)
 {
-    Arena temporary = {0};
+    Arena temporary = {};
     Ids finished = postorder(builder, &temporary);
     VEC_EACH (node, builder->nodes)
         node->rank = UNREACHED;

@@ -77,7 +77,7 @@ void graft_assume(Graft *graft, ValueId condition, unsigned flags, const char *t
 void graft_define(Graft *graft, const Expr *input, ValueId value)
 {
     Inst equal = {.op = OP_EQ, .type = TYPE_I1, .arg_count = 2, .args = {graft_value(graft, input), value}};
-    graft_assume(graft, append(graft, equal), INST_DEFINITION, NULL);
+    graft_assume(graft, append(graft, equal), INST_DEFINITION, nullptr);
 }
 
 void graft_replace_param(Graft *graft, uint32_t param, ValueId value)

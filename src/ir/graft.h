@@ -24,7 +24,7 @@ uint32_t graft_param(Graft *graft, const char *name, Type type, bool is_unsigned
 void graft_bind(Graft *graft, const Expr *expr, const Expr *as);
 bool graft_knows(const Graft *graft, const Expr *expr);
 ValueId graft_value(Graft *graft, const Expr *expr);
-/* A precondition. `text` is listed with a proof, unless it is NULL. */
+/* A precondition. `text` is listed with a proof, unless it is nullptr. */
 void graft_assume(Graft *graft, ValueId condition, unsigned flags, const char *text);
 /* Says that a param or a launch size is `value`. */
 void graft_define(Graft *graft, const Expr *input, ValueId value);

@@ -86,14 +86,14 @@ const char *param_offset_name(Arena *arena, const Param *param)
     int stem = (int)strcspn(param->name, ".");
     return param->name[stem] && param->argument != NO_ARGUMENT
                ? arena_printf(arena, "%.*s+%u", stem, param->name, param->offset)
-               : NULL;
+               : nullptr;
 }
 
 const char *kernel_member_name(const Kernel *kernel, const char *name)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     VEC_EACH (param, kernel->params) {
-        const char *by_offset = strchr(name, '+') ? param_offset_name(&scratch, param) : NULL;
+        const char *by_offset = strchr(name, '+') ? param_offset_name(&scratch, param) : nullptr;
         name = by_offset && strcmp(by_offset, name) == 0 ? param->name : name;
     }
     arena_free(&scratch);

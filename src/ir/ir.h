@@ -41,9 +41,9 @@ typedef enum { ORDER_RELAXED, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL } Orde
 enum { ALL_SPACES = SPACE_BIT(SPACE_SHARED) | SPACE_BIT(SPACE_GLOBAL) | SPACE_BIT(SPACE_IMAGE) };
 
 /* A texel of an image that a kernel may write is addressed as 16 bytes at x * 16 + y * ROW + z * SLICE. */
-#define IMAGE_TEXEL_BYTES 16
-#define IMAGE_ROW_BYTES (INT64_C(1) << 20)
-#define IMAGE_SLICE_BYTES (INT64_C(1) << 35)
+constexpr int IMAGE_TEXEL_BYTES = 16;
+constexpr int64_t IMAGE_ROW_BYTES = INT64_C(1) << 20;
+constexpr int64_t IMAGE_SLICE_BYTES = INT64_C(1) << 35;
 
 /* A place in the user's source, never in our headers. Location 0 is the kernel's own declaration. */
 typedef struct {
@@ -86,7 +86,7 @@ typedef struct {
     LocId loc;
     uint64_t imm;
     const ValueId *incoming;
-    const char *name; /* see the operation; else NULL */
+    const char *name; /* see the operation; else nullptr */
 } Inst;
 
 /* STOP ends the thread where the language says that it cannot get, or after a trap or a failed assertion. */
@@ -132,9 +132,9 @@ typedef struct {
     bool sized;
     uint64_t bytes;
     ValueId size;            /* if not `sized`: its bytes as a uniform I64 value of block 0, from a launch site; or 0 */
-    const Shape *shape;      /* may be NULL */
-    const uint8_t *initial;  /* all its bytes, if the source fixes them and the host cannot change them; else NULL */
-    const uint8_t *declared; /* or if the host can, the bytes that its initialiser gives it; else NULL */
+    const Shape *shape;      /* may be nullptr */
+    const uint8_t *initial;  /* all its bytes, if the source fixes them and the host cannot change them; else nullptr */
+    const uint8_t *declared; /* or if the host can, the bytes that its initialiser gives it; else nullptr */
     bool read_only;          /* a write breaks the `constant` rule */
     bool write_only;
     bool dynamic; /* shared memory whose size the launch gives */
@@ -161,7 +161,7 @@ typedef struct {
 } Param;
 
 /* The `argument` of a Param that stands for a value of the host's at a launch site. */
-#define NO_ARGUMENT UINT32_MAX
+constexpr uint32_t NO_ARGUMENT = UINT32_MAX;
 
 typedef struct Launches Launches; /* site.h */
 
@@ -193,8 +193,8 @@ typedef struct {
     Strings notes;       /* such as that access-set hints were not checked */
     /* A __requires or __assume has no model and was left out, so a fault may be one that the user has ruled out. */
     bool dropped_assumption;
-    const char *symbol;       /* of a CUDA kernel that only the host can launch; else NULL */
-    const Launches *launches; /* NULL if the host code shows none */
+    const char *symbol;       /* of a CUDA kernel that only the host can launch; else nullptr */
+    const Launches *launches; /* nullptr if the host code shows none */
     Derivation derivation;
 } Kernel;
 
@@ -208,7 +208,7 @@ unsigned block_successor_count(const Block *block);
 bool loop_contains(const Loop *loop, BlockId block);
 /* The immediate dominator of each block; 0 for the entry. */
 BlockId *kernel_dominators(Arena *arena, const Kernel *kernel);
-/* A member of a struct argument may also go by its offset, as `view+8`. This gives that name, or NULL. */
+/* A member of a struct argument may also go by its offset, as `view+8`. This gives that name, or nullptr. */
 const char *param_offset_name(Arena *arena, const Param *param);
 /* The name of the member that `name` gives by its offset, or else `name`. */
 const char *kernel_member_name(const Kernel *kernel, const char *name);
@@ -244,5 +244,5 @@ ValueId inst_written_address(const Inst *inst);
 Type inst_access_type(const Kernel *kernel, const Inst *inst);
 
 void ir_print(FILE *out, const Kernel *kernel);
-/* NULL if the kernel is well formed, else what is wrong with it. */
+/* nullptr if the kernel is well formed, else what is wrong with it. */
 const char *ir_check(Arena *arena, const Kernel *kernel);

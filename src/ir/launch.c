@@ -1,5 +1,6 @@
 #include "ir/launch.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 const char *rule_name(Rule rule)
@@ -24,7 +25,7 @@ uint64_t launch_product(const uint64_t sizes[3])
 {
     uint64_t total = 1;
     for (unsigned axis = 0; axis < 3; axis++)
-        if (__builtin_mul_overflow(total, sizes[axis], &total))
+        if (ckd_mul(&total, total, sizes[axis]))
             return UINT64_MAX;
     return total;
 }

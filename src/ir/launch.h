@@ -50,7 +50,7 @@ uint64_t launch_linear_id(const Launch *launch, const Thread *thread);
 Thread launch_group(const Launch *launch, uint64_t index);
 bool thread_is_in_group(const Thread *thread, const uint64_t group[3]);
 
-#define SIZE_UNKNOWN UINT64_MAX
+constexpr uint64_t SIZE_UNKNOWN = UINT64_MAX;
 
 /* The contents of memory that nothing has written: zeroes, each element's own index, small or any seeded values,
  * or for each object one of the first three, chosen by the seed. */
@@ -106,7 +106,7 @@ typedef struct {
     ObjectId object;
     int64_t offset; /* the first byte at fault */
     uint32_t bytes;
-    const uint8_t *arrived; /* in a divergence, whether each thread of the group came, by linear id; may be NULL */
+    const uint8_t *arrived; /* in a divergence, whether each thread of the group came, by linear id; may be nullptr */
 } Fault;
 
 /* Whether it has two parties, in different groups. */

@@ -31,7 +31,7 @@ static bool is_header(const Builder *builder, BlockId id)
 static BlockId gather_edges(Builder *builder, BlockId header, bool back, ValueId *values)
 {
     Node old = *draft_node(builder, header);
-    Ids edges = {0};
+    Ids edges = {};
     for (uint32_t i = 0; i < old.block.preds.count; i++)
         if (is_back_edge(builder, old.block.preds.items[i], header) == back)
             VEC_PUSH(builder->scratch, edges, i);
@@ -83,7 +83,7 @@ static void give_two_preds(Builder *builder, BlockId header)
 /* Inner loops have been found already, so the walk back from the latch steps over them. */
 static void find_members(Shaper *shaper, BlockId header)
 {
-    Ids pending = {0};
+    Ids pending = {};
     VEC_PUSH(&shaper->arena, pending, draft_node(shaper->builder, header)->block.preds.items[1]);
     while (pending.count) {
         BlockId id = pending.items[--pending.count];

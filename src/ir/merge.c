@@ -13,7 +13,7 @@ static bool are_equal(const Inst *a, const Inst *b)
 void draft_merge_equal(Builder *builder)
 {
     enum { TABLE_BITS = 10 };
-    ValueId recent[1 << TABLE_BITS] = {0};
+    ValueId recent[1 << TABLE_BITS] = {};
     VEC_EACH (id, builder->order)
         VEC_EACH (value, draft_node(builder, *id)->insts) {
             Inst *inst = draft_inst(builder, *value);

@@ -61,8 +61,8 @@ static void print_details(FILE *out, const Kernel *kernel, const Inst *inst)
     case OP_FCMP: print_set(out, inst->sub, (const char *const[]){"equal", "greater", "less", "unordered"}, 4); break;
     case OP_WARP_REDUCE: print_word(out, ATOMIC_OPS[inst->sub]); break;
     case OP_COLLECT: fprintf(out, " %s %s %s", SCOPES[inst->scope], COLLECTS[inst->imm], ATOMIC_OPS[inst->sub]); break;
-    case OP_ATOMIC: print_word(out, ATOMIC_OPS[inst->sub]); __attribute__((fallthrough));
-    case OP_FENCE: print_word(out, ORDERS[inst->order]); __attribute__((fallthrough));
+    case OP_ATOMIC: print_word(out, ATOMIC_OPS[inst->sub]); [[fallthrough]];
+    case OP_FENCE: print_word(out, ORDERS[inst->order]); [[fallthrough]];
     case OP_BARRIER: print_word(out, SCOPES[inst->scope]); break;
     default:
         if ((inst->op == OP_LOAD || inst->op == OP_STORE) && inst->scope)

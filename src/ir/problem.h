@@ -59,9 +59,9 @@ typedef struct {
     bool is_frugal;        /* leave out Z3, and any search for conditions but those that are known */
     bool is_at_site;       /* the sizes and values come from a launch site, and its driver lists them */
     /* At a site, whether the host leaves an input to its caller: the three local sizes, the three group counts, then
-     * the params. NULL if the preconditions are to tell. */
+     * the params. nullptr if the preconditions are to tell. */
     const bool *left_open;
-    struct Experience *experience; /* from other instantiations of the same template, or NULL */
+    struct Experience *experience; /* from other instantiations of the same template, or nullptr */
 } Problem;
 
 static inline bool problem_states_launch(const Problem *problem)

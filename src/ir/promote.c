@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     bool used, escapes, copied;
-    Byte *bytes; /* NULL unless it is promoted */
+    Byte *bytes; /* nullptr unless it is promoted */
 } Candidate;
 
 typedef struct {
@@ -72,7 +72,7 @@ static ValueId load_choice(Builder *builder, Type type, ValueId address)
 static Ids reopen(Builder *builder, BlockId id)
 {
     Ids insts = draft_node(builder, id)->insts;
-    draft_node(builder, id)->insts = (Ids){0};
+    draft_node(builder, id)->insts = (Ids){};
     build_enter(builder, id);
     return insts;
 }
@@ -137,7 +137,7 @@ static Byte *bytes_at(const Promoter *promoter, ValueId address)
     ObjectId object;
     uint64_t offset;
     if (!draft_place(promoter->builder, address, &object, &offset) || !promoter->candidates[object].bytes)
-        return NULL;
+        return nullptr;
     return promoter->candidates[object].bytes + offset;
 }
 
@@ -145,7 +145,7 @@ static void cut_at_access(Promoter *promoter, const Inst *inst)
 {
     for (uint32_t i = 0; i < inst->arg_count; i++) {
         uint64_t size = extent(promoter->builder, inst, i);
-        Byte *bytes = size ? bytes_at(promoter, inst->args[i]) : NULL;
+        Byte *bytes = size ? bytes_at(promoter, inst->args[i]) : nullptr;
         if (!bytes)
             continue;
         bytes[0].cut = bytes[size].cut = true;
@@ -248,7 +248,7 @@ static void expand_copy(Promoter *promoter, const Inst *copy, const Byte *to, co
     Builder *builder = promoter->builder;
     const Byte *guide = to ? to : from;
     uint64_t size = extent(builder, copy, 0);
-    Ids values = {0};
+    Ids values = {};
     for (uint64_t at = 0; at < size; at += slot_bytes(promoter, guide + at)) {
         Type type = guide[at].type;
         if (from) {
@@ -283,8 +283,8 @@ static void rewrite(Promoter *promoter, ValueId value)
 {
     Builder *builder = promoter->builder;
     Inst inst = *draft_inst(builder, value);
-    const Byte *first = extent(builder, &inst, 0) ? bytes_at(promoter, inst.args[0]) : NULL;
-    const Byte *source = inst.op == OP_COPY ? bytes_at(promoter, inst.args[1]) : NULL;
+    const Byte *first = extent(builder, &inst, 0) ? bytes_at(promoter, inst.args[0]) : nullptr;
+    const Byte *source = inst.op == OP_COPY ? bytes_at(promoter, inst.args[1]) : nullptr;
     build_at(builder, inst.loc);
     if (!first && !source)
         put_back(builder, value);

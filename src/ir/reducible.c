@@ -34,7 +34,7 @@ static void demote_values(Builder *builder)
     VEC_EACH (id, builder->order) {
         Node *node = draft_node(builder, *id);
         Ids insts = node->insts;
-        node->insts = (Ids){0};
+        node->insts = (Ids){};
         build_enter(builder, *id);
         VEC_EACH (value, insts) {
             Inst inst = *draft_inst(builder, *value);
@@ -56,7 +56,7 @@ static void demote_values(Builder *builder)
 static bool *reach(Builder *builder, Arena *arena, BlockId top, BlockId start, bool forward)
 {
     bool *seen = ARENA_ARRAY(arena, bool, builder->nodes.count);
-    Ids pending = {0};
+    Ids pending = {};
     VEC_PUSH(arena, pending, start);
     while (pending.count) {
         BlockId id = pending.items[--pending.count];
@@ -74,7 +74,7 @@ static Ids find_entries(Builder *builder, Arena *arena, Edge edge)
 {
     BlockId top = draft_common_dominator(builder, edge.from, edge.to);
     const bool *after = reach(builder, arena, top, edge.to, true), *before = reach(builder, arena, top, edge.to, false);
-    Ids entries = {0};
+    Ids entries = {};
     VEC_EACH (id, builder->order) {
         bool entered = false;
         VEC_EACH (pred, draft_node(builder, *id)->block.preds)
@@ -121,7 +121,7 @@ void draft_make_reducible(Builder *builder)
         return;
     demote_values(builder);
     do {
-        Arena temporary = {0};
+        Arena temporary = {};
         route_through_header(builder, find_entries(builder, &temporary, edge));
         arena_free(&temporary);
     } while (find_irreducible(builder, &edge));

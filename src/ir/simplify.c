@@ -103,9 +103,9 @@ static void keep_live(Ids *list, const bool *live)
 
 static void remove_dead_code(Builder *builder)
 {
-    Arena temporary = {0};
+    Arena temporary = {};
     bool *live = ARENA_ARRAY(&temporary, bool, builder->insts.count);
-    Ids pending = {0};
+    Ids pending = {};
     VEC_EACH (id, builder->order) {
         Node *node = draft_node(builder, *id);
         VEC_EACH (value, node->insts)

@@ -248,7 +248,7 @@ static bool is_shapeless(const Expr *expr)
 /* A definition over unknowns that nothing else mentions says nothing, and only costs the prover. */
 static bool is_idle(Tying *tying, const Definition *definition)
 {
-    ExprList leaves = {0};
+    ExprList leaves = {};
     expr_find_unknowns(tying->graft.arena, definition->value, &leaves);
     VEC_EACH (other, tying->definitions)
         if (mentions(other->value, &leaves, definition->value))
@@ -280,7 +280,7 @@ static void emit_definitions(Tying *tying)
 /* A size says nothing of the accesses unless the launch depends on what it depends on. */
 static bool is_tied_to_launch(Tying *tying, const Expr *bytes)
 {
-    ExprList needed = {0}, known = {0};
+    ExprList needed = {}, known = {};
     expr_find_unknowns(tying->graft.arena, bytes, &needed);
     VEC_EACH (definition, tying->definitions)
         expr_find_unknowns(tying->graft.arena, definition->value, &known);
@@ -292,7 +292,7 @@ static bool is_tied_to_launch(Tying *tying, const Expr *bytes)
 
 static const Expr *usable_size(Tying *tying, const Expr *bytes)
 {
-    return bytes && tying->parts & SITE_BUFFERS && is_tied_to_launch(tying, bytes) ? bytes : NULL;
+    return bytes && tying->parts & SITE_BUFFERS && is_tied_to_launch(tying, bytes) ? bytes : nullptr;
 }
 
 /* By object. */
@@ -334,7 +334,7 @@ static void tie_pointer(Tying *tying, uint32_t index, const Expr *const *sizes)
         return;
     }
     if (slice->bytes)
-        graft_assume(graft, graft_value(graft, expr_binary(exprs, OP_NE, pointer, null)), 0, NULL);
+        graft_assume(graft, graft_value(graft, expr_binary(exprs, OP_NE, pointer, null)), 0, nullptr);
     ObjectId variable = variable_of(tying->kernel, tying->site, index);
     bool is_variable = variable < tying->kernel->objects.count;
     if (is_variable || is_placed(tying, index, sizes)) {
@@ -350,7 +350,7 @@ static void tie_pointer(Tying *tying, uint32_t index, const Expr *const *sizes)
 
 static void note_looseness(Tying *tying)
 {
-    ExprList leaves = {0};
+    ExprList leaves = {};
     VEC_EACH (definition, tying->definitions)
         expr_find_unknowns(tying->graft.arena, definition->value, &leaves);
     VEC_EACH (other, tying->others)
@@ -424,7 +424,7 @@ const Site *site_numbered(const Kernel *kernel, uint32_t number)
             if (site->number == number)
                 return site;
     }
-    return NULL;
+    return nullptr;
 }
 
 Instance site_apply(Arena *arena, const Kernel *kernel, const Problem *problem, const Site *site, unsigned parts)
@@ -459,7 +459,7 @@ Instance site_apply(Arena *arena, const Kernel *kernel, const Problem *problem, 
     note_looseness(&tying);
     emit_definitions(&tying);
     VEC_EACH (check, checks)
-        graft_assume(&tying.graft, value_of(&tying, *check), 0, NULL);
+        graft_assume(&tying.graft, value_of(&tying, *check), 0, nullptr);
     for (uint32_t i = 0; i < kernel->params.count; i++)
         if (site->slices[i].buffer)
             tie_pointer(&tying, i, sizes);

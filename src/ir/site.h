@@ -9,11 +9,11 @@ typedef struct Course Course; /* for the reader of host code alone */
 
 /* The detail of an ANY. */
 typedef struct {
-    const char *name;     /* of the variable that first held it, or NULL */
+    const char *name;     /* of the variable that first held it, or nullptr */
     bool is_input;        /* a caller or the user chooses it freely; else the host computes it in a way not followed */
     bool is_natural;      /* it is not negative */
     ExprList sources;     /* some of the ANYs that it was computed from */
-    const Course *course; /* of a variable that a loop changes, or NULL */
+    const Course *course; /* of a variable that a loop changes, or nullptr */
 } Unknown;
 
 /* All of a buffer is integers of `width` bytes, within `values` if they are read as signed. No width says nothing. */
@@ -25,10 +25,10 @@ typedef struct {
 
 /* A pointer argument. */
 typedef struct {
-    const Expr *buffer;   /* only its identity counts; NULL if nothing is known, a CONST if the pointer is null */
+    const Expr *buffer;   /* only its identity counts; nullptr if nothing is known, a CONST if the pointer is null */
     const Expr *offset;   /* in bytes */
-    const Expr *bytes;    /* the buffer's size if its allocation is in sight, else NULL */
-    const char *variable; /* the name of the device variable that the buffer is, or NULL */
+    const Expr *bytes;    /* the buffer's size if its allocation is in sight, else nullptr */
+    const char *variable; /* the name of the device variable that the buffer is, or nullptr */
     Holding holding;      /* only if the kernel reads whole elements through this pointer, and nothing writes them */
 } Slice;
 
@@ -39,7 +39,7 @@ typedef struct {
     uint32_t number;      /* among the kernel's sites, from 1 */
     const Expr *sizes[6]; /* I32s: the block's x, y and z, then the grid's */
     const Expr *shared_bytes;
-    const Expr **values;  /* by param: a scalar's, or NULL if it is not known */
+    const Expr **values;  /* by param: a scalar's, or nullptr if it is not known */
     Slice *slices;        /* by param */
     ExprList checks;      /* what the host has tested on its way here */
     bool chooses_pointer; /* it stands for one side of a choice between buffers */
@@ -56,7 +56,7 @@ typedef struct {
 
 struct Launches {
     VEC(Launcher) launchers;
-    const char *gap; /* why there may be launches in this file beyond these, or NULL */
+    const char *gap; /* why there may be launches in this file beyond these, or nullptr */
 };
 
 enum {
@@ -79,7 +79,7 @@ typedef struct {
 
 /* The kernel and the problem as they are at a site, with the SITE_ parts of what it shows. */
 Instance site_apply(Arena *arena, const Kernel *kernel, const Problem *problem, const Site *site, unsigned parts);
-/* NULL if there is none. */
+/* nullptr if there is none. */
 const Site *site_numbered(const Kernel *kernel, uint32_t number);
 bool inst_is_stated_precondition(const Inst *inst);
 void sites_print(FILE *out, const Kernel *kernel);

@@ -5,7 +5,7 @@
 
 static void print_expr(FILE *out, const Expr *expr)
 {
-    const char *name = expr->op == OP_ANY ? ((const Unknown *)expr->detail)->name : NULL;
+    const char *name = expr->op == OP_ANY ? ((const Unknown *)expr->detail)->name : nullptr;
     if (expr->op == OP_CONST)
         fprintf(out, "%" PRId64,
                 expr->type == TYPE_I1 ? (int64_t)expr->imm : sign_extended(expr->imm, type_bits(expr->type)));

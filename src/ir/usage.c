@@ -44,7 +44,7 @@ static const bool *derived_pointers(Arena *arena, const Kernel *kernel, uint32_t
 
 Usage usage_of_pointer(const Kernel *kernel, uint32_t param, unsigned width)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     const bool *derived = derived_pointers(&scratch, kernel, param);
     Usage usage = USAGE_READS_ELEMENTS;
     for (ValueId value = 1; value < kernel->insts.count && usage; value++) {

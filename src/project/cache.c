@@ -19,13 +19,14 @@ static bool make_folders(Arena *arena, const char *folder)
 
 const char *cache_open(Arena *arena, const char *folder, const char **program)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Text self;
-    bool is_ready = make_folders(arena, path_absolute(arena, NULL, folder)) &&
+    bool is_ready = make_folders(arena, path_absolute(arena, nullptr, folder)) &&
                     access(arena_printf(arena, "%s/.", folder), X_OK) == 0 &&
                     text_read_file(&scratch, "/proc/self/exe", FILE_LIMIT, &self);
-    *program = is_ready ? digest_of_text(arena, self) : NULL;
-    const char *error = is_ready ? NULL : arena_printf(arena, "cannot use %s as a cache: %s", folder, strerror(errno));
+    *program = is_ready ? digest_of_text(arena, self) : nullptr;
+    const char *error =
+        is_ready ? nullptr : arena_printf(arena, "cannot use %s as a cache: %s", folder, strerror(errno));
     arena_free(&scratch);
     return error;
 }
@@ -47,13 +48,13 @@ static void add_opened_files(Arena *arena, const char *preprocessed, json_t *dig
 
 const char *cache_key(Arena *arena, const Source *source, const json_t *settings, Library *library)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Source plain = *source;
     plain.only_preprocess = plain.read_launches = true;
     bool has_preprocessor = source->language == LANGUAGE_CUDA || source->language == LANGUAGE_OPENCL;
     plain.first_library = *library;
-    Unit unit = has_preprocessor ? frontend_compile(&scratch, &plain) : (Unit){0};
-    const char *preprocessed = unit.preprocessed, *key = NULL;
+    Unit unit = has_preprocessor ? frontend_compile(&scratch, &plain) : (Unit){};
+    const char *preprocessed = unit.preprocessed, *key = nullptr;
     *library = unit.library;
     Text own = {source->text, source->text_length};
     if (preprocessed && (own.bytes || text_read_file(&scratch, source->path, FILE_LIMIT, &own))) {
@@ -78,12 +79,12 @@ static const char *seal_of(Arena *arena, const char *key, const json_t *report)
 
 json_t *cache_get(Arena *arena, const char *folder, const char *key)
 {
-    json_t *entry = json_load_file(arena_printf(arena, "%s/%s.json", folder, key), 0, NULL);
+    json_t *entry = json_load_file(arena_printf(arena, "%s/%s.json", folder, key), 0, nullptr);
     json_t *report = json_incref(json_object_get(entry, "report"));
     if (report && (json_get_integer(entry, "version") != CACHE_VERSION ||
                    !json_has_text(entry, "seal", seal_of(arena, key, report)))) {
         json_decref(report);
-        report = NULL;
+        report = nullptr;
     }
     json_decref(entry);
     return report;

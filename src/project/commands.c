@@ -20,7 +20,7 @@ typedef struct {
 /* As nvcc splits a value: at each comma that no backslash, quote or bracket protects. */
 static Strings split_commas(const Translator *translator, const char *value)
 {
-    Strings items = {0};
+    Strings items = {};
     char *next = arena_alloc(translator->arena, strlen(value) + 1);
     VEC_PUSH(translator->arena, items, next);
     bool quoted = false;
@@ -65,7 +65,7 @@ static const char *translate_flag(Translator *translator, Flag flag)
     Arena *arena = translator->arena;
     Translation *translation = translator->translation;
     Strings items = split_commas(translator, flag.value);
-    const char *error = NULL;
+    const char *error = nullptr;
     if (flag_is_folder(flag.kind) || flag_is_macro(flag.kind) || flag.kind == FLAG_FORCED_INCLUDE) {
         VEC_EACH (item, items)
             if (**item)
@@ -97,14 +97,14 @@ static const char *translate_words(Translator *translator, Strings words)
         if (error)
             return error;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *commands_translate(Arena *arena, Strings words, const char *folder, Translation *translation)
 {
     Translator translator = {.arena = arena, .folder = folder, .translation = translation};
     for (uint32_t i = 0; i < words.count && words.items[i][0] != '-'; i++)
-        translator.is_nvcc |= strstr(words.items[i], "nvcc") != NULL;
+        translator.is_nvcc |= strstr(words.items[i], "nvcc") != nullptr;
     return translate_words(&translator, words);
 }
 
@@ -113,16 +113,16 @@ static const char *read_entry(Arena *arena, const json_t *entry, const char *hom
     const char *file = json_get_text(entry, "file"), *extension = strrchr(file, '.');
     Strings words = split_words(arena, json_get_text(entry, "command"));
     if (json_array_size(json_object_get(entry, "arguments")))
-        words = (Strings){0};
+        words = (Strings){};
     JSON_EACH (word, json_object_get(entry, "arguments"))
         VEC_PUSH(arena, words, arena_strdup(arena, json_is_string(word) ? json_string_value(word) : ""));
     if (!*file || !words.count)
         return "expected a `file`, and a `command` or `arguments`";
     const char *folder = path_absolute(arena, home, json_get_text(entry, "directory"));
-    Translation translation = {0};
+    Translation translation = {};
     const char *error = commands_translate(arena, words, folder, &translation);
     if (!translation.is_cuda && (!extension || strcmp(extension, ".cu") != 0))
-        return NULL;
+        return nullptr;
     BuildEntry found = {path_absolute(arena, folder, arena_strdup(arena, file)), translation.flags};
     const char *key = arena_printf(arena, "%s\n%s", found.path, strings_join(arena, found.flags, "\n"));
     if (!error && !json_object_get(seen, key))
@@ -145,9 +145,9 @@ const char *commands_read_database(Arena *arena, const char *path, BuildEntries 
     const char *error = failure.message;
     if (!error && !json_is_array(database))
         error = arena_printf(arena, "%s: expected an array of commands", path);
-    const char *home = path_folder(arena, path_absolute(arena, NULL, path));
+    const char *home = path_folder(arena, path_absolute(arena, nullptr, path));
     JSON_EACH (entry, database) {
-        const char *fault = error ? NULL : read_entry(arena, entry, home, seen, entries);
+        const char *fault = error ? nullptr : read_entry(arena, entry, home, seen, entries);
         if (fault)
             error = arena_printf(arena, "%s: entry %zu: %s", path, entry_index + 1, fault);
     }

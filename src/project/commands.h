@@ -10,7 +10,7 @@ typedef struct {
     bool is_cuda;   /* it says `-x cu` */
 } Translation;
 
-/* Paths in `words` start at `folder`. NULL, or what is wrong. */
+/* Paths in `words` start at `folder`. nullptr, or what is wrong. */
 const char *commands_translate(Arena *arena, Strings words, const char *folder, Translation *translation);
 
 typedef struct {
@@ -19,5 +19,5 @@ typedef struct {
 } BuildEntry;
 typedef VEC(BuildEntry) BuildEntries;
 
-/* The CUDA entries of a compile_commands.json, or of the one in a folder, each once. NULL, or what is wrong. */
+/* The CUDA entries of a compile_commands.json, or of the one in a folder, each once. nullptr, or what is wrong. */
 const char *commands_read_database(Arena *arena, const char *path, BuildEntries *entries);

@@ -39,7 +39,7 @@ static void start_section(Reader *reader, const char *line)
 {
     const char *close = strrchr(line, ']'), *name = line + 1 + strspn(line + 1, " \t");
     size_t length = strcspn(name, " \t]");
-    Section section = {0};
+    Section section = {};
     for (SectionKind kind = SECTION_PROJECT; kind < COUNT_OF(SECTIONS); kind++)
         if (strlen(SECTIONS[kind].name) == length && starts_with(name, SECTIONS[kind].name))
             section.kind = kind;
@@ -59,7 +59,7 @@ static char *next_line(char *buffer, int size, void *stream)
 {
     Reader *reader = stream;
     if (!*reader->rest || reader->error)
-        return NULL;
+        return nullptr;
     const char *start = reader->rest + strspn(reader->rest, " \t");
     size_t length = strcspn(start, "\r\n");
     reader->rest = start + length + (starts_with(start + length, "\r\n") ? 2 : start[length] != 0);
@@ -72,7 +72,7 @@ static char *next_line(char *buffer, int size, void *stream)
         fail(reader, arena_printf(reader->arena, "the line is longer than %d bytes; split it, and repeat its key",
                                   LONGEST_LINE));
     snprintf(buffer, size, "%.*s", (int)length, start);
-    return reader->error ? NULL : buffer;
+    return reader->error ? nullptr : buffer;
 }
 
 static void read_flags(Reader *reader, Section *section, const char *value)
@@ -97,7 +97,7 @@ static int take_setting(void *context, const char *section_name, const char *key
     Reader *reader = context;
     Arena *arena = reader->arena;
     uint32_t count = reader->project->sections.count;
-    Section *section = count ? &reader->project->sections.items[count - 1] : NULL;
+    Section *section = count ? &reader->project->sections.items[count - 1] : nullptr;
     if (!section)
         fail(reader, arena_printf(arena, "`%s` must come after a section, such as [project]", key));
     else if (!words_match(SECTIONS[section->kind].keys, key))
@@ -118,7 +118,7 @@ static int take_setting(void *context, const char *section_name, const char *key
 
 const char *project_read(Arena *arena, const char *path, Project *project)
 {
-    const char *absolute = path_absolute(arena, NULL, path);
+    const char *absolute = path_absolute(arena, nullptr, path);
     *project = (Project){.path = path_shown(arena, absolute), .folder = path_folder(arena, absolute)};
     Text text;
     const char *error = files_read_text(arena, project->path, &text);
@@ -137,13 +137,13 @@ const char *project_locate(Arena *arena, const char *folder)
         if (access(path, F_OK) == 0)
             return path;
         if (strcmp(folder, "/") == 0 || access(arena_printf(arena, "%s/.git", folder), F_OK) == 0)
-            return NULL;
+            return nullptr;
     }
 }
 
 static bool matches(Arena *arena, const Project *project, const char *pattern, const char *file)
 {
-    const char *relative = path_relative(arena, path_absolute(arena, NULL, file), project->folder);
+    const char *relative = path_relative(arena, path_absolute(arena, nullptr, file), project->folder);
     return strcmp(pattern, relative) == 0 || path_matches(arena, pattern, relative);
 }
 
@@ -196,7 +196,7 @@ const char *project_append_kernel(Arena *arena, const char **text, const char *k
 {
     const char *old = *text ? *text : arena_printf(arena, "[project]\nversion = %s\n", VERSION);
     const char *end = strstr(old, "\r\n") ? "\r\n" : "\n";
-    Strings lines = {0};
+    Strings lines = {};
     VEC_PUSH(arena, lines, arena_printf(arena, "[kernel %s]", kernel));
     VEC_PUSH(arena, lines, arena_printf(arena, "file = %s", exact_pattern(arena, file)));
     VEC_EACH (precondition, preconditions)
@@ -206,5 +206,5 @@ const char *project_append_kernel(Arena *arena, const char **text, const char *k
             return arena_printf(arena, "`%s` does not fit on a line of the project file", *line);
     bool is_open = *old && old[strlen(old) - 1] != '\n';
     *text = arena_printf(arena, "%s%s%s%s%s", old, is_open ? end : "", end, strings_join(arena, lines, end), end);
-    return NULL;
+    return nullptr;
 }

@@ -26,9 +26,9 @@ typedef struct {
     VEC(Section) sections;
 } Project;
 
-/* The absolute path of the project file that governs a folder, or NULL. The search ends at a repository's top. */
+/* The absolute path of the project file that governs a folder, or nullptr. The search ends at a repository's top. */
 const char *project_locate(Arena *arena, const char *folder);
-/* NULL, or what is wrong, with its line. */
+/* nullptr, or what is wrong, with its line. */
 const char *project_read(Arena *arena, const char *path, Project *project);
 bool project_excludes(Arena *arena, const Project *project, const char *file);
 /* Appends the compiler flags for a source file. */
@@ -36,6 +36,7 @@ void project_add_flags(Arena *arena, const Project *project, const char *file, S
 /* Whether a kernel's section allows the file in which the kernel is declared. */
 bool section_covers_file(Arena *arena, const Project *project, const Section *section, const char *file);
 
-/* Appends a section with these preconditions to `*text`, which is NULL for a new file. NULL, or why they do not fit. */
+/* Appends a section with these preconditions to `*text`, which is nullptr for a new file. nullptr, or why they do not
+ * fit. */
 const char *project_append_kernel(Arena *arena, const char **text, const char *kernel, const char *file,
                                   Strings preconditions);

@@ -22,7 +22,8 @@ const char *path_absolute(Arena *arena, const char *folder, const char *path)
     const char *slash = strrchr(joined, '/');
     if (slash == joined || strcmp(joined, "./.") == 0)
         return joined;
-    return arena_printf(arena, "%s%s", path_absolute(arena, NULL, arena_strndup(arena, joined, slash - joined)), slash);
+    return arena_printf(arena, "%s%s", path_absolute(arena, nullptr, arena_strndup(arena, joined, slash - joined)),
+                        slash);
 }
 
 const char *path_folder(Arena *arena, const char *absolute)
@@ -45,7 +46,7 @@ const char *path_relative(Arena *arena, const char *path, const char *folder)
 
 const char *path_shown(Arena *arena, const char *absolute)
 {
-    const char *relative = path_relative(arena, absolute, path_absolute(arena, NULL, "."));
+    const char *relative = path_relative(arena, absolute, path_absolute(arena, nullptr, "."));
     return strncmp(relative, "../", 3) == 0 || *relative == '-' ? absolute : relative;
 }
 
@@ -53,9 +54,9 @@ bool path_matches(Arena *arena, const char *pattern, const char *relative)
 {
     size_t length = strlen(pattern);
     char *trimmed = arena_strndup(arena, pattern, length - (length && pattern[length - 1] == '/'));
-    bool is_anchored = strchr(trimmed, '/') != NULL;
+    bool is_anchored = strchr(trimmed, '/') != nullptr;
     trimmed += strncmp(trimmed, "./", 2) == 0 ? 2 : *trimmed == '/';
-    for (const char *rest = relative; rest; rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : NULL)
+    for (const char *rest = relative; rest; rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : nullptr)
         if ((rest == relative || !is_anchored) && fnmatch(trimmed, rest, FNM_LEADING_DIR) == 0)
             return true;
     return false;
@@ -78,8 +79,8 @@ static bool is_source(const FTSENT *entry)
 const char *files_find(Arena *arena, const char *folder, Strings *paths)
 {
     FTS *walk =
-        fts_open((char *[]){arena_strdup(arena, folder), NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    const char *error = walk ? NULL : arena_printf(arena, "cannot read %s: %s", folder, strerror(errno));
+        fts_open((char *[]){arena_strdup(arena, folder), nullptr}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+    const char *error = walk ? nullptr : arena_printf(arena, "cannot read %s: %s", folder, strerror(errno));
     for (FTSENT *entry; !error && (entry = fts_read(walk));) {
         if (entry->fts_level > 0 && (entry->fts_name[0] == '.' || strcmp(entry->fts_name, "CMakeFiles") == 0))
             fts_set(walk, entry, FTS_SKIP);
@@ -99,7 +100,7 @@ static const char *as_text(Arena *arena, const char *path, Text *text)
         return arena_printf(arena, "%s is not UTF-8 text; save it as UTF-8", path);
     size_t mark = strncmp(text->bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     *text = (Text){text->bytes + mark, text->length - mark};
-    return NULL;
+    return nullptr;
 }
 
 const char *files_read_text(Arena *arena, const char *path, Text *text)
@@ -111,7 +112,7 @@ const char *files_read_text(Arena *arena, const char *path, Text *text)
 
 JsonFailure files_read_json(Arena *arena, const char *path, size_t flags, json_t **value)
 {
-    *value = NULL;
+    *value = nullptr;
     Text text;
     if (!text_read_operand(arena, path, TEXT_LIMIT, &text))
         return (JsonFailure){arena_printf(arena, "cannot read %s: %s", path, strerror(errno)), false};
@@ -124,7 +125,8 @@ JsonFailure files_read_json(Arena *arena, const char *path, size_t flags, json_t
 
 const char *files_write(Arena *arena, const char *path, const char *text)
 {
-    const char *target = path_absolute(arena, NULL, path), *draft = arena_printf(arena, "%s.%d.new", target, getpid());
+    const char *target = path_absolute(arena, nullptr, path),
+               *draft = arena_printf(arena, "%s.%d.new", target, getpid());
     struct stat old;
     bool exists = stat(target, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
@@ -132,7 +134,7 @@ const char *files_write(Arena *arena, const char *path, const char *text)
     FILE *out = fopen(draft, "wxe");
     bool is_written = out && fputs(text, out) >= 0 && (!exists || fchmod(fileno(out), old.st_mode & ACCESSPERMS) == 0);
     if (out && fclose(out) == 0 && is_written && rename(draft, target) == 0)
-        return NULL;
+        return nullptr;
     const char *error = arena_printf(arena, "cannot write %s: %s", path, strerror(errno));
     if (out)
         unlink(draft);

@@ -94,10 +94,10 @@ static size_t sees_param(Parser *parser, const Param *param)
     return by_offset && sees(parser, by_offset) ? strlen(by_offset) : sees(parser, param->name);
 }
 
-/* The parameter with the longest name that the text goes on with, or NULL. */
+/* The parameter with the longest name that the text goes on with, or nullptr. */
 static const Param *take_param(Parser *parser)
 {
-    const Param *best = NULL;
+    const Param *best = nullptr;
     size_t longest = 0;
     VEC_EACH (param, parser->graft.kernel.params) {
         size_t length = sees_param(parser, param);
@@ -133,7 +133,7 @@ static const Expr *take_launch_size(Parser *parser)
         if (take(parser, arena_printf(parser->arena, "get_global_size(%u)", d)))
             return expr_binary(&parser->exprs, OP_MUL, sizes[0], sizes[1]);
     }
-    return NULL;
+    return nullptr;
 }
 
 static Operand parse_name(Parser *parser)
@@ -313,14 +313,14 @@ static void parse_contents(Parser *parser, const char *text)
 static bool parse_pointer(Parser *parser, const char *text)
 {
     const char *start = parser->at;
-    const Param *pointer = take_param(parser), *other = NULL;
+    const Param *pointer = take_param(parser), *other = nullptr;
     if (!pointer || pointer->type != TYPE_PTR) {
         parser->at = start;
         return false;
     }
     Graft *graft = &parser->graft;
     Object *object = &graft->kernel.objects.items[pointer->object];
-    const Expr *null = expr_const(&parser->exprs, TYPE_PTR, 0), *holds = NULL;
+    const Expr *null = expr_const(&parser->exprs, TYPE_PTR, 0), *holds = nullptr;
     if (take(parser, "is read-only"))
         object->read_only = true;
     else if (take(parser, "is write-only"))
@@ -386,7 +386,7 @@ static void parse_precondition(Parser *parser, const char *text)
 Misreading preconditions_apply(Arena *arena, Strings texts, const Kernel **kernel, Problem *problem)
 {
     if (!texts.count)
-        return (Misreading){0};
+        return (Misreading){};
     Parser parser = {
         .arena = arena, .graft = graft_start(arena, *kernel), .exprs = {.arena = arena}, .problem = problem};
     problem->contents.capacity = problem->contents.count;
@@ -397,5 +397,5 @@ Misreading preconditions_apply(Arena *arena, Strings texts, const Kernel **kerne
     }
     parser.graft.kernel.derivation.preconditions = texts;
     *kernel = graft_finish(&parser.graft);
-    return (Misreading){0};
+    return (Misreading){};
 }

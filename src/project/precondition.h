@@ -4,7 +4,7 @@
 #include "ir/problem.h"
 
 typedef struct {
-    const char *message; /* NULL if all is well */
+    const char *message; /* nullptr if all is well */
     uint32_t index;      /* of the text at fault */
 } Misreading;
 

@@ -21,7 +21,7 @@ static const char *decoded(Arena *arena, const json_t *record, const char *key)
     const char *digits = json_get_text(record, key);
     char *text = arena_alloc(arena, strlen(digits) / 2 + 1);
     for (size_t i = 0; digits[2 * i] && digits[2 * i + 1]; i++)
-        text[i] = (char)strtoul((char[]){digits[2 * i], digits[2 * i + 1], 0}, NULL, 16);
+        text[i] = (char)strtoul((char[]){digits[2 * i], digits[2 * i + 1], 0}, nullptr, 16);
     return text;
 }
 
@@ -44,7 +44,7 @@ static const char *add_program(Converter *converter, const json_t *record)
     Strings words = split_words(arena, decoded(arena, record, "options"));
     if (strstr(source, "include")) /* drivers look in the working folder too */
         VEC_PUSH(arena, words, "-I.");
-    Translation translation = {0};
+    Translation translation = {};
     const char *error = commands_translate(arena, words, folder, &translation);
     VEC_EACH (flag, translation.flags)
         *flag = quoted(arena, *flag);
@@ -79,7 +79,7 @@ static const char *read_log(Converter *converter, const char *log)
     const char *error = files_read_text(converter->arena, log, &text);
     for (const char *line = text.bytes; !error && *line; line += strspn(line, "\n")) {
         size_t length = strcspn(line, "\n");
-        json_t *record = json_loadb(line, length, 0, NULL);
+        json_t *record = json_loadb(line, length, 0, nullptr);
         if (!record)
             strings_add_once(converter->arena, &converter->recording->omissions,
                              "a record was cut short, and was left out");
@@ -101,7 +101,7 @@ const char *recording_convert(Arena *arena, const char *log, const char *folder,
     recording->count = json_array_size(converter.launches);
     if (!error && !recording->count)
         error = "no launch was recorded: the program made none, or its OpenCL loader has no layers";
-    char *text = error ? NULL : json_dumps(converter.launches, JSON_INDENT(1));
+    char *text = error ? nullptr : json_dumps(converter.launches, JSON_INDENT(1));
     if (text)
         error = files_write(arena, recording->path, arena_printf(arena, "%s\n", text));
     free(text);

@@ -9,5 +9,5 @@ typedef struct {
     Strings omissions; /* what could not be recorded */
 } Recording;
 
-/* NULL, or what went wrong. To have no launch is wrong, and leaves an earlier recording alone. */
+/* nullptr, or what went wrong. To have no launch is wrong, and leaves an earlier recording alone. */
 const char *recording_convert(Arena *arena, const char *log, const char *folder, Recording *recording);

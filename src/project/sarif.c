@@ -40,7 +40,7 @@ static json_t *message_of(Arena *arena, const char *text)
 static json_t *artifact_of(Writer *writer, const char *file)
 {
     Arena *arena = &writer->arena;
-    const char *path = path_shown(arena, path_absolute(arena, NULL, file));
+    const char *path = path_shown(arena, path_absolute(arena, nullptr, file));
     if (*path == '/')
         return json_pack("{ss}", "uri", arena_printf(arena, "file://%s", uri_of(arena, path)));
     return json_pack("{ss ss}", "uri", uri_of(arena, path), "uriBaseId", "%SRCROOT%");
@@ -161,7 +161,7 @@ json_t *sarif_log(json_t *kernels, const json_t *errors, int status)
 {
     Writer writer = {.results = json_array(), .places = json_object()};
     Arena *arena = &writer.arena;
-    writer.root = path_absolute(arena, NULL, ".");
+    writer.root = path_absolute(arena, nullptr, ".");
     JSON_EACH (kernel, kernels) {
         json_t *complaints = kernel_complaints(kernel);
         JSON_EACH (complaint, complaints)

@@ -40,34 +40,34 @@ static const char *reason_on_line(Places *places, const char *file, int64_t numb
     Text text = places_line(places_file(places, file), (uint32_t)number);
     char *line = arena_strndup(arena, text.bytes ? text.bytes : "", text.length), *mark = strstr(line, MARK);
     if (!mark)
-        return NULL;
+        return nullptr;
     char *open = mark, *name = mark + strlen(MARK), *close = strstr(name, "*/");
     while (open > line && isblank((unsigned char)open[-1]))
         open--;
     if (open - line < 2 || open[-2] != '/' || !strchr("/*", open[-1]) ||
         (must_stand_alone && line + strspn(line, " \t") != open - 2))
-        return NULL;
+        return nullptr;
     for (char *end = close ? close : name + strlen(name); *end = 0, end > name && isspace((unsigned char)end[-1]);)
         end--;
-    char *after = *name == '(' ? strstr(name, "):") : NULL;
+    char *after = *name == '(' ? strstr(name, "):") : nullptr;
     const char *reason = after ? after + 2 + strspn(after + 2, " \t") : "";
     name = after ? arena_strndup(arena, name + 1, after - name - 1) : "";
     if (*reason && (rule_named(name) != RULE_COUNT || strcmp(name, "unknown") == 0))
-        return strcmp(name, rule) == 0 ? reason : NULL;
+        return strcmp(name, rule) == 0 ? reason : nullptr;
     const char *message = arena_printf(arena, "%s:%lld: expected `%s(RULE): REASON`, with a rule such as `%s`", file,
                                        (long long)number, MARK, rule);
     JSON_EACH (earlier, messages)
         if (strcmp(json_string_value(earlier), message) == 0)
-            return NULL;
+            return nullptr;
     json_array_append_new(messages, json_text(message));
-    return NULL;
+    return nullptr;
 }
 
 static const char *reason_at(Places *places, const json_t *place, const char *rule, json_t *messages)
 {
     const char *file = json_get_text(place, "file");
     int64_t line = json_get_integer(place, "line");
-    const char *reason = place ? reason_on_line(places, file, line, false, rule, messages) : NULL;
+    const char *reason = place ? reason_on_line(places, file, line, false, rule, messages) : nullptr;
     reason = reason || !place ? reason : reason_on_line(places, file, line - 1, true, rule, messages);
     JSON_EACH (call, json_object_get(place, "calls"))
         reason = reason ? reason : reason_at(places, call, rule, messages);
@@ -79,7 +79,7 @@ void waivers_from_comments(Places *places, json_t *kernels, json_t *messages)
     JSON_EACH (kernel, kernels) {
         json_t *complaints = kernel_complaints(kernel);
         JSON_EACH (complaint, complaints) {
-            const char *rule = complaint_rule(complaint), *reason = NULL;
+            const char *rule = complaint_rule(complaint), *reason = nullptr;
             if (complaint == kernel)
                 reason = reason_at(places, json_object_get(kernel, "reason_location"), rule, messages);
             JSON_EACH (location, json_object_get(complaint, "locations"))
@@ -125,7 +125,7 @@ json_t *complaint_identity(Arena *arena, json_t *kernel, const json_t *complaint
                  json_has_text(other, "object", json_get_text(complaint, "object")) && json_equal(code, other_code);
         json_decref(other_code);
     }
-    const char *file = path_relative(arena, path_absolute(arena, NULL, json_get_text(kernel, "file")), folder);
+    const char *file = path_relative(arena, path_absolute(arena, nullptr, json_get_text(kernel, "file")), folder);
     return json_pack("{so sO ss ss so si}", "file", json_text(file), "kernel", json_object_get(kernel, "name"), "rule",
                      complaint_rule(complaint), "object", json_get_text(complaint, "object"), "code", code, "repeat",
                      twins);
@@ -168,8 +168,8 @@ const char *baseline_read(Arena *arena, const char *path, Baseline *baseline)
     if (failure.message)
         return failure.was_read ? failure.message
                                 : arena_printf(arena, "%s; --write-baseline makes one", failure.message);
-    const char *error = NULL;
-    *baseline = (Baseline){path_folder(arena, path_absolute(arena, NULL, path)), json_object()};
+    const char *error = nullptr;
+    *baseline = (Baseline){path_folder(arena, path_absolute(arena, nullptr, path)), json_object()};
     if (json_get_integer(saved, "version") != BASELINE_VERSION || !json_is_array(json_object_get(saved, "baseline")))
         error = arena_printf(arena, "%s is not a baseline of version %d; --write-baseline makes one", path,
                              BASELINE_VERSION);
@@ -191,8 +191,8 @@ static int by_text(const void *a, const void *b)
 
 const char *baseline_write(Arena *arena, const char *path, json_t *kernels, size_t *count)
 {
-    const char *folder = path_folder(arena, path_absolute(arena, NULL, path));
-    Strings lines = {0};
+    const char *folder = path_folder(arena, path_absolute(arena, nullptr, path));
+    Strings lines = {};
     json_t *seen = json_object();
     JSON_EACH (kernel, kernels) {
         json_t *complaints = kernel_complaints(kernel);
@@ -220,7 +220,7 @@ const char *baseline_write(Arena *arena, const char *path, json_t *kernels, size
 
 void waivers_from_baseline(const Baseline *baseline, json_t *kernels)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     JSON_EACH (kernel, kernels) {
         json_t *complaints = kernel_complaints(kernel);
         JSON_EACH (complaint, complaints) {
@@ -231,7 +231,7 @@ void waivers_from_baseline(const Baseline *baseline, json_t *kernels)
             /* What was only possible and is now a defect is news. */
             if (*verdict && !json_object_get(complaint, "waiver") &&
                 (strcmp(verdict, "defect") == 0 || !json_has_text(kernel, "verdict", "defect")))
-                waive(complaint, "baseline", NULL);
+                waive(complaint, "baseline", nullptr);
         }
         json_decref(complaints);
     }
@@ -244,7 +244,7 @@ void waivers_settle(json_t *kernels)
         json_t *complaints = kernel_complaints(kernel);
         bool all = json_array_size(complaints) > 0;
         JSON_EACH (complaint, complaints)
-            all &= json_object_get(complaint, "waiver") != NULL;
+            all &= json_object_get(complaint, "waiver") != nullptr;
         if (all)
             json_put(kernel, "waived", json_true());
         json_decref(complaints);

@@ -19,7 +19,7 @@ typedef struct {
     json_t *verdicts; /* by identity */
 } Baseline;
 
-/* These give NULL, or what went wrong. */
+/* These give nullptr, or what went wrong. */
 const char *baseline_read(Arena *arena, const char *path, Baseline *baseline);
 const char *baseline_write(Arena *arena, const char *path, json_t *kernels, size_t *count);
 void waivers_from_baseline(const Baseline *baseline, json_t *kernels);

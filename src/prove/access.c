@@ -28,20 +28,20 @@ static bool holds_address(Term term, Term base, unsigned depth)
     return false;
 }
 
-/* The one monomial that mentions an address, if it is added once. Else NULL. */
+/* The one monomial that mentions an address, if it is added once. Else nullptr. */
 static Term address_part(Term pointer)
 {
-    Term part = NULL;
+    Term part = nullptr;
     for (uint32_t i = 0; i < term_size(pointer); i++) {
         Term monomial = term_monomial(pointer, i);
-        bool is_address = holds_address(monomial, NULL, 0);
+        bool is_address = holds_address(monomial, nullptr, 0);
 
         if (is_address && monomial->kind == TERM_MOD)
             is_address = monomial->args[1]->value == WIDE_BIT(32);
         if (!is_address || (monomial->kind != TERM_APPLY && monomial->kind != TERM_ITE && monomial->kind != TERM_MOD))
             continue;
         if (part || term_coef(pointer, i) != 1)
-            return NULL;
+            return nullptr;
         part = monomial;
     }
     return part;
@@ -50,7 +50,7 @@ static Term address_part(Term pointer)
 Term walker_base(Term pointer)
 {
     Term part = address_part(pointer);
-    return part && part->kind == TERM_APPLY ? part : NULL;
+    return part && part->kind == TERM_APPLY ? part : nullptr;
 }
 
 /* A pointer that was rounded down, as the pointer less its low bits. */
@@ -134,10 +134,10 @@ static Term walk_load(Walker *walker, const Targets *targets)
     const Inst *inst = walker_inst(walker);
     unsigned bytes = kernel_type_bytes(walker->kernel, inst->type);
     bool wanted = walker->slice.used[walker->at] || walker->summary->has_data;
-    Term result = NULL;
+    Term result = nullptr;
     for (uint32_t i = 0; i < targets->count; i++) {
         Target target = targets->items[i];
-        Term value = wanted ? contents_read(walker, target.object, target.offset, bytes) : NULL;
+        Term value = wanted ? contents_read(walker, target.object, target.offset, bytes) : nullptr;
         record(walker, target,
                (Access){.touch = TOUCH_READ,
                         .bytes = term_const(terms, bytes),
@@ -231,13 +231,13 @@ static Term walk_atomic(Walker *walker, const Targets *targets)
 
         access.data = contents_at_start(walker, target.object, target.offset, result.bytes);
     }
-    access.result = walker_apply(walker, walker_symbol(walker, result), NULL, walker->nest, TRAIT_THREAD);
+    access.result = walker_apply(walker, walker_symbol(walker, result), nullptr, walker->nest, TRAIT_THREAD);
     if (inst->order & ORDER_RELEASE)
         order_atomic(walker, targets, ORDER_RELEASE);
     for (uint32_t i = 0; i < targets->count; i++) {
         record(walker, targets->items[i], access);
         contents_renew(walker, targets->items[i].object);
-        walker_use_lock(walker, targets->items[i].object, targets->count == 1 ? target.offset : NULL, access.result);
+        walker_use_lock(walker, targets->items[i].object, targets->count == 1 ? target.offset : nullptr, access.result);
     }
     if (targets->count == 1 && inst->scope == SCOPE_DEVICE && walker->slice.used[walker->at] &&
         walker->slice.loops[0].synchronises)
@@ -332,9 +332,9 @@ Term walker_access(Walker *walker)
     case OP_ASYNC_COPY:
         writing.bytes = walker_operand(walker, 2, true);
         reading.bytes = inst->op == OP_COPY ? writing.bytes : walker_operand(walker, 3, true);
-        reading.batch = writing.batch = inst->op == OP_COPY ? NULL : walker->state[BATCHES_CLOSED];
+        reading.batch = writing.batch = inst->op == OP_COPY ? nullptr : walker->state[BATCHES_CLOSED];
         walk_copy(walker, &targets, reading, writing);
-        return NULL;
-    default: walk_store(walker, &targets); return NULL;
+        return nullptr;
+    default: walk_store(walker, &targets); return nullptr;
     }
 }

@@ -8,7 +8,7 @@ enum {
     NODE_COST = 100,
     ROW_COST = 4,
     MOST_SCALED_ROWS = 200,
-    BRIEF_ALLOWANCE = 20 * 1000
+    BRIEF_ALLOWANCE = 20'000
 };
 
 static uint32_t number_of(const Search *search, Term monomial)
@@ -99,7 +99,7 @@ static void scale_rows(Search *search, uint32_t first_row)
 {
     for (uint32_t i = first_row;
          i < search->rows.count && search->factorings.count && search->rows.count < MOST_SCALED_ROWS; i++) {
-        TermList scaled = {0};
+        TermList scaled = {};
         lemma_scale(search, search->comparisons.items[i], &scaled);
         lemma_divide(search, search->comparisons.items[i], &scaled);
         VEC_EACH (formula, scaled)
@@ -204,8 +204,8 @@ static bool linear_rows_refute(Search *search, Term comparison)
     for (uint32_t i = 0; i < term_size(comparison->args[0]); i++)
         if (number_of(search, term_monomial(comparison->args[0], i)) == UINT32_MAX)
             return false;
-    Arena scratch = {0};
-    VEC(Row) rows = {0};
+    Arena scratch = {};
+    VEC(Row) rows = {};
     add_row(search, comparison, 0);
     for (uint32_t i = 0; i < search->rows.count; i++)
         if (!(search->comparisons.items[i]->traits & TRAIT_NONLINEAR))
@@ -214,7 +214,7 @@ static bool linear_rows_refute(Search *search, Term comparison)
     int64_t allowance = (int64_t)wide_min(*search->budget, BRIEF_ALLOWANCE), left = allowance;
     Answer answer = linear_solve(
         &scratch, (LinearSystem){rows.items, rows.count, search->ranges.items, search->monomials.count},
-        &(const Reduction *){NULL}, &left, ARENA_ARRAY(&scratch, Wide, search->monomials.count), &search->conflict);
+        &(const Reduction *){nullptr}, &left, ARENA_ARRAY(&scratch, Wide, search->monomials.count), &search->conflict);
     *search->budget -= allowance - left;
     arena_free(&scratch);
     return answer == ANSWER_IMPOSSIBLE;
@@ -244,7 +244,7 @@ static Claim forced_digits(Search *search)
             }
         }
     }
-    return (Claim){0};
+    return (Claim){};
 }
 
 static Answer accept(Search *search, const Model *model)
@@ -261,7 +261,7 @@ static Answer explore_in(Search *search, Arena *scratch)
     Wide *values = ARENA_ARRAY(scratch, Wide, search->monomials.count);
     LinearSystem system = {search->rows.items, search->rows.count, search->ranges.items, search->monomials.count};
     Answer answer = linear_solve(scratch, system, &search->reduction, search->budget, values, &search->conflict);
-    Claim claim = {0};
+    Claim claim = {};
     bool guessed = false;
     uint32_t listed = UINT32_MAX;
     if (answer == ANSWER_POSSIBLE && search->is_shallow)
@@ -305,7 +305,7 @@ static Answer explore(Search *search)
     *search->budget -= NODE_COST + search->monomials.count + search->disjunctions.count + ROW_COST * carried_rows;
     if (*search->budget < 0 || search->depth > MOST_DEPTH)
         return ANSWER_UNKNOWN;
-    Arena scratch = {0};
+    Arena scratch = {};
     const Reduction *outer = search->reduction;
     Answer answer = explore_in(search, &scratch);
     search->reduction = outer;
@@ -320,7 +320,7 @@ Answer algebra_solve(const Query *query, int64_t *budget)
     search.budget = budget;
     VEC_EACH (formula, query->formulas)
         assume(&search, *formula, 0);
-    TermList rounded = {0};
+    TermList rounded = {};
     lemma_round(&search, &rounded);
     VEC_EACH (bound, rounded)
         if ((*bound)->kind == TERM_GE && !search_knows(&search, *bound))

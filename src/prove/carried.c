@@ -42,7 +42,7 @@ static Carried carried_for(const Recurrence *recurrence, uint32_t slot)
     }
     carried.start = as_integer(walker->terms, &carried, start);
     Symbol symbol = {.range = range_of(&carried), .traits = TRAIT_LOOP | TRAIT_PLACEHOLDER | TRAIT_UNKNOWN};
-    carried.placeholder = term_apply(walker->terms, walker_symbol(walker, symbol), NULL, 0);
+    carried.placeholder = term_apply(walker->terms, walker_symbol(walker, symbol), nullptr, 0);
     return carried;
 }
 
@@ -106,7 +106,7 @@ static void find_ring(const Recurrence *recurrence, Carried *carried, Term next)
     }
     Term step = next->kind == TERM_MOD && term_is_const(next->args[1])
                     ? term_sub(terms, next->args[0], carried->placeholder)
-                    : NULL;
+                    : nullptr;
     if (step && step->youngest <= recurrence->outside && next->args[1]->value <= range_of(carried).hi) {
         carried->form = FORM_RING;
         carried->step = step;
@@ -145,7 +145,7 @@ static void find_carry(const Recurrence *recurrence, Carried *row, const Carried
         !range_within(column->start->range, (Range){0, column->unit - 1}) ||
         !term_mentions(row->step, column->placeholder))
         return;
-    Term cells = NULL;
+    Term cells = nullptr;
     for (Wide at = 0; at < column->unit; at++) {
         Term next = term_replace(terms, column->next, column->placeholder, term_const(terms, at));
         Term rows = term_replace(terms, row->step, column->placeholder, term_const(terms, at));
@@ -205,7 +205,7 @@ static void find_cycle(const Recurrence *recurrence, uint32_t index)
                                  : term_wrap(terms, values[i].start, range_of(&values[i]));
     }
     for (unsigned period = 1; period <= MOST_PERIOD; period++) {
-        Substitution step = {0};
+        Substitution step = {};
         bool is_back = true;
         values[index].cycle[period - 1] = now[index];
         for (uint32_t i = 0; i < count; i++)
@@ -257,7 +257,7 @@ static void find_dependent_form(const Recurrence *recurrence, Carried *carried)
 static void find_steady_form(const Recurrence *recurrence, Carried *carried)
 {
     Terms *terms = recurrence->walker->terms;
-    Substitution onward = {0}, known = {0};
+    Substitution onward = {}, known = {};
     if (recurrence->proceeds->youngest > recurrence->named || !depends_on_closed_forms(recurrence, carried->step))
         return;
     VEC_EACH (other, recurrence->values)
@@ -315,7 +315,7 @@ static Term enclosing_sources(const Recurrence *recurrence, const Carried *carri
 {
     const Carried *values = recurrence->values.items;
     const bool *involved = sources_of(recurrence, carried);
-    TermList sources = {0};
+    TermList sources = {};
     for (uint32_t i = 0; i < recurrence->values.count; i++) {
         if (involved[i]) {
             VEC_PUSH(recurrence->walker->arena, sources, values[i].start);
@@ -329,7 +329,7 @@ static Term enclosing_sources(const Recurrence *recurrence, const Carried *carri
 static Term find_seed(const Recurrence *recurrence, const Carried *carried)
 {
     const bool *involved = sources_of(recurrence, carried);
-    Term seed = NULL;
+    Term seed = nullptr;
     for (uint32_t i = 0; i < recurrence->values.count; i++) {
         const Carried *source = &recurrence->values.items[i];
         bool differs = source->start->traits & (TRAIT_THREAD | TRAIT_GROUP);
@@ -337,7 +337,7 @@ static Term find_seed(const Recurrence *recurrence, const Carried *carried)
             continue;
         if (source->next->youngest > recurrence->named || (source->next->traits & (TRAIT_THREAD | TRAIT_GROUP)) ||
             (differs && (seed || !source->phi)))
-            return NULL;
+            return nullptr;
         if (differs)
             seed = term_wrap(recurrence->walker->terms, source->start, range_of(source));
     }
@@ -412,7 +412,7 @@ void recurrence_solve(Recurrence *recurrence, Edge back, Term proceeds)
 static Term in_iteration(Recurrence *recurrence, Term term, Term counter, const Carried *own, Term value)
 {
     Terms *terms = recurrence->walker->terms;
-    Substitution then = {0};
+    Substitution then = {};
     VEC_EACH (other, recurrence->values) {
         if (!term_mentions(term, other->placeholder))
             continue;
@@ -429,13 +429,13 @@ static Term after_first(Recurrence *recurrence, const Carried *carried, Term cou
     Terms *terms = recurrence->walker->terms;
     Term previous = term_plus(terms, counter, -1), is_second = term_le(terms, previous, terms->zero);
     if (carried->form == FORM_TRAILING)
-        return in_iteration(recurrence, carried->next, previous, NULL, NULL);
+        return in_iteration(recurrence, carried->next, previous, nullptr, nullptr);
     Term second = in_iteration(recurrence, carried->next, terms->zero, carried, carried->start);
     if (carried->form == FORM_GROWING)
         return term_ite(terms, is_second, second, in_iteration(recurrence, carried->next, previous, carried, second));
     Term before = term_add(terms, second, term_mul(terms, term_plus(terms, previous, -1), carried->steady_step));
     return term_ite(terms, is_second, second,
-                    term_add(terms, before, in_iteration(recurrence, carried->step, previous, NULL, NULL)));
+                    term_add(terms, before, in_iteration(recurrence, carried->step, previous, nullptr, nullptr)));
 }
 
 static Term unknown_at(Recurrence *recurrence, const Carried *carried, Term counter)
@@ -526,9 +526,9 @@ uint32_t recurrence_trips(const Recurrence *recurrence, uint32_t most)
     bool overflowed = terms->overflowed, ends = false;
     Term now[count + 1];
     for (uint32_t i = 0; i < count; i++)
-        now[i] = values[i].controls ? roughly(terms, &values[i], values[i].start) : NULL;
+        now[i] = values[i].controls ? roughly(terms, &values[i], values[i].start) : nullptr;
     for (; trips <= most && !ends; trips++) {
-        Substitution step = {0};
+        Substitution step = {};
         for (uint32_t i = 0; i < count; i++)
             if (now[i])
                 substitution_add(terms, &step, values[i].placeholder, now[i]);

@@ -20,7 +20,7 @@ typedef enum {
 enum { MOST_PERIOD = 8 };
 
 /* No thread lives to run this many iterations of one loop. */
-#define MOST_ITERATIONS WIDE_BIT(56)
+constexpr Wide MOST_ITERATIONS = WIDE_BIT(56);
 
 /* All terms are integers, and a pointer into one object is its offset from `base`. */
 typedef struct {
@@ -38,9 +38,9 @@ typedef struct {
     Range pace;
     const Symbol *unknown;
     uint32_t traits; /* whether threads or groups may differ in it */
-    Term enclosing;  /* mentions the placeholders of enclosing loops that it depends on, or is NULL */
+    Term enclosing;  /* mentions the placeholders of enclosing loops that it depends on, or is nullptr */
     Term ring_start;
-    Term seed;     /* the one start in which threads differ, if the value is a function of it; else NULL */
+    Term seed;     /* the one start in which threads differ, if the value is a function of it; else nullptr */
     bool controls; /* the loop's test depends on it */
 } Carried;
 

@@ -55,7 +55,7 @@ void contents_renew(Walker *walker, ObjectId object)
         !walker->summary->problem->semantics.only_intra_group)
         version->traits = 0;
     walker->contents[object] =
-        (Contents){version, version->is_first ? version : walker->contents[object].first, NULL, NULL};
+        (Contents){version, version->is_first ? version : walker->contents[object].first, nullptr, nullptr};
 }
 
 void walker_forget(Walker *walker, ObjectSet objects, bool private_too)
@@ -70,10 +70,10 @@ void walker_forget(Walker *walker, ObjectSet objects, bool private_too)
 
 static const Write *writes_since(Arena *arena, const Write *newest, const Write *end)
 {
-    const Write *copies = end ? NULL : newest, **link = &copies;
+    const Write *copies = end ? nullptr : newest, **link = &copies;
     for (; end && newest != end; newest = newest->older) {
         Write *copy = arena_copy(arena, newest, sizeof *newest);
-        copy->older = NULL;
+        copy->older = nullptr;
         *link = copy;
         link = &copy->older;
     }
@@ -124,7 +124,7 @@ static Term read_version(Walker *walker, ObjectId id, Term offset, unsigned byte
                                                  .role = is_input ? ROLE_CONTENT : ROLE_LATER_CONTENT});
     Term value = walker_apply(walker, version->readers[bytes], offset, version->nest, version->traits);
     Terms *terms = walker->terms;
-    Term end = is_input && bytes && rule.below ? walker->summary->inputs.params[rule.below - 1] : NULL;
+    Term end = is_input && bytes && rule.below ? walker->summary->inputs.params[rule.below - 1] : nullptr;
     /* Where no value could meet the rule, a run that loads none still does. */
     if (end)
         walker_define(walker, value, term_lt(terms, term_const(terms, value->range.lo), end),
@@ -190,7 +190,7 @@ static Term read_unwritten(Walker *walker, ObjectId id, Term offset, unsigned by
 static Term read_written(Walker *walker, const Write *write, Term offset, unsigned bytes, Term overlap)
 {
     Terms *terms = walker->terms;
-    Term gap = term_sub(terms, offset, write->offset), value = NULL;
+    Term gap = term_sub(terms, offset, write->offset), value = nullptr;
     Term inside =
         term_and(terms, term_nonnegative(terms, gap), term_le(terms, term_plus(terms, gap, bytes), write->bytes));
     if (write->kind == DATA_SCALAR && write->bytes->value == bytes)
@@ -222,11 +222,11 @@ static Write as_by_writer(Reader *reader, const Write *write)
     copy.guard = term_substitute(terms, &reader->writer, write->guard);
     copy.offset = term_substitute(terms, &reader->writer, write->offset);
     copy.bytes = term_substitute(terms, &reader->writer, write->bytes);
-    copy.data = write->data ? term_substitute(terms, &reader->writer, write->data) : NULL;
+    copy.data = write->data ? term_substitute(terms, &reader->writer, write->data) : nullptr;
     return copy;
 }
 
-/* The value after the writer's writes, given that it was `before`. NULL if too many of them may touch it. */
+/* The value after the writer's writes, given that it was `before`. nullptr if too many of them may touch it. */
 static Term read_through(Reader *reader, const Write *next, Term before, unsigned depth)
 {
     Terms *terms = reader->walker->terms;
@@ -239,10 +239,10 @@ static Term read_through(Reader *reader, const Write *next, Term before, unsigne
         if (term_and(terms, hit, reader->known) == terms->falsity)
             continue;
         if (depth == MOST_FORWARDED)
-            return NULL;
+            return nullptr;
         Term value = read_written(reader->walker, &write, reader->offset, reader->bytes, overlap);
         Term older = hit == terms->truth ? value : read_through(reader, next->older, before, depth + 1);
-        return older ? term_ite(terms, hit, value, older) : NULL;
+        return older ? term_ite(terms, hit, value, older) : nullptr;
     }
     return before;
 }
@@ -253,7 +253,7 @@ static bool guess_writer(Reader *reader, const Write *write, Term ids[3])
     Terms *terms = reader->walker->terms;
     const Summary *summary = reader->walker->summary;
     Term rest = write->offset;
-    Wide steps[3] = {0};
+    Wide steps[3] = {};
     for (int d = 0; d < 3; d++) {
         ids[d] = pinned_value(terms, write->guard, summary->local_id[d]);
         Division parts = term_is_const(summary->local_id[d]) ? (Division){terms->zero, rest}
@@ -288,7 +288,7 @@ static Term read_published(Walker *walker, const Version *version, Term offset, 
     bool is_wanted = walker->slice.used[walker->at] && !type_is_float(walker_inst(walker)->type);
     if (!version->published || !is_wanted || !term_includes(walker->guard, version->barrier))
         return value;
-    Term previous[3] = {NULL};
+    Term previous[3] = {nullptr};
     uint64_t count = 0, weight = offset->weight;
     for (const Write *write = version->published; write; write = write->older) {
         weight += (uint64_t)write->guard->weight + write->offset->weight + (write->data ? write->data->weight : 0);
@@ -314,7 +314,7 @@ static Term read_published(Walker *walker, const Version *version, Term offset, 
         }
         reader.known = term_substitute(terms, &reader.writer, version->barrier);
         exists = term_and(terms, exists, version->barrier->traits & TRAIT_THREAD ? reader.known : terms->truth);
-        Term written = exists == terms->falsity ? NULL : read_through(&reader, version->published, value, 0);
+        Term written = exists == terms->falsity ? nullptr : read_through(&reader, version->published, value, 0);
         value = written ? term_ite(terms, exists, written, value) : value;
     }
     return value;
@@ -332,7 +332,7 @@ Term contents_read(Walker *walker, ObjectId object, Term offset, unsigned bytes)
     Term unwritten = read_unwritten(walker, object, offset, bytes),
          before = read_published(walker, contents.version, offset, bytes, unwritten);
     /* Own writes from before a barrier are of use only where they are sure to be what is read. */
-    Term own = contents.settled ? read_through(&reader, contents.settled, unwritten, 0) : NULL;
+    Term own = contents.settled ? read_through(&reader, contents.settled, unwritten, 0) : nullptr;
     if (own && !term_mentions(own, unwritten))
         before = own;
     Term value = read_through(&reader, writes_since(walker->arena, contents.newest, contents.settled), before, 0);

@@ -6,7 +6,7 @@ enum { MOST_BITWISE_WEIGHT = 1000 };
 
 void summary_context(const Summary *summary, Term guard, const Term *terms, uint32_t count, TermList *facts)
 {
-    Arena *arena = summary->terms->arena, scratch = {0};
+    Arena *arena = summary->terms->arena, scratch = {};
     uint32_t first = facts->count;
     VEC_PUSH(arena, *facts, guard);
     VEC_EACH (fact, summary->launch_facts)
@@ -15,7 +15,7 @@ void summary_context(const Summary *summary, Term guard, const Term *terms, uint
         VEC_PUSH(arena, *facts, *fact);
     if (!summary->meanings.count)
         return;
-    Applications mentioned = {0};
+    Applications mentioned = {};
     term_find_applications(&scratch, &mentioned, facts->items[first]);
     for (uint32_t i = 0; i < count; i++)
         term_find_applications(&scratch, &mentioned, terms[i]);
@@ -40,7 +40,7 @@ typedef struct {
 static TermList facts_near(const Summary *summary, Term guard, Term claim)
 {
     Arena *arena = summary->terms->arena;
-    TermList all = {0}, near = {0};
+    TermList all = {}, near = {};
     summary_context(summary, guard, &claim, 1, &all);
     VEC_PUSH(arena, near, term_not(summary->terms, claim));
     uint64_t symbols = claim->symbols;
@@ -63,7 +63,7 @@ static TermList facts_near(const Summary *summary, Term guard, Term claim)
 /* Claims over the same symbols are mostly alike, as the offsets of an unrolled loop are, and so are their failures. */
 static bool try_claim(const Summary *summary, const Query *query, Term claim, Effort effort)
 {
-    enum { MOST_WASTED = 4, COSTLY_WORK = 30 * 1000 };
+    enum { MOST_WASTED = 4, COSTLY_WORK = 30'000 };
     Deciders *deciders = summary->deciders;
     uint64_t wasted = table_get(&deciders->wasted, claim->symbols).number;
     int64_t work = deciders->work;
@@ -103,8 +103,8 @@ bool summary_implies(const Summary *summary, Term guard, Term claim)
 
 bool summary_mentions(const Summary *summary, Term input)
 {
-    Arena arena = {0};
-    Applications all = {0};
+    Arena arena = {};
+    Applications all = {};
     VEC_EACH (access, summary->accesses) {
         term_find_applications(&arena, &all, access->offset);
         term_find_applications(&arena, &all, access->event.guard);
@@ -133,7 +133,7 @@ Term pinned_value(Terms *terms, Term guard, Term variable)
         if (term_eq(terms, variable, value) == part)
             return value;
     }
-    return NULL;
+    return nullptr;
 }
 
 Term contents_relation(Terms *terms, unsigned relations, Term a, Term b)

@@ -44,7 +44,7 @@ static Doubt named_lane_does(Obligations *obligations, const Meeting *meeting, T
 static void check_nothing_follows(Obligations *obligations, const Meeting *missed, Doubt absent)
 {
     TwinKind kind = twin_for(missed) | TWIN_OWN_COUNTERS;
-    Term asked = NULL;
+    Term asked = nullptr;
     VEC_EACH (other, obligations->summary->meetings) {
         Term later = twin_comes_later(obligations, kind, &missed->event, &other->event);
         if (later == obligations->terms->falsity ||
@@ -56,7 +56,7 @@ static void check_nothing_follows(Obligations *obligations, const Meeting *misse
         doubt_require(obligations, &doubt, later);
         if (other->scope == SCOPE_WARP)
             doubt_require(obligations, &doubt, twin_is_in_same_warp(obligations, kind));
-        doubt_require_of_twin(obligations, &doubt, kind, other->event.guard, NULL, 0);
+        doubt_require_of_twin(obligations, &doubt, kind, other->event.guard, nullptr, 0);
         if (!obligations_ask(obligations, doubt, true))
             return;
         if (later == obligations->terms->truth && other->scope != SCOPE_WARP)

@@ -4,13 +4,13 @@
 #include "prove/narrow.h"
 
 enum {
-    GLANCE_ALLOWANCE = 40 * 1000,
-    SHORT_ALLOWANCE = 200 * 1000,
-    ALGEBRA_ALLOWANCE = 1200 * 1000,
-    ALGEBRA_BUDGET = 50 * 1000 * 1000,
-    FRUGAL_BUDGET = 1500 * 1000,
-    Z3_ALLOWANCE = 2 * 1000 * 1000,
-    Z3_BUDGET = 4 * 1000 * 1000,
+    GLANCE_ALLOWANCE = 40'000,
+    SHORT_ALLOWANCE = 200'000,
+    ALGEBRA_ALLOWANCE = 1'200'000,
+    ALGEBRA_BUDGET = 50'000'000,
+    FRUGAL_BUDGET = 1'500'000,
+    Z3_ALLOWANCE = 2'000'000,
+    Z3_BUDGET = 4'000'000,
     NOTABLE_WORK = 2000,
     SAMPLES = 200,
 };
@@ -20,7 +20,7 @@ void deciders_init(Deciders *deciders, const Problem *problem)
     *deciders = (Deciders){.problem = problem, .z3_budget = Z3_BUDGET};
     deciders->algebra_budget = problem->is_frugal ? FRUGAL_BUDGET : ALGEBRA_BUDGET;
     deciders->deadline = problem->timeout_s > 0 ? clock_now() + problem->timeout_s : 0;
-    deciders->smt.dump = problem->dumps & DUMP_SMT ? stderr : NULL;
+    deciders->smt.dump = problem->dumps & DUMP_SMT ? stderr : nullptr;
 }
 
 void deciders_free(Deciders *deciders)
@@ -57,8 +57,8 @@ static bool holds_in(Model *model, const Query *query)
 /* Brute force: whether some seeded assignment of small or extreme values meets the query. */
 static bool has_sampled_model(const Query *query)
 {
-    Arena arena = {0};
-    Applications all = {0};
+    Arena arena = {};
+    Applications all = {};
     VEC_EACH (formula, query->formulas)
         term_find_applications(&arena, &all, *formula);
     bool found = false;
@@ -81,7 +81,7 @@ static bool has_sampled_model(const Query *query)
 static void cross_check(Deciders *deciders, const Query *query, Answer answer)
 {
     int64_t budget = Z3_ALLOWANCE / 8;
-    Query again = {query->terms, query->formulas, NULL, false};
+    Query again = {query->terms, query->formulas, nullptr, false};
     if (answer == ANSWER_POSSIBLE && query->model && !holds_in(query->model, query))
         deciders->disagreement = "the index algebra gave a model that is none";
     else if (answer == ANSWER_IMPOSSIBLE && has_sampled_model(query))
@@ -108,7 +108,7 @@ typedef struct {
  * came to nothing is left undecided, at the same cost to the budget. No proof is taken from a likeness. */
 static Answer solve_unless_futile(Deciders *deciders, const Query *query, int64_t *left)
 {
-    uint64_t key = query->is_shallow + 2 * (query->model != NULL);
+    uint64_t key = query->is_shallow + 2 * (query->model != nullptr);
     VEC_EACH (formula, query->formulas)
         key += mix_pair((*formula)->likeness, 0);
     int64_t allowance = *left;

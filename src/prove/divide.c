@@ -21,7 +21,7 @@ static FastDivision with_divisor(const Kernel *kernel, FastDivision fast)
 static FastDivision match(const Kernel *kernel, const Inst *inst)
 {
     if (inst->op != OP_LSHR || inst->type != TYPE_I32)
-        return (FastDivision){0};
+        return (FastDivision){};
     const Inst *sum = operand(kernel, inst, 0), *count = operand(kernel, inst, 1);
     if (count->op == OP_AND && operand(kernel, count, 1)->op == OP_CONST && operand(kernel, count, 1)->imm == 31)
         count = operand(kernel, count, 0);
@@ -33,7 +33,7 @@ static FastDivision match(const Kernel *kernel, const Inst *inst)
             return with_divisor(kernel, (FastDivision){dividend, (uint32_t)operand(kernel, high, !(sides >> 1))->imm,
                                                        (uint32_t)count->imm, false, 0});
     }
-    return (FastDivision){0};
+    return (FastDivision){};
 }
 
 /* Without a divisor the multiplier stands in for it, so it must have just one shift. */
@@ -43,7 +43,7 @@ FastDivision find_fast_division(const Kernel *kernel, const Inst *inst)
     for (uint32_t i = 0; fast.dividend && !fast.has_divisor && i < kernel->insts.count; i++) {
         FastDivision other = match(kernel, &kernel->insts.items[i]);
         if (other.dividend && other.multiplier == fast.multiplier && other.shift != fast.shift)
-            return (FastDivision){0};
+            return (FastDivision){};
     }
     return fast;
 }

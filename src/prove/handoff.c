@@ -29,7 +29,7 @@ static bool find_leader(Handoff *handoff, const Access *counter)
         return false;
     handoff->counter = counter;
     handoff->is_leader = terms->truth;
-    handoff->as_leader = (Substitution){0};
+    handoff->as_leader = (Substitution){};
     for (int d = 0; d < 3; d++) {
         Term id = pinned_value(terms, counter->event.guard, summary->local_id[d]);
         if (!id)
@@ -99,7 +99,7 @@ static Term ticket_facts(Handoff *handoff, Term ticket, Term other)
         fits = term_all(
             terms, (Term[]){fits, term_nonnegative(terms, first), term_le(terms, last, handoff->counter->limit)}, 3);
     if (!summary_implies(handoff->summary, terms->truth, fits) || (fits->traits & TRAITS_VARYING))
-        return NULL;
+        return nullptr;
     return term_all(terms,
                     (Term[]){term_le(terms, first, ticket), term_lt(terms, ticket, end), term_le(terms, first, other),
                              term_lt(terms, other, end), term_ne(terms, ticket, other)},
@@ -135,7 +135,7 @@ static Term has_acquired(Handoff *handoff, const Access *access, Term address)
         if (event->nest || event->order > access->event.order || !orders_global_memory(meeting) ||
             meeting->acquired == terms->zero)
             continue;
-        TermList facts = {0};
+        TermList facts = {};
         summary_context(handoff->summary, event->guard, &meeting->acquired, 1, &facts);
         Term known = term_all(terms, facts.items + 1, facts.count - 1);
         Term leader_has =

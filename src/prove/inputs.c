@@ -136,7 +136,7 @@ static void declare_launch(Subject subject, Inputs *inputs, Strings *assumptions
     Terms *terms = subject.terms;
     const Problem *problem = subject.problem;
     const Kernel *kernel = subject.kernel;
-    Strings unread = {0};
+    Strings unread = {};
     Term threads = terms->one;
     bool has_free = false;
     for (uint32_t d = 0; d < 3; d++) {
@@ -241,7 +241,7 @@ Inputs inputs_declare(Subject subject, uint32_t warp_size, Strings *assumptions)
 
 Term inputs_translate(Subject subject, const Inputs *from, const Inputs *to, Term term)
 {
-    Substitution substitution = {0};
+    Substitution substitution = {};
     for (uint32_t i = 0; i < inputs_count(subject.kernel); i++)
         if (inputs_get(from, i)->kind == TERM_APPLY)
             substitution_add(subject.terms, &substitution, inputs_get(from, i), inputs_get(to, i));
@@ -298,7 +298,7 @@ Values listed_values(Terms *terms, TermList facts, Term input)
     Term all = term_all(terms, facts.items, facts.count);
     for (uint32_t i = 0; i < term_conjunct_count(all); i++) {
         Term fact = term_conjunct(all, i);
-        Values values = {0};
+        Values values = {};
         bool is_list = fact->kind == TERM_OR && (fact->symbols & input->symbols);
         for (uint32_t j = 0; is_list && j < fact->count; j++) {
             Range range = allowed_by(terms, fact->args[j], input);
@@ -309,7 +309,7 @@ Values listed_values(Terms *terms, TermList facts, Term input)
         if (is_list && values.count)
             return values;
     }
-    return (Values){0};
+    return (Values){};
 }
 
 /* Gives a param as a polynomial in other inputs, if `fact` says that it is one. */
@@ -345,7 +345,7 @@ void inputs_substitute(Subject subject, Inputs *inputs, Substitution *substituti
         *place_of(inputs, i) = term_substitute(terms, substitution, inputs_get(inputs, i));
     for (ObjectId id = 0; id < subject.kernel->objects.count; id++)
         inputs->addresses[id] = term_substitute(terms, substitution, inputs->addresses[id]);
-    inputs->facts = (TermList){0};
+    inputs->facts = (TermList){};
     VEC_EACH (fact, facts)
         add_fact(terms, inputs, term_substitute(terms, substitution, *fact));
 }
@@ -354,7 +354,7 @@ void inputs_substitute(Subject subject, Inputs *inputs, Substitution *substituti
 static bool narrow_once(Subject subject, Inputs *inputs, Term stated)
 {
     Terms *terms = subject.terms;
-    Substitution narrower = {0};
+    Substitution narrower = {};
     for (uint32_t i = 0; i < inputs_count(subject.kernel); i++) {
         Term input = inputs_get(inputs, i);
         if (input->kind != TERM_APPLY)

@@ -109,7 +109,7 @@ Strided layout_split(const Summary *summary, uint64_t strides, Term sum)
         VEC_EACH (multiple, split.multiples)
             remains |= term_mentions(*multiple, stride);
         if (remains)
-            return (Strided){0};
+            return (Strided){};
     }
     return split;
 }

@@ -7,7 +7,7 @@
 /* A sum as `rest` plus a multiple of each stride. */
 typedef struct {
     TermList multiples;
-    Term rest; /* NULL if a stride occurs in any other way */
+    Term rest; /* nullptr if a stride occurs in any other way */
 } Strided;
 
 /* `strides` has a bit for each param. Those that are fixed, or tied to other inputs, are left in the rest. */

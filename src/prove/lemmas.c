@@ -92,7 +92,7 @@ Term lemma_definition(Search *search, Term monomial)
     case TERM_ITE: return choice_definition(terms, monomial);
     case TERM_BITAND:
     case TERM_BITXOR: return bitwise_bounds(terms, monomial);
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -199,7 +199,7 @@ static DigitRule digit_rule(Terms *terms, Term stride, Term digit)
 {
     DigitRule rule = {{term_le(terms, stride, terms->zero)},
                       term_and(terms, term_is_zero(terms, digit), term_is_zero(terms, term_mul(terms, stride, digit))),
-                      {NULL}};
+                      {nullptr}};
     for (int side = 0; side < 2; side++) {
         Term excess = term_plus(terms, term_scale(terms, digit, side ? -1 : 1), -1);
         excess = term_shrink(terms, excess, term_content(excess));
@@ -258,7 +258,7 @@ bool lemma_digit_rule(Search *search, Term equality, uint32_t number, DigitRule 
 
 static Term if_broken(Model *model, Term lemma)
 {
-    return model_value(model, lemma) ? NULL : lemma;
+    return model_value(model, lemma) ? nullptr : lemma;
 }
 
 static Term digit_lemma(Search *search, Model *model, Stride stride)
@@ -266,7 +266,7 @@ static Term digit_lemma(Search *search, Model *model, Stride stride)
     Wide size = model_value(model, stride.stride), digit = model_value(model, stride.digit);
     Wide content = term_content(stride.digit), product = model_value(model, stride.product);
     if (content == 1 && !is_too_small(size, digit, product))
-        return NULL;
+        return nullptr;
     return if_broken(model, digit_cases(search->terms, stride.stride, sign_of(size), stride.digit));
 }
 
@@ -287,7 +287,7 @@ Term lemma_for_digits(Search *search, Model *model, TermKind relation)
                 return lemma;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Products */
@@ -297,7 +297,7 @@ static const Factoring *find_factoring(const Search *search, Term factor, Term c
     VEC_EACH (factoring, search->factorings)
         if (factoring->cofactor == cofactor && factoring->factor == factor)
             return factoring;
-    return NULL;
+    return nullptr;
 }
 
 /* The value of factor * sum, if each of its products is a variable. With no model, only whether they are. */
@@ -337,7 +337,7 @@ static void scale_sum(Search *search, Term sum, bool is_equality, TermList *scal
         Wide value;
         if (factoring->cofactor == term_monomial(sum, term_size(sum) - 1) &&
             (is_equality || factoring->factor->range.lo >= 0) && !(factoring->factor->traits & TRAITS_VARYING) &&
-            scaled_value(search, NULL, factoring->factor, sum, &value))
+            scaled_value(search, nullptr, factoring->factor, sum, &value))
             VEC_PUSH(&search->arena, *scaled,
                      (is_equality ? term_is_zero : term_nonnegative)(terms, term_mul(terms, factoring->factor, sum)));
     }
@@ -423,7 +423,7 @@ static Term factored_bound(Terms *terms, Term sum, TermList remainders)
 
 static TermList zero_remainders(Search *search)
 {
-    TermList remainders = {0};
+    TermList remainders = {};
     VEC_EACH (comparison, search->comparisons) {
         if ((*comparison)->kind != TERM_GE || term_size((*comparison)->args[0]) != 1)
             continue;
@@ -476,7 +476,7 @@ static Term scaled_comparison(Search *search, Model *model, Term comparison)
         return term_implies(terms, term_and(terms, comparison, term_nonnegative(terms, factor)),
                             term_nonnegative(terms, product));
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_consistent(Model *model, Term monomial)
@@ -513,16 +513,16 @@ static Term ordered_products(Search *search, Model *model, bool only_equal)
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 Term lemma_for_products(Search *search, Model *model)
 {
     if (products_are_consistent(search, model))
-        return NULL;
+        return nullptr;
     VEC_EACH (comparison, search->comparisons) {
         *search->budget -= search->factorings.count / 8;
-        Term lemma = (*comparison)->count ? scaled_comparison(search, model, *comparison) : NULL;
+        Term lemma = (*comparison)->count ? scaled_comparison(search, model, *comparison) : nullptr;
         if (lemma && if_broken(model, lemma))
             return lemma;
     }
@@ -559,7 +559,7 @@ static int by_id(const void *a, const void *b)
 /* An application of the same symbol as `application`, with the same point in the model but another value. */
 static Term rival_of(Search *search, Model *model, Term application, Term point)
 {
-    Applications all = {0};
+    Applications all = {};
     VEC_EACH (monomial, search->monomials)
         term_find_applications(model->arena, &all, *monomial);
     VEC_EACH (other, all.found)
@@ -595,7 +595,7 @@ static Term bitwise_pairs(Search *search, Model *model, Term a)
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Equal dividends have equal quotients and remainders, which their products alone show only after many cases. */
@@ -605,13 +605,13 @@ static Term division_pairs(Search *search, Model *model, Term a)
         if ((*b)->kind == a->kind && (*b)->args[1] == a->args[1] && model_value(model, *b) != model_value(model, a) &&
             model_value(model, (*b)->args[0]) == model_value(model, a->args[0]))
             return congruence(search->terms, a, *b);
-    return NULL;
+    return nullptr;
 }
 
 /* This also binds the points of the applications that are variables, so it comes before any other evaluation. */
 Term lemma_for_functions(Search *search, Model *model)
 {
-    Term applications[search->monomials.count + 1], lemma = NULL;
+    Term applications[search->monomials.count + 1], lemma = nullptr;
     uint32_t count = 0;
     VEC_EACH (monomial, search->monomials)
         if ((*monomial)->kind == TERM_APPLY && (*monomial)->count)
@@ -667,14 +667,14 @@ static bool is_guessed_at(Term monomial)
 Term lemma_by_guess(Search *search, Model *model)
 {
     Terms *terms = search->terms;
-    Term operand = NULL;
+    Term operand = nullptr;
     VEC_EACH (monomial, search->monomials)
         if (is_guessed_at(*monomial) && !is_consistent(model, *monomial))
             for (uint32_t i = 0; i < (*monomial)->count; i++)
                 if (is_better_guess((*monomial)->args[i], operand))
                     operand = (*monomial)->args[i];
     if (!operand)
-        return NULL;
+        return nullptr;
     Term value = term_const(terms, model_value(model, operand) % WIDE_BIT(64));
     Term pinned = term_eq(terms, operand, value);
     VEC_EACH (monomial, search->monomials)

@@ -52,7 +52,7 @@ static Term magnitude_of_input(Bounder *bounder, Term input)
 {
     Terms *terms = bounder->terms;
     const Symbol *symbol = input->symbol;
-    Term key = term_apply(terms, symbol, NULL, 0), magnitude = term_map_get(&bounder->summary->magnitudes, key);
+    Term key = term_apply(terms, symbol, nullptr, 0), magnitude = term_map_get(&bounder->summary->magnitudes, key);
     if (magnitude)
         return magnitude;
     const char *name = arena_printf(terms->arena, symbol->role == ROLE_CONTENT ? "%s[...]" : "%s", symbol->name);
@@ -81,18 +81,18 @@ static Wide modest_value(Term bound)
 
 static Term useful(const Bounder *bounder, Term bound)
 {
-    return bound && modest_value(bound) < bounder->ceiling ? bound : NULL;
+    return bound && modest_value(bound) < bounder->ceiling ? bound : nullptr;
 }
 
 static Term bound_sum(Bounder *bounder, Term a, Term b)
 {
-    return a && b ? useful(bounder, term_add(bounder->terms, a, b)) : NULL;
+    return a && b ? useful(bounder, term_add(bounder->terms, a, b)) : nullptr;
 }
 
 static Term bound_product(Bounder *bounder, Term a, Term b)
 {
     if (!a || !b)
-        return NULL;
+        return nullptr;
     Term positive_a = term_plus(bounder->terms, a, wide_max(-term_constant(a), 0));
     Term positive_b = term_plus(bounder->terms, b, wide_max(-term_constant(b), 0));
     return useful(bounder, term_mul(bounder->terms, positive_a, positive_b));
@@ -115,7 +115,7 @@ Term bound_covering(Terms *terms, Term a, Term b)
 
 static Term bound_max(Bounder *bounder, Term a, Term b)
 {
-    return a && b ? useful(bounder, bound_covering(bounder->terms, a, b)) : NULL;
+    return a && b ? useful(bounder, bound_covering(bounder->terms, a, b)) : nullptr;
 }
 
 static Term upper(Bounder *bounder, Term term);
@@ -134,10 +134,10 @@ static bool is_inner(Term atom, Term other)
     return varies != !!(other->traits & TRAITS_VARYING) ? varies : atom->id > other->id;
 }
 
-/* The newest atom that is no input, of those that vary if there are any. NULL if there is none. */
+/* The newest atom that is no input, of those that vary if there are any. nullptr if there is none. */
 static Term innermost_atom(Term term)
 {
-    Term newest = NULL;
+    Term newest = nullptr;
     for (uint32_t i = 0; i < term_size(term); i++) {
         Term monomial = term_monomial(term, i);
         for (uint32_t j = 0; j < term_degree(monomial); j++) {
@@ -204,7 +204,7 @@ static Term bound_over(Bounder *bounder, Term most, Term weight)
     bool is_exact = term_size(weight) == 1 && !term_constant(weight) && !innermost_atom(weight) &&
                     !(weight->traits & (TRAIT_DATA | TRAIT_UNKNOWN));
     Term size =
-        is_exact && term_coef(weight, 0) > 0 && monomial->range.lo >= 0 ? upper_of_inputs(bounder, weight) : NULL;
+        is_exact && term_coef(weight, 0) > 0 && monomial->range.lo >= 0 ? upper_of_inputs(bounder, weight) : nullptr;
     if (!size || term_is_const(size))
         return most;
     Division parts = term_divide(terms, most, size);
@@ -218,22 +218,22 @@ static Term upper_by_fact(Bounder *bounder, Term term, Term atom, Term slope, Te
 {
     Terms *terms = bounder->terms;
     Division parts = term_divide(terms, fact, atom);
-    Term weight = term_scale(terms, parts.quotient, -1), times = NULL;
+    Term weight = term_scale(terms, parts.quotient, -1), times = nullptr;
     if (weight == terms->zero || innermost_atom(fact) != atom)
-        return NULL;
+        return nullptr;
     if (term_is_const(weight) && wide_gcd(term_content(slope), term_constant(slope)) % weight->value == 0)
         times = term_shrink(terms, term_scale(terms, slope, weight->value < 0 ? -1 : 1), wide_abs(weight->value));
     else if (!term_is_const(weight) && term_divide(terms, slope, weight).rest == terms->zero)
         times = term_divide(terms, slope, weight).quotient;
     if (times)
         return is_nonnegative(bounder, times) ? upper(bounder, term_add(terms, term, term_mul(terms, times, fact)))
-                                              : NULL;
+                                              : nullptr;
     /* With weight * atom <= rest and a weight of at least 1, the atom is at most the larger of `rest` and 0. */
     if (!term_is_const(slope))
-        return NULL;
+        return nullptr;
     Wide sign = slope->value > 0 ? 1 : -1;
     if (!is_nonnegative(bounder, term_plus(terms, term_scale(terms, weight, sign), -1)))
-        return NULL;
+        return nullptr;
     Term most = upper(bounder, parts.rest);
     if (most && term_is_const(weight)) {
         Wide coefs[term_size(most) + 1];
@@ -242,11 +242,12 @@ static Term upper_by_fact(Bounder *bounder, Term term, Term atom, Term slope, Te
             coefs[i] = wide_div_up(term_coef(most, i), wide_abs(weight->value));
         most = term_with_coefs(terms, most, coefs, wide_div_up(term_constant(most), wide_abs(weight->value)));
     } else {
-        Term over = most ? bound_over(bounder, most, term_scale(terms, weight, sign)) : NULL;
+        Term over = most ? bound_over(bounder, most, term_scale(terms, weight, sign)) : nullptr;
         most = over != most ? term_scale(terms, over, wide_abs(slope->value))
                             : bound_product(bounder, most, term_const(terms, wide_abs(slope->value)));
     }
-    return most ? bound_sum(bounder, most, upper(bounder, term_sub(terms, term, term_mul(terms, slope, atom)))) : NULL;
+    return most ? bound_sum(bounder, most, upper(bounder, term_sub(terms, term, term_mul(terms, slope, atom))))
+                : nullptr;
 }
 
 static void learn(Bounder *bounder, Term formula)
@@ -264,7 +265,7 @@ static void learn(Bounder *bounder, Term formula)
 /* The larger of the bounds on two terms, each where its condition holds. */
 static Term upper_in_either(Bounder *bounder, const Term conditions[static 2], const Term cases[static 2])
 {
-    Term guard = bounder->guard, sides[2] = {NULL, NULL};
+    Term guard = bounder->guard, sides[2] = {nullptr, nullptr};
     uint32_t fact_count = bounder->fact_count;
     for (int side = 0; side < 2 && (!side || sides[0]); side++) {
         bounder->guard = term_and(bounder->terms, guard, conditions[side]);
@@ -288,11 +289,12 @@ static Term upper_by_cases(Bounder *bounder, Term choice, Division parts)
 /* An iteration is the first, or else the one before it passed the loop's test. */
 static Term upper_by_last_test(Bounder *bounder, Term term)
 {
-    Term guard = bounder->guard, bound = NULL;
+    Term guard = bounder->guard, bound = nullptr;
     for (uint32_t i = 0; !bound && (term->traits & TRAIT_LOOP) && i < term_conjunct_count(guard); i++) {
         Term either = term_conjunct(guard, i);
         for (uint32_t side = 0; either->kind == TERM_OR && either->count == 2 && side < 2 && !bound; side++) {
-            Term first = either->args[side], counter = first->kind == TERM_GE ? innermost_atom(first->args[0]) : NULL;
+            Term first = either->args[side],
+                 counter = first->kind == TERM_GE ? innermost_atom(first->args[0]) : nullptr;
             if (counter && counter->kind == TERM_APPLY && counter->symbol->role == ROLE_COUNTER &&
                 first == term_is_zero(bounder->terms, counter) && term_mentions(term, counter))
                 bound = upper_in_either(bounder, either->args, (Term[]){term, term});
@@ -310,18 +312,18 @@ static Term upper_by_factor(Bounder *bounder, Term term, Term atom, Term slope)
             factor = term_factor(monomial, i);
     Division parts = term_divide(bounder->terms, term, factor);
     Term other = factor->range.lo >= 0 ? upper(bounder, parts.quotient) : magnitude(bounder, parts.quotient);
-    Term product = other ? bound_product(bounder, magnitude(bounder, factor), other) : NULL;
-    return product ? bound_sum(bounder, product, upper(bounder, parts.rest)) : NULL;
+    Term product = other ? bound_product(bounder, magnitude(bounder, factor), other) : nullptr;
+    return product ? bound_sum(bounder, product, upper(bounder, parts.rest)) : nullptr;
 }
 
 static Term upper(Bounder *bounder, Term term)
 {
     Terms *terms = bounder->terms;
-    Term atom = innermost_atom(term), bound = NULL, facts[3];
+    Term atom = innermost_atom(term), bound = nullptr, facts[3];
     if (!atom)
         return upper_of_inputs(bounder, term);
     if (++bounder->steps > MOST_STEPS)
-        return NULL;
+        return nullptr;
     Division parts = term_divide(terms, term, atom);
     for (uint32_t i = bounder->fact_count; !bound && i-- > 0;)
         bound = upper_by_fact(bounder, term, atom, parts.quotient, bounder->facts[i]);
@@ -334,15 +336,15 @@ static Term upper(Bounder *bounder, Term term)
     if (!term_is_const(parts.quotient))
         return upper_by_factor(bounder, term, atom, parts.quotient);
     Wide most = range_scale(atom->range, parts.quotient->value).hi;
-    return most < bounder->ceiling ? upper(bounder, term_plus(terms, parts.rest, most)) : NULL;
+    return most < bounder->ceiling ? upper(bounder, term_plus(terms, parts.rest, most)) : nullptr;
 }
 
 static Term bound_below(Summary *summary, Term guard, Term term, Wide ceiling)
 {
     if (term->traits & (TRAIT_PLACEHOLDER | TRAIT_ADDRESS) || summary->deciders->algebra_budget <= 0)
-        return NULL;
+        return nullptr;
     Bounder bounder = {.summary = summary, .terms = summary->terms, .guard = guard, .ceiling = ceiling};
-    TermList facts = {0};
+    TermList facts = {};
     summary_context(summary, guard, &term, 1, &facts);
     for (uint32_t i = facts.count; i-- > 1 + summary->launch_facts.count;)
         learn(&bounder, facts.items[i]);
@@ -360,17 +362,17 @@ Term summary_upper_bound(Summary *summary, Term guard, Term term)
 Term summary_bound_in_inputs(Summary *summary, Term guard, Term term)
 {
     Term bound = summary_upper_bound(summary, guard, term);
-    Substitution as_inputs = {0};
+    Substitution as_inputs = {};
     for (uint32_t i = 0; bound && i < term_size(bound); i++) {
         for (uint32_t j = 0; j < term_degree(term_monomial(bound, i)); j++) {
             Term magnitude = term_factor(term_monomial(bound, i), j),
                  input = term_map_get(&summary->magnitudes, magnitude);
             if (input->count)
-                return NULL;
+                return nullptr;
             substitution_add(summary->terms, &as_inputs, magnitude, input);
         }
     }
-    return bound ? term_substitute(summary->terms, &as_inputs, bound) : NULL;
+    return bound ? term_substitute(summary->terms, &as_inputs, bound) : nullptr;
 }
 
 /* Whether limit `a` gives limit `b`. */
@@ -389,7 +391,7 @@ Limits summary_save_limits(const Summary *summary)
 bool summary_limit(Summary *summary, Term guard, Term term, unsigned bits)
 {
     Terms *terms = summary->terms;
-    Term bound = bits >= 30 ? bound_below(summary, guard, term, WIDE_BIT(bits)) : NULL;
+    Term bound = bits >= 30 ? bound_below(summary, guard, term, WIDE_BIT(bits)) : nullptr;
     if (!bound || term_is_const(bound))
         return bound;
     SizeLimit limit = {bound, bits};

@@ -8,7 +8,7 @@ enum { MOST_ROWS = 1500, MOST_GROWTH = 100, MOST_SPLINTERS = 128, MOST_DEPTH = 2
 enum { INEXACT_COST = 4, MOST_CHEAP_BITS = 16 };
 
 /* If the numbers overflow, a second try drops the bounds and rows that are looser than this, as of 64-bit types. */
-#define MODEST_BOUND WIDE_BIT(48)
+constexpr Wide MODEST_BOUND = WIDE_BIT(48);
 
 struct Reduction {
     System system; /* with no equality left */
@@ -85,8 +85,8 @@ static Wide width_of(const System *system, uint32_t variable)
 /* Solves an equality for a variable, or takes one step of Euclid's algorithm toward that. There must be one. */
 static void use_equality(System *system)
 {
-    const Row *chosen = NULL;
-    Cell pivot = {0};
+    const Row *chosen = nullptr;
+    Cell pivot = {};
     VEC_EACH (row, system->rows) {
         for (const Cell *cell = row->cells; row->equality && cell < row->cells + row->count; cell++) {
             Wide gain = chosen ? wide_abs(pivot.coef) - wide_abs(cell->coef) : 1;
@@ -281,7 +281,7 @@ static Answer solve_inexactly(const System *system, uint32_t variable)
     System shadow = copy_of(system);
     project(&shadow, variable, false);
     System last_step = shadow;
-    shadow.steps = (__typeof__(shadow.steps)){0};
+    shadow.steps = (typeof(shadow.steps)){};
     Answer answer = solve(&shadow);
     if (answer != ANSWER_POSSIBLE || undo_steps(&last_step))
         return answer;
@@ -425,13 +425,13 @@ static Answer solve_after(Solver *solver, const Reduction *earlier, LinearSystem
     solver->clock = earlier->clock;
     System system = extended(solver, earlier, given);
     Answer answer = solve_equalities(&system);
-    *own = NULL;
+    *own = nullptr;
     if (answer != ANSWER_POSSIBLE)
         return answer;
     Reduction reduction = {system,        given.row_count,        given.variable_count,
                            solver->clock, earlier->loosest_bound, earlier->loosest_row};
     *own = arena_copy(solver->arena, &reduction, sizeof reduction);
-    Arena scratch = {0}, *lasting = solver->arena;
+    Arena scratch = {}, *lasting = solver->arena;
     solver->arena = &scratch;
     System rest = copy_of(&system);
     answer = solve(&rest);

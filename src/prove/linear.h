@@ -38,7 +38,7 @@ typedef struct {
 typedef struct Reduction Reduction;
 
 /* If possible, fills `values`, which tend to be small. If impossible, `conflict` gets reasons that suffice.
- * `reduction` is NULL or that of a system which this one extends. It becomes this one's, in `arena`, or NULL.
+ * `reduction` is nullptr or that of a system which this one extends. It becomes this one's, in `arena`, or nullptr.
  * Spends `budget` in cells handled, and gives up when it is negative. */
 Answer linear_solve(Arena *arena, LinearSystem given, const Reduction **reduction, int64_t *budget, Wide *values,
                     Reasons *conflict);

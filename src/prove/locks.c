@@ -85,7 +85,7 @@ void walker_keep_lock(Walker *walker, const Term *entry, Edge back)
 /* Beside the atomics that were followed, the words may only be set up, by plain stores that come before them all. */
 static bool locks_are_sound(const Summary *summary)
 {
-    const Access *first_atomic = NULL;
+    const Access *first_atomic = nullptr;
     VEC_EACH (access, summary->accesses) {
         if (access->object != summary->locks.object || !access->writes)
             continue;

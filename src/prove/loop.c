@@ -8,7 +8,7 @@ enum {
     MOST_GEOMETRIC_TRIPS = 66,
     MOST_PLAIN_TRIPS = 33,
     MOST_ASYNC_TRIPS = 130,
-    MOST_UNROLLED_SIZE = 200 * 1000,
+    MOST_UNROLLED_SIZE = 200'000,
     MOST_COPIES = 1200,
     LONGEST_SEARCH = 32,
     MOST_TEST_WEIGHT = 400
@@ -32,7 +32,7 @@ static Term enter_nest(Walker *walker, Wide most)
                      .traits = TRAIT_LOOP,
                      .role = ROLE_COUNTER,
                      .has_likely = true};
-    *nest = (Nest){walker->nest, term_apply(walker->terms, walker_symbol(walker, symbol), NULL, 0),
+    *nest = (Nest){walker->nest, term_apply(walker->terms, walker_symbol(walker, symbol), nullptr, 0),
                    walker->nest ? walker->nest->depth + 1 : 1};
     walker->nest = nest;
     if (!walker->probing)
@@ -190,12 +190,12 @@ static Term without_quotient(Terms *terms, Term test)
     return term_lt(terms, part->args[0], term_scale(terms, part->args[1], term_constant(sum) + 1));
 }
 
-/* What the test would be if nothing in it wrapped, or NULL if nothing does. */
+/* What the test would be if nothing in it wrapped, or nullptr if nothing does. */
 static Term hopeful_test(Terms *terms, Term test, Term counter)
 {
-    Substitution opened = {0};
+    Substitution opened = {};
     find_wraps(terms, &opened, test, counter);
-    return opened.started ? term_substitute(terms, &opened, test) : NULL;
+    return opened.started ? term_substitute(terms, &opened, test) : nullptr;
 }
 
 static Term with_plain_bounds(Terms *terms, Term formula)
@@ -217,7 +217,7 @@ static Term probe_test(Recurrence *recurrence, Term guard, Term counter, Term *o
     uint32_t stable = walker->births;
     *onward = probe(walker, recurrence->loop, guard, recurrence_slots(recurrence, counter)).guard;
     Term test = term_conjuncts_beyond(terms, *onward, guard);
-    Term hoped = test->youngest <= stable && walker->with_size_limits ? hopeful_test(terms, test, counter) : NULL;
+    Term hoped = test->youngest <= stable && walker->with_size_limits ? hopeful_test(terms, test, counter) : nullptr;
     if (!hoped)
         return test;
     hoped = with_plain_bounds(terms, hoped);
@@ -294,13 +294,13 @@ static Control control_of(Recurrence *recurrence)
     return find_control(recurrence, unwrapped);
 }
 
-/* The comparison's side as slope * counter + rest, if it is linear in the counter. Else the quotient is NULL. */
+/* The comparison's side as slope * counter + rest, if it is linear in the counter. Else the quotient is nullptr. */
 static Division linear_in(Terms *terms, Term comparison, Term counter)
 {
     if (comparison->kind != TERM_GE && comparison->kind != TERM_NE)
-        return (Division){0};
+        return (Division){};
     Division line = term_divide(terms, comparison->args[0], counter);
-    return term_mentions(line.quotient, counter) || term_mentions(line.rest, counter) ? (Division){0} : line;
+    return term_mentions(line.quotient, counter) || term_mentions(line.rest, counter) ? (Division){} : line;
 }
 
 /* The largest counter for which the formula can hold. */
@@ -351,14 +351,14 @@ static Term reaches(Walker *walker, Control *control, Term counter)
     return term_any(terms, (Term[]){term_is_zero(terms, counter), held}, 2);
 }
 
-/* The iteration in which the loop ends, where that has a closed form. Else NULL. */
+/* The iteration in which the loop ends, where that has a closed form. Else nullptr. */
 static Term closed_exit(Terms *terms, const Control *control)
 {
     if (!control->is_whole || control->proceeds->kind != TERM_GE)
-        return NULL;
+        return nullptr;
     Division line = linear_in(terms, control->proceeds, control->counter);
     if (!line.quotient || !term_is_const(line.quotient) || line.quotient->value >= 0)
-        return NULL;
+        return nullptr;
     return term_max(terms, term_plus(terms, term_div_by(terms, line.rest, -line.quotient->value), 1), terms->zero);
 }
 
@@ -369,11 +369,11 @@ static Term header_phase(Walker *walker, Term entry, Term placeholder, Term back
     Term counter = walker->nest->counter, before = term_plus(terms, counter, -1);
     if (back == placeholder)
         return entry;
-    Substitution last = {0};
+    Substitution last = {};
     substitution_add(terms, &last, counter, before);
     if (term_mentions(back, placeholder)) {
         Term earlier = walker_unknown(walker, (Range){-1, counter->range.hi}, back->traits & traits);
-        Substitution then = {0};
+        Substitution then = {};
         substitution_add(terms, &then, counter, earlier);
         substitution_add(terms, &then, placeholder, term_const(terms, -1));
         Term met = term_and(terms, term_nonnegative(terms, earlier), term_lt(terms, earlier, before));
@@ -399,9 +399,9 @@ static Edge iterate_with_phases(Recurrence *recurrence, Term guard, Term *slots)
     Term placeholders[CLOCK_COUNT];
     for (int clock = 0; clock < CLOCK_COUNT; clock++)
         placeholders[clock] = slots[clock] =
-            term_apply(walker->terms, walker_symbol(walker, (Symbol){.range = {0, 1}}), NULL, 0);
+            term_apply(walker->terms, walker_symbol(walker, (Symbol){.range = {0, 1}}), nullptr, 0);
     Edge back = walker_iterate(walker, recurrence->loop, guard, slots);
-    Substitution phases = {0};
+    Substitution phases = {};
     for (int clock = 0; clock < CLOCK_COUNT; clock++)
         substitution_add(walker->terms, &phases, placeholders[clock],
                          header_phase(walker, recurrence->entry.slots[clock], placeholders[clock],
@@ -425,7 +425,7 @@ static void close_exits(Recurrence *recurrence, const Control *control, uint32_t
     bool is_closed = last;
     if (!is_closed)
         last = walker_unknown_of(walker, counter->range, (Term[]){control->whole, proceeds}, 2);
-    Substitution at_exit = {0};
+    Substitution at_exit = {};
     substitution_add(terms, &at_exit, counter, last);
     for (uint32_t i = first_edge; i < walker->edges.count; i++) {
         Edge *edge = &walker->edges.items[i];

@@ -45,7 +45,7 @@ void walker_record_meeting(Walker *walker, Meeting meeting)
                          .range = {1, INT64_MAX},
                          .role = ROLE_PHASE,
                          .index = index};
-        Term phase = walker_apply(walker, walker_symbol(walker, symbol), NULL, walker->nest, 0);
+        Term phase = walker_apply(walker, walker_symbol(walker, symbol), nullptr, walker->nest, 0);
         for (int clock = 0; clock < CLOCK_COUNT; clock++)
             if (meeting.clocks & (1U << clock))
                 walker->state[clock] = phase;
@@ -70,18 +70,18 @@ static void barrier(Walker *walker, Scope scope, unsigned spaces)
     }
     bool orders_all = (spaces & SPACE_BIT(SPACE_SHARED)) && (spaces & SPACE_BIT(SPACE_GLOBAL));
     if (walker->unordered_since && orders_all && term_includes(walker->unordered_since, walker->guard))
-        walker->unordered_since = NULL;
+        walker->unordered_since = nullptr;
     if (orders_all)
         walker->state[BATCHES_PUBLISHED] = walker->state[BATCHES_COMPLETE];
     walker_pass_barrier(walker, spaces);
 }
 
-/* The mask that the operation names, or NULL if it takes whichever lanes are there. */
+/* The mask that the operation names, or nullptr if it takes whichever lanes are there. */
 static Term named_mask(Walker *walker)
 {
     const Inst *inst = walker_inst(walker), *mask = &walker->kernel->insts.items[inst->args[0]];
     if ((inst->flags & INST_UNMASKED) || (mask->op == OP_ACTIVE_MASK && mask->block == inst->block))
-        return NULL;
+        return nullptr;
     return term_wrap(walker->terms, walker_bits(walker, inst->args[0]), range_of_bits(32, true));
 }
 
@@ -165,7 +165,7 @@ Term walker_butterfly(Walker *walker)
         term_map_put(walker->arena, &walker->symmetries, result, shared);
         return result;
     }
-    return NULL;
+    return nullptr;
 }
 
 static Term ballot(Walker *walker)
@@ -195,7 +195,7 @@ static Term warp_operation(Walker *walker)
     if (inst->op == OP_WARP_SYNC)
         walker_synchronise(walker);
     if (inst->op == OP_WARP_SYNC || !walker->slice.used[walker->at])
-        return NULL;
+        return nullptr;
     if (inst->op == OP_SHUFFLE && is_checked)
         return shuffled(walker, meeting.source);
     if (inst->op == OP_BALLOT && is_full(walker, meeting.mask) && inst->type == TYPE_I32)
@@ -234,7 +234,7 @@ static Term collect(Walker *walker)
         is_shared = !(walker_bits(walker, inst->args[1])->traits & (TRAIT_THREAD | TRAIT_PLACEHOLDER));
     if (!is_shared)
         return walker_unknown(walker, walker_range(walker, walker->at), TRAIT_THREAD);
-    return shared_unknown(walker, inst->scope == SCOPE_WARP ? summary_warp(walker->summary) : NULL);
+    return shared_unknown(walker, inst->scope == SCOPE_WARP ? summary_warp(walker->summary) : nullptr);
 }
 
 static void named_barrier(Walker *walker)
@@ -261,12 +261,12 @@ Term walker_meet(Walker *walker)
             break;
         barrier(walker, inst->scope, inst->spaces);
         if (!inst->sub)
-            return NULL;
+            return nullptr;
         break;
-    case OP_NAMED_BARRIER: named_barrier(walker); return NULL;
+    case OP_NAMED_BARRIER: named_barrier(walker); return nullptr;
     case OP_COLLECT: return walker_typed(walker, collect(walker));
-    case OP_FENCE: walker_fence(walker, inst->order); return NULL;
-    case OP_ASYNC_COMMIT: state[BATCHES_CLOSED] = term_plus(terms, state[BATCHES_CLOSED], 1); return NULL;
+    case OP_FENCE: walker_fence(walker, inst->order); return nullptr;
+    case OP_ASYNC_COMMIT: state[BATCHES_CLOSED] = term_plus(terms, state[BATCHES_CLOSED], 1); return nullptr;
     case OP_ASYNC_WAIT: state[BATCHES_COMPLETE] = term_plus(terms, state[BATCHES_CLOSED], -(Wide)inst->imm); break;
     case OP_GROUP_WAIT: {
         Term event = walker_operand(walker, 0, true), next = term_plus(terms, state[BATCHES_COMPLETE], 1);
@@ -278,9 +278,9 @@ Term walker_meet(Walker *walker)
     }
     default: {
         Term value = warp_operation(walker);
-        return value ? walker_typed(walker, value) : NULL;
+        return value ? walker_typed(walker, value) : nullptr;
     }
     }
     walker_synchronise(walker);
-    return NULL;
+    return nullptr;
 }

@@ -52,7 +52,7 @@ static void make_positive(Narrowing *narrowing, TermMap *positives, Term variabl
 /* Finds the inputs that a comparison shows to be positive, as `x < n` does. */
 static void find_positives(Narrowing *narrowing, TermMap *positives, Term comparison)
 {
-    Term sum = comparison->kind == TERM_GE ? comparison->args[0] : narrowing->terms->zero, only = NULL;
+    Term sum = comparison->kind == TERM_GE ? comparison->args[0] : narrowing->terms->zero, only = nullptr;
     Range rest = {term_constant(sum), term_constant(sum)};
     for (uint32_t i = 0; i < term_size(sum); i++) {
         if (term_coef(sum, i) > 0 && !only)
@@ -86,7 +86,7 @@ static void find_equals(Narrowing *narrowing, Term comparison)
 Narrowing narrowing_implied(const Query *query, TermMap *positives)
 {
     Narrowing narrowing = {.terms = query->terms};
-    Table bounds = {0};
+    Table bounds = {};
     uint32_t traits = 0;
     VEC_EACH (formula, query->formulas)
         traits |= (*formula)->traits;
@@ -119,7 +119,7 @@ static void find_likely(Narrowing *narrowing, TermMap *seen, Term term, bool is_
 Narrowing narrowing_likely(const Query *query)
 {
     Narrowing narrowing = {.terms = query->terms};
-    TermMap seen = {0};
+    TermMap seen = {};
     VEC_EACH (formula, query->formulas)
         find_likely(&narrowing, &seen, *formula, false);
     return narrowing;
@@ -130,7 +130,7 @@ Query narrowing_apply(Narrowing *narrowing, const Query *query)
     Query simpler = *query;
     if (!narrowing->replaced.count)
         return simpler;
-    simpler.formulas = (TermList){0};
+    simpler.formulas = (TermList){};
     VEC_EACH (formula, query->formulas)
         VEC_PUSH(query->terms->arena, simpler.formulas,
                  term_substitute(query->terms, &narrowing->substitution, *formula));

@@ -1,7 +1,7 @@
 /* Asks questions, and raises those about one thread. */
 #include "prove/obligations.h"
 
-enum { MOST_UNDECIDED = 3, MOST_TERMS = 2 * 1000 * 1000, HEAVY_FORMULA = 2000 };
+enum { MOST_UNDECIDED = 3, MOST_TERMS = 2'000'000, HEAVY_FORMULA = 2000 };
 
 static const char IMPOSSIBLE, BEYOND_ALGEBRA;
 
@@ -97,7 +97,7 @@ void doubt_require(Obligations *obligations, Doubt *doubt, Term formula)
 void doubt_require_of_twin(Obligations *obligations, Doubt *doubt, TwinKind kind, Term guard, const Term *terms,
                            uint32_t count)
 {
-    TermList facts = {0};
+    TermList facts = {};
     summary_context(obligations->summary, guard, terms, count, &facts);
     VEC_EACH (fact, facts)
         doubt_require(obligations, doubt, twin_term(obligations, kind, *fact));
@@ -141,8 +141,8 @@ static bool is_impossible_in_brief(Obligations *obligations, const Doubt *doubt,
     Terms *terms = obligations->terms;
     if (doubt->rule != RULE_RACE || !doubt->formulas.count || !(doubt->formulas.items[0]->traits & TRAIT_NONLINEAR))
         return false;
-    Arena scratch = {0};
-    Applications wanted = {0};
+    Arena scratch = {};
+    Applications wanted = {};
     Query brief = {.terms = terms};
     bool is_briefer = false;
     term_find_applications(&scratch, &wanted, doubt->formulas.items[0]);
@@ -188,7 +188,7 @@ static Answer answer_question(Obligations *obligations, const Doubt *doubt, Effo
 
 bool obligations_glance(Obligations *obligations, const Doubt *doubt)
 {
-    return answer_question(obligations, doubt, EFFORT_GLANCE, NULL) == ANSWER_IMPOSSIBLE;
+    return answer_question(obligations, doubt, EFFORT_GLANCE, nullptr) == ANSWER_IMPOSSIBLE;
 }
 
 static Term ones_grow(const Summary *summary, Term low, Term high)
@@ -205,8 +205,8 @@ static void require_relations(Obligations *obligations, Doubt *doubt)
 {
     const Summary *summary = obligations->summary;
     Terms *terms = obligations->terms;
-    Arena scratch = {0};
-    Applications all = {0};
+    Arena scratch = {};
+    Applications all = {};
     VEC_EACH (formula, doubt->formulas)
         if ((*formula)->traits & (TRAIT_DATA | TRAIT_UNKNOWN))
             term_find_applications(&scratch, &all, *formula);
@@ -248,7 +248,7 @@ bool obligations_ask(Obligations *obligations, Doubt doubt, bool record)
         obligations->stopped ? ANSWER_UNKNOWN : answer_question(obligations, &doubt, obligations->effort, &model);
     if (answer == ANSWER_IMPOSSIBLE || !record || obligations->stopped)
         return answer == ANSWER_IMPOSSIBLE;
-    doubt.model = answer == ANSWER_POSSIBLE ? arena_copy(terms->arena, &model, sizeof model) : NULL;
+    doubt.model = answer == ANSWER_POSSIBLE ? arena_copy(terms->arena, &model, sizeof model) : nullptr;
     VEC_PUSH(terms->arena, obligations->doubts, doubt);
     uint32_t undecided = 0;
     VEC_EACH (known, obligations->doubts)
@@ -293,7 +293,7 @@ bool obligations_discharge(Obligations *obligations, Effort effort, uint32_t mos
     const Summary *summary = obligations->summary;
     obligations->effort = effort;
     obligations->most_doubts = most_doubts;
-    obligations->doubts = (__typeof__(obligations->doubts)){0};
+    obligations->doubts = (typeof(obligations->doubts)){};
     obligations->stopped = summary->too_large;
     VEC_EACH (check, summary->checks)
         if (!check->gap || !obligations->waiver.of_gaps)

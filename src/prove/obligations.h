@@ -15,12 +15,12 @@ typedef struct {
 /* A question that was not answered with no. */
 typedef struct {
     Rule rule;
-    const char *gap; /* if not NULL, what has no model; the rule is then meaningless */
+    const char *gap; /* if not nullptr, what has no model; the rule is then meaningless */
     const Access *accesses[2];
     ValueId insts[2];
     TermList formulas;
     Term differs;      /* of a race: the one among them that says that it is not benign */
-    Model *model;      /* NULL if the deciders gave up */
+    Model *model;      /* nullptr if the deciders gave up */
     const Twin *other; /* the second thread, if there is one */
 } Doubt;
 

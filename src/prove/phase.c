@@ -16,8 +16,8 @@ static Range span_of(Arena *arena, TermMap *known, Term phase)
 
 Range phase_span(Term phase)
 {
-    Arena arena = {0};
-    TermMap known = {0};
+    Arena arena = {};
+    TermMap known = {};
     Range span = span_of(&arena, &known, phase);
     arena_free(&arena);
     return span;
@@ -67,7 +67,7 @@ static Term leaf_is_missed(Fold *fold, Term leaf)
     if (!leaf->symbol || !fold->obligations->is_partial[leaf->symbol->index])
         return terms->falsity;
     const Event *event = &fold->obligations->summary->meetings.items[leaf->symbol->index].event;
-    Substitution iteration = {0};
+    Substitution iteration = {};
     uint32_t i = 0;
     for (const Nest *nest = event->nest; nest; nest = nest->outer)
         substitution_add(terms, &iteration, nest->counter, leaf->args[i++]);
@@ -93,14 +93,14 @@ static bool encloses(const Nest *outer, const Nest *inner)
 static Term meets_no_more(Obligations *obligations, State clock, const Access *access)
 {
     Terms *terms = obligations->terms;
-    TermList absences = {0};
-    Arena scratch = {0};
+    TermList absences = {};
+    Arena scratch = {};
     VEC_EACH (meeting, obligations->summary->meetings) {
         const Nest *nest = meeting->event.nest;
         bool is_later = meeting->event.order > access->event.order;
         if (!(meeting->clocks & (1U << clock)))
             continue;
-        Substitution first = {0};
+        Substitution first = {};
         for (; !encloses(nest, access->event.nest); nest = nest->outer)
             substitution_add(terms, &first, nest->counter, terms->zero);
         if (!is_later && nest)
@@ -131,7 +131,7 @@ static Term mirrored(Obligations *obligations, TwinKind kind, Term formula)
 {
     Terms *terms = obligations->terms;
     const Summary *summary = obligations->summary;
-    Substitution exchange = {0};
+    Substitution exchange = {};
     for (uint32_t i = 0; i < 6 + summary->counters.count; i++) {
         Term own = i >= 6 ? summary->counters.items[i - 6] : (i < 3 ? summary->local_id : summary->group_id)[i % 3];
         substitution_add(terms, &exchange, own, twin_term(obligations, kind, own));

@@ -18,7 +18,7 @@ enum {
 typedef struct {
     Terms *terms;
     TermList formulas; /* those most likely to matter come first */
-    Model *model;      /* filled if they can hold; with NULL, little effort goes into showing that */
+    Model *model;      /* filled if they can hold; with nullptr, little effort goes into showing that */
     bool is_shallow;   /* no case is split */
 } Query;
 

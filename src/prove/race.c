@@ -65,7 +65,7 @@ static Term escapes_lockstep(const Pass *pass, const Run *a, const Run *b)
     const Summary *summary = pass->obligations->summary;
     Term warp = term_div_by(terms, summary_linear_id(summary), summary->problem->semantics.lockstep);
     Term together = term_bool(terms, a->orders.lo <= b->orders.hi && b->orders.lo <= a->orders.hi);
-    for (const Nest *nest = a->count + b->count == 2 ? a->hull.event.nest : NULL; nest; nest = nest->outer)
+    for (const Nest *nest = a->count + b->count == 2 ? a->hull.event.nest : nullptr; nest; nest = nest->outer)
         together = term_and(terms, together,
                             term_eq(terms, nest->counter, twin_term(pass->obligations, pass->kind, nest->counter)));
     return term_or(terms, term_ne(terms, warp, twin_term(pass->obligations, pass->kind, warp)), together);
@@ -201,7 +201,7 @@ static Run *make_run(const Pass *pass, const Member *first, uint32_t count)
     Terms *terms = pass->terms;
     Run *run = ARENA_NEW(terms->arena, Run);
     *run = (Run){first, count, *first->access, first->span, {first->access->event.order, first->access->event.order},
-                 0,     0,     true,           {NULL},      false};
+                 0,     0,     true,           {nullptr},   false};
     Wide start = term_constant(first->access->offset), step = 0;
     Range reach = {start, start};
     for (const Member *member = first + 1; member < first + count; member++) {
@@ -248,7 +248,7 @@ static bool settle(const Pass *pass, const Run *a, const Run *b, bool are_famili
     Term unordered = overlaps == terms->falsity ? overlaps : are_unordered(pass, a, b);
     if (unordered == terms->falsity)
         return true;
-    Doubt doubt = {0};
+    Doubt doubt = {};
     if (pass->pairing == PAIRING_ACROSS_GROUPS)
         doubt = doubt_about(pass, &a->hull, &b->hull,
                             term_and(terms, overlaps, twin_is_in_other_group(obligations, pass->kind)), unordered);
@@ -328,7 +328,7 @@ static void check_object(const Pass *pass, const Access **accesses, uint32_t cou
         members[i] = (Member){accesses[i], term_plus(terms, accesses[i]->offset, -term_constant(accesses[i]->offset)),
                               phase_span(accesses[i]->state[pass->clock])};
     qsort(members, count, sizeof(Member), by_family);
-    VEC(Run *) families = {0};
+    VEC(Run *) families = {};
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && compare_members(&members[first], &members[end], FAMILY_KEYS) == 0)
             end++;

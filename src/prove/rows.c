@@ -26,7 +26,7 @@ static void find_widest(Walker *walker, ValueId value, Wide scale, unsigned dept
 
 ArrayRow rows_of_address(Walker *walker, ValueId pointer)
 {
-    ArrayRow widest = {0};
+    ArrayRow widest = {};
     find_widest(walker, pointer, 1, 0, &widest);
     return widest;
 }

@@ -34,7 +34,7 @@ typedef struct {
     uint32_t digested; /* rows that were tried for digits */
     uint32_t depth, guesses;
     bool is_shallow;            /* no case is split */
-    const Reduction *reduction; /* of the rows at the last case, or NULL */
+    const Reduction *reduction; /* of the rows at the last case, or nullptr */
     Reasons conflict;
     Model *found;
 } Search;
@@ -42,7 +42,7 @@ typedef struct {
 /* Whether a row says just this. */
 bool search_knows(const Search *search, Term comparison);
 
-/* What a new monomial means, or NULL. */
+/* What a new monomial means, or nullptr. */
 Term lemma_definition(Search *search, Term monomial);
 /* Adds to `scaled` the comparison times each factor that is known not to be negative, where that brings no new
  * product. */
@@ -57,12 +57,12 @@ void lemma_round(Search *search, TermList *rounded);
 /* One way to split an equality into digits: `follows` holds unless one of `otherwise` does. */
 typedef struct {
     Term otherwise[3], follows;
-    Term briefly[3]; /* what the equality makes of each of those, with no product of the stride; or NULL */
+    Term briefly[3]; /* what the equality makes of each of those, with no product of the stride; or nullptr */
 } DigitRule;
 
 /* False past the last way. */
 bool lemma_digit_rule(Search *search, Term equality, uint32_t number, DigitRule *rule);
-/* Each of these gives a valid formula that the model breaks, or NULL. */
+/* Each of these gives a valid formula that the model breaks, or nullptr. */
 Term lemma_for_digits(Search *search, Model *model, TermKind relation);
 Term lemma_for_products(Search *search, Model *model);
 Term lemma_for_functions(Search *search, Model *model);

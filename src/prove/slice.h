@@ -14,8 +14,8 @@ typedef enum { NEED_NONE, NEED_EXACT, NEED_INDEX } Need;
 
 /* Objects by their number modulo 62, and the two other things that a pointer may be. */
 typedef uint64_t ObjectSet;
-#define OBJECTS_NULL (UINT64_C(1) << 62)
-#define OBJECTS_ANY UINT64_MAX
+constexpr uint64_t OBJECTS_NULL = UINT64_C(1) << 62;
+constexpr uint64_t OBJECTS_ANY = UINT64_MAX;
 #define OBJECT_BIT(object) (UINT64_C(1) << ((object) % 62))
 
 typedef struct {

@@ -25,7 +25,7 @@ enum { WORK_PER_MS = 1300 };
 typedef struct Z3Library {
     Z3_context context;
     int64_t spent;
-#define X(name) __typeof__(Z3_##name) *(name);
+#define X(name) typeof(Z3_##name) *(name);
     Z3_FUNCTIONS(X)
 #undef X
 } Library;
@@ -50,7 +50,7 @@ static bool load(Smt *smt)
     if (smt->library || smt->failure)
         return smt->library;
     void *handle = dlopen(GRIDPROOF_Z3_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
-    Library library = {0};
+    Library library = {};
     bool complete = handle;
 #define X(name) complete = complete && (*(void **)&library.name = dlsym(handle, "Z3_" #name));
     Z3_FUNCTIONS(X)
@@ -62,7 +62,7 @@ static bool load(Smt *smt)
     Z3_config config = library.mk_config();
     library.context = library.mk_context(config);
     library.del_config(config);
-    library.set_error_handler(library.context, NULL);
+    library.set_error_handler(library.context, nullptr);
     smt->library = malloc(sizeof library);
     if (smt->library)
         *smt->library = library;
@@ -74,7 +74,7 @@ void smt_close(Smt *smt)
     if (smt->library)
         smt->library->del_context(smt->library->context);
     free(smt->library);
-    smt->library = NULL;
+    smt->library = nullptr;
 }
 
 static unsigned bits_for(Encoder *encoder, Range range)
@@ -226,7 +226,7 @@ static void read_model(Encoder *encoder, Model *model)
     Z3_model found = Z3(solver_get_model, encoder->solver);
     Z3(model_inc_ref, found);
     VEC_EACH (application, encoder->applications) {
-        Z3_ast numeral_found = NULL;
+        Z3_ast numeral_found = nullptr;
         if (!Z3(model_eval, found, encode(encoder, *application), true, &numeral_found))
             continue;
         const char *text = Z3(get_numeral_string, numeral_found);

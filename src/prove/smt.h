@@ -8,7 +8,7 @@
 typedef struct {
     struct Z3Library *library;
     const char *failure; /* why Z3 could not be loaded */
-    FILE *dump;          /* gets each query as a script, if not NULL */
+    FILE *dump;          /* gets each query as a script, if not nullptr */
 } Smt;
 
 /* Spends `budget` in Z3's own units of work, at most `allowance` of it. */

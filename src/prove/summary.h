@@ -105,11 +105,11 @@ typedef struct {
     Term state[STATE_COUNT];
     DataKind data_kind;
     Term data;       /* equal for two accesses of one kind only if they agree on every byte that they share */
-    Term batch;      /* of an asynchronous copy, else NULL */
+    Term batch;      /* of an asynchronous copy, else nullptr */
     bool collective; /* made by the group as a whole */
-    Term limit;      /* at which that wraps to 0, or NULL */
+    Term limit;      /* at which that wraps to 0, or nullptr */
     Term result;     /* of an atomic */
-    Term increment;  /* of an atomic that adds something positive, else NULL */
+    Term increment;  /* of an atomic that adds something positive, else nullptr */
 } Access;
 
 typedef struct {
@@ -133,9 +133,9 @@ typedef struct {
     Scope scope;
     unsigned clocks; /* a bit for each that it ticks */
     Term acquired;   /* FLAG_ACQUIRED */
-    Term mask;       /* of a warp operation that names one, else NULL */
+    Term mask;       /* of a warp operation that names one, else nullptr */
     TermList agreed; /* operands that must be equal in all threads */
-    Term source;     /* the lane that a shuffle reads, else NULL */
+    Term source;     /* the lane that a shuffle reads, else nullptr */
 } Meeting;
 
 /* Breaks the rule if a thread gets here and `holds` is false. */
@@ -143,7 +143,7 @@ typedef struct {
     Event event;
     Rule rule;
     Term holds;
-    const char *gap; /* if not NULL, there is no rule: this is what has no model */
+    const char *gap; /* if not nullptr, there is no rule: this is what has no model */
 } Check;
 
 /* magnitude < 2^bits */
@@ -168,7 +168,7 @@ typedef struct {
     TermList launch_facts; /* ids are below sizes */
     TermList assumptions;  /* hold for every thread and iteration */
     TermList constraints;  /* those of the kernel that do more than define an input */
-    Term *object_bytes;    /* the size of each object, or NULL */
+    Term *object_bytes;    /* the size of each object, or nullptr */
     TermList stops;        /* guards under which the thread aborts */
     TermMap meanings;      /* of some applications, in a thread that has evaluated them */
     TermMap magnitudes;    /* from each input to its magnitude, and back */
@@ -205,7 +205,7 @@ Term contents_relation(Terms *terms, unsigned relations, Term a, Term b);
 Term inputs_threads(Terms *terms, const Inputs *inputs);
 /* Whether an address, a guard or a check depends on it. */
 bool summary_mentions(const Summary *summary, Term input);
-/* The constant that a conjunct of `guard` sets the variable to, or NULL. */
+/* The constant that a conjunct of `guard` sets the variable to, or nullptr. */
 Term pinned_value(Terms *terms, Term guard, Term variable);
 /* Differs for each word of each object, and from 0. */
 Term flag_address(Terms *terms, ObjectId object, Term offset);
@@ -213,9 +213,9 @@ Term summary_linear_id(const Summary *summary);
 Term summary_warp(const Summary *summary);
 Term summary_lane(const Summary *summary);
 
-/* A polynomial in the magnitudes of inputs that is at least `term` wherever `guard` holds, or NULL (limits.c). */
+/* A polynomial in the magnitudes of inputs that is at least `term` wherever `guard` holds, or nullptr (limits.c). */
 Term summary_upper_bound(Summary *summary, Term guard, Term term);
-/* Such a bound in the launch sizes and params themselves, for where they are positive. NULL if it needs others. */
+/* Such a bound in the launch sizes and params themselves, for where they are positive. nullptr if it needs others. */
 Term summary_bound_in_inputs(Summary *summary, Term guard, Term term);
 /* A bound that is at least as large as two such. */
 Term bound_covering(Terms *terms, Term a, Term b);

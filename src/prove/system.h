@@ -5,7 +5,7 @@
 #include "prove/linear.h"
 
 /* Looser bounds are dropped, since combining them would overflow. A solution is checked against them at the end. */
-#define LOOSEST_BOUND WIDE_BIT(68)
+constexpr Wide LOOSEST_BOUND = WIDE_BIT(68);
 
 typedef struct {
     Range range;

@@ -48,16 +48,16 @@ static Term only_grows(Obligations *obligations, TwinKind kind, const Access *a,
 static const Access *source_of(const Summary *summary, Term ticket)
 {
     if (ticket->symbol->role != ROLE_TICKET)
-        return NULL;
+        return nullptr;
     const Access *source = &summary->accesses.items[ticket->symbol->index];
     uint32_t i = 0;
     for (const Nest *nest = source->event.nest; nest; nest = nest->outer)
         if (ticket->args[i++] != nest->counter)
-            return NULL;
+            return nullptr;
     for (int place = 0; place < 6; place++) {
         Term id = (place % 2 ? summary->local_id : summary->group_id)[place / 2];
         if (!term_is_const(id) && ticket->args[i++] != id)
-            return NULL;
+            return nullptr;
     }
     return source;
 }
@@ -83,9 +83,9 @@ void check_counter_limits(Obligations *obligations)
     const Summary *summary = obligations->summary;
     Terms *terms = obligations->terms;
     VEC_EACH (limit, summary->limits) {
-        Applications magnitudes = {0};
-        Substitution least = {0};
-        const Access *counted = NULL;
+        Applications magnitudes = {};
+        Substitution least = {};
+        const Access *counted = nullptr;
         term_find_applications(terms->arena, &magnitudes, limit->magnitude);
         VEC_EACH (magnitude, magnitudes.found) {
             Term input = term_map_get(&summary->magnitudes, *magnitude);
@@ -126,9 +126,9 @@ static Term pair_is_distinct(Obligations *obligations, TwinKind kind, Term x, Te
 
 static TermList tickets_in(const Summary *summary, Term offset)
 {
-    Arena scratch = {0};
-    Applications all = {0};
-    TermList tickets = {0};
+    Arena scratch = {};
+    Applications all = {};
+    TermList tickets = {};
     term_find_applications(&scratch, &all, offset);
     VEC_EACH (application, all.found)
         if (source_of(summary, *application))

@@ -269,7 +269,7 @@ static Term shift(Walker *walker)
     Terms *terms = walker->terms;
     const Inst *inst = walker_inst(walker);
     FastDivision fast =
-        walker->summary->inputs.divides_fast ? find_fast_division(walker->kernel, inst) : (FastDivision){0};
+        walker->summary->inputs.divides_fast ? find_fast_division(walker->kernel, inst) : (FastDivision){};
     if (fast.dividend)
         return fast_quotient(walker, fast);
     Term count = walker_operand(walker, 1, true);
@@ -356,7 +356,7 @@ static Term special(Walker *walker)
 static Term any_value(Walker *walker)
 {
     Symbol symbol = {.range = walker_range(walker, walker->at), .role = ROLE_CHOICE, .index = walker->at};
-    return walker_apply(walker, walker_symbol(walker, symbol), NULL, walker->nest, TRAIT_THREAD);
+    return walker_apply(walker, walker_symbol(walker, symbol), nullptr, walker->nest, TRAIT_THREAD);
 }
 
 static Term high_half(Walker *walker, bool is_unsigned)
@@ -408,8 +408,8 @@ static Term compute_bits(Walker *walker)
 {
     Terms *terms = walker->terms;
     const Inst *inst = walker_inst(walker);
-    Term a = inst->arg_count > 0 ? walker_bits(walker, inst->args[0]) : NULL;
-    Term b = inst->arg_count > 1 ? walker_bits(walker, inst->args[1]) : NULL;
+    Term a = inst->arg_count > 0 ? walker_bits(walker, inst->args[0]) : nullptr;
+    Term b = inst->arg_count > 1 ? walker_bits(walker, inst->args[1]) : nullptr;
     switch (inst->op) {
     case OP_CONST: return term_const(terms, wide_wrap(inst->imm, range_of_bits(type_bits(inst->type), false)));
     case OP_PARAM: return walker->summary->inputs.params[inst->imm];

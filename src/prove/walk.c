@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_STEPS = 4 * 1000 * 1000, MOST_TERMS = 600 * 1000 };
+enum { MOST_STEPS = 4'000'000, MOST_TERMS = 600'000 };
 /* A deeper term becomes an unknown value, since terms are traversed on the stack. */
 enum { MOST_DEPTH = 4000 };
 
@@ -35,13 +35,13 @@ Term walker_apply(Walker *walker, const Symbol *symbol, Term first, const Nest *
 Term walker_unknown(Walker *walker, Range range, uint32_t traits)
 {
     const Symbol *symbol = walker_symbol(walker, (Symbol){.range = range, .traits = TRAIT_UNKNOWN});
-    return walker_apply(walker, symbol, NULL, walker->nest, traits);
+    return walker_apply(walker, symbol, nullptr, walker->nest, traits);
 }
 
 Term walker_placeholders(Walker *walker, const Term *sources, uint32_t count, uint32_t birth)
 {
-    Applications all = {0};
-    Term sum = NULL;
+    Applications all = {};
+    Term sum = nullptr;
     for (uint32_t i = 0; i < count; i++)
         if (sources[i]->traits & TRAIT_PLACEHOLDER)
             term_find_applications(walker->arena, &all, sources[i]);
@@ -76,7 +76,7 @@ void walker_check(Walker *walker, Rule rule, Term holds)
 {
     if (!walker->probing && holds != walker->terms->truth &&
         (walker->summary->problem->semantics.rules & RULE_BIT(rule)))
-        VEC_PUSH(walker->arena, walker->summary->checks, (Check){walker_event(walker), rule, holds, NULL});
+        VEC_PUSH(walker->arena, walker->summary->checks, (Check){walker_event(walker), rule, holds, nullptr});
 }
 
 void walker_gap(Walker *walker, Term when, const char *what)
@@ -112,9 +112,9 @@ static Term execute(Walker *walker)
     const Inst *inst = walker_inst(walker);
     walker->order += !inst->vector_offset;
     switch (inst->op) {
-    case OP_ASSUME: assume(walker, walker_value(walker, inst->args[0])); return NULL;
-    case OP_ASSERT: walker_check(walker, RULE_ASSERTION, walker_value(walker, inst->args[0])); return NULL;
-    case OP_UNSUPPORTED: walker_gap(walker, walker->terms->truth, inst->name); return NULL;
+    case OP_ASSUME: assume(walker, walker_value(walker, inst->args[0])); return nullptr;
+    case OP_ASSERT: walker_check(walker, RULE_ASSERTION, walker_value(walker, inst->args[0])); return nullptr;
+    case OP_UNSUPPORTED: walker_gap(walker, walker->terms->truth, inst->name); return nullptr;
     case OP_FENCE:
     case OP_ASYNC_COMMIT:
     case OP_ASYNC_WAIT: return walker_meet(walker);
@@ -171,7 +171,7 @@ static Edge take_edges(Walker *walker, BlockId id)
     Edge merged = walker->edges.items[last - 1];
     uint32_t count = walker_slot_count(walker, id);
     Term common = merged.guard,
-         known = walker->slice.follows[id] ? walker->block_guards[walker->slice.follows[id] - 1] : NULL;
+         known = walker->slice.follows[id] ? walker->block_guards[walker->slice.follows[id] - 1] : nullptr;
     bool are_alike = true;
     for (uint32_t i = merged.previous; i && are_alike; i = walker->edges.items[i - 1].previous)
         are_alike = memcmp((const void *)walker->edges.items[i - 1].slots, (const void *)merged.slots,
@@ -180,7 +180,7 @@ static Edge take_edges(Walker *walker, BlockId id)
         common = term_common_conjuncts(terms, common, walker->edges.items[i - 1].guard);
     for (uint32_t i = merged.previous; i; i = walker->edges.items[i - 1].previous) {
         const Edge *edge = &walker->edges.items[i - 1];
-        Term taken = are_alike ? NULL : term_conjuncts_beyond(terms, edge->guard, common);
+        Term taken = are_alike ? nullptr : term_conjuncts_beyond(terms, edge->guard, common);
         for (uint32_t slot = 0; slot < count && taken; slot++)
             if (merged.slots[slot])
                 merged.slots[slot] = term_ite(terms, taken, edge->slots[slot], merged.slots[slot]);
@@ -225,7 +225,7 @@ static void walk_block(Walker *walker, Edge entry)
         walker->at = v;
         walker->values[v] = v < body ? entry.slots[STATE_COUNT + v - block->first] : execute(walker);
         if (walker->values[v] && walker->values[v]->depth > MOST_DEPTH) {
-            walker->values[v] = NULL;
+            walker->values[v] = nullptr;
             walker->values[v] = walker_value(walker, v);
         }
     }

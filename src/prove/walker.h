@@ -38,7 +38,7 @@ typedef struct {
     VEC(Edge) edges;
     uint32_t *last_edge;  /* into each block, plus 1 */
     Contents *contents;   /* of each object */
-    Term unordered_since; /* the guard of a synchronisation that no barrier has followed, or NULL */
+    Term unordered_since; /* the guard of a synchronisation that no barrier has followed, or nullptr */
     VEC(Pin) pins;
     TermMap functions, readings;
     TermMap symmetries; /* the bits of the lane on which a value does not depend */
@@ -59,13 +59,13 @@ Edge walker_iterate(Walker *walker, LoopId id, Term guard, Term *slots);
 Event walker_event(Walker *walker);
 void walker_check(Walker *walker, Rule rule, Term holds);
 void walker_gap(Walker *walker, Term when, const char *what);
-/* Applies the symbol to `first` if not NULL, the counters of `nest`, and the ids that the `traits` name. */
+/* Applies the symbol to `first` if not nullptr, the counters of `nest`, and the ids that the `traits` name. */
 Term walker_apply(Walker *walker, const Symbol *symbol, Term first, const Nest *nest, uint32_t traits);
 /* A new symbol, younger than all before it. */
 const Symbol *walker_symbol(Walker *walker, Symbol symbol);
 /* A new unknown value for each iteration, and for each thread or group as `traits` say. */
 Term walker_unknown(Walker *walker, Range range, uint32_t traits);
-/* A term that mentions just the placeholders of `sources` that are no younger than `birth`, or NULL. */
+/* A term that mentions just the placeholders of `sources` that are no younger than `birth`, or nullptr. */
 Term walker_placeholders(Walker *walker, const Term *sources, uint32_t count, uint32_t birth);
 /* A new unknown value that differs between threads only if one of the sources does, or turns out to. */
 Term walker_unknown_of(Walker *walker, Range range, const Term *sources, uint32_t count);
@@ -89,7 +89,7 @@ Term walker_typed(Walker *walker, Term bits);
 Term walker_compute(Walker *walker);
 
 /* access.c */
-/* The address of the one object that the pointer is an offset from, or NULL. */
+/* The address of the one object that the pointer is an offset from, or nullptr. */
 Term walker_base(Term pointer);
 Term walker_access(Walker *walker);
 
@@ -104,13 +104,13 @@ Term walker_meet(Walker *walker);
 void walker_synchronise(Walker *walker);
 void walker_fence(Walker *walker, Order order);
 void walker_acquire_flag(Walker *walker, Order order);
-/* A step of a butterfly reduction gives both of its lanes one value. NULL for any other instruction. */
+/* A step of a butterfly reduction gives both of its lanes one value. nullptr for any other instruction. */
 Term walker_butterfly(Walker *walker);
 void walker_record_meeting(Walker *walker, Meeting meeting);
 
 /* locks.c */
 bool walker_is_lock(const Walker *walker, ObjectId object);
-/* Follows an atomic, which gave `result`. The offset is NULL if it may be elsewhere. */
+/* Follows an atomic, which gave `result`. The offset is nullptr if it may be elsewhere. */
 void walker_use_lock(Walker *walker, ObjectId object, Term offset, Term result);
 void walker_fence_lock(Walker *walker, Order order);
 /* A summarised loop must end each iteration with the lock as it found it. */

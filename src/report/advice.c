@@ -89,14 +89,14 @@ static json_t *access_json(const Writer *writer, const AccessCount *count)
 
 static const char *pattern_text(const Writer *writer, const AccessCount *count)
 {
-    const char *text = NULL;
+    const char *text = nullptr;
     uint32_t rest = count->worst.active;
     for (unsigned shown = 0; count->worst_object != UINT32_MAX && rest && shown < 3; shown++, rest &= rest - 1)
         text = text_join(writer->arena, text, ", ",
                          element_at(writer->arena, &writer->kernel->objects.items[count->worst_object],
                                     count->worst.offsets[__builtin_ctz(rest)], count->worst.bytes)
                              .name);
-    return text ? arena_printf(writer->arena, "one warp touches %s%s", text, rest ? ", ..." : "") : NULL;
+    return text ? arena_printf(writer->arena, "one warp touches %s%s", text, rest ? ", ..." : "") : nullptr;
 }
 
 static const char *padding_text(const Writer *writer, const Padding *padding)
@@ -135,7 +135,7 @@ static void advise_on_access(const Writer *writer, const AccessCount *count)
             count->worst_cost.actual > count->worst_cost.ideal + 2
                 ? arena_printf(writer->arena, "let neighbouring %ss touch neighbouring elements", writer->words->thread)
                 : "start each warp's elements at a multiple of 32 bytes");
-    add_detail(item, "note", count->made_up ? MADE_UP : NULL);
+    add_detail(item, "note", count->made_up ? MADE_UP : nullptr);
 }
 
 static json_t *accesses_json(const Writer *writer)
@@ -182,7 +182,7 @@ static json_t *branches_json(const Writer *writer)
         json_t *item = add_item(writer, "divergence", "note", branch->loc,
                                 arena_printf(writer->arena, "this branch splits its warp %.0f%% of the time",
                                              100 * (double)branch->divergent / (double)branch->executions));
-        add_detail(item, "note", branch->made_up ? MADE_UP : NULL);
+        add_detail(item, "note", branch->made_up ? MADE_UP : nullptr);
     }
     return branches;
 }
@@ -199,7 +199,7 @@ static void advise_on_barriers(const Writer *writer)
 
 /* Double precision */
 
-/* The first floating-point literal of a line that has no suffix, or NULL. */
+/* The first floating-point literal of a line that has no suffix, or nullptr. */
 static const char *double_literal(Arena *arena, const char *line)
 {
     for (const char *at = line; *at && !starts_with(at, "//");) {
@@ -214,13 +214,13 @@ static const char *double_literal(Arena *arena, const char *line)
             end++;
         at = end;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void advise_on_doubles(const Writer *writer)
 {
     const DoubleUses *uses = &writer->advice->doubles;
-    const char *lines = NULL;
+    const char *lines = nullptr;
     VEC_EACH (use, *uses) {
         lines = text_join(writer->arena, lines, ", ",
                           arena_printf(writer->arena, "%u", writer->kernel->locs.items[use->loc].line));
@@ -264,7 +264,7 @@ static json_t *occupancy_json(const Writer *writer)
     const Footprint *footprint = &writer->advice->footprint;
     json_t *entry = json_pack("{ss ss sI}", "device", device->name, "title", device->title, "shared_bytes",
                               (json_int_t)footprint->shared_bytes);
-    json_put(entry, "registers", footprint->registers ? json_integer(footprint->registers) : NULL);
+    json_put(entry, "registers", footprint->registers ? json_integer(footprint->registers) : nullptr);
     if (!device->unit)
         return entry;
     Occupancy occupancy = device_occupancy(device, footprint);
@@ -282,8 +282,8 @@ static json_t *notes_json(const Writer *writer)
     const Profile *profile = writer->profile;
     const Input *input = writer->workload->input;
     Arena *arena = writer->arena;
-    Strings notes = {0};
-    const char *values = NULL;
+    Strings notes = {};
+    const char *values = nullptr;
     if (profile->groups_run < profile->groups)
         VEC_PUSH(arena, notes,
                  arena_printf(arena, "counts are estimated from %" PRIu64 " of the %s; --sample=N runs more",

@@ -74,7 +74,7 @@ static void print_occupancy(Printer *printer, Arena *arena, const Words *words, 
 
 void report_print_advice(Printer *printer, const json_t *entry)
 {
-    Arena arena = {0};
+    Arena arena = {};
     JSON_EACH (item, json_object_get(entry, "advice"))
         print_item(printer, &arena, item);
     snippet_headline(printer, INK_GREEN, "profile", snippet_kernel(&arena, entry));

@@ -55,7 +55,7 @@ static char *blanked(Arena *arena, const char *text, bool *in_comment, bool *in_
 
 static void scan_lines(Guesser *guesser)
 {
-    VEC(uint32_t) open = {0};
+    VEC(uint32_t) open = {};
     bool in_comment = false, in_directive = false;
     int parentheses = 0;
     char last = 0;
@@ -265,7 +265,7 @@ static void guess_fence_flags(Guesser *guesser, Space space)
     VEC_EACH (inst, guesser->kernel->insts) {
         uint32_t number =
             inst->op == OP_BARRIER && !(inst->spaces & SPACE_BIT(space)) ? line_of(guesser, inst->loc) : 0;
-        const char *call = number && number != previous ? strstr(guesser->lines[number].code, "barrier(") : NULL;
+        const char *call = number && number != previous ? strstr(guesser->lines[number].code, "barrier(") : nullptr;
         if (!call)
             continue;
         const char *flags = call + strlen("barrier(");
@@ -355,7 +355,7 @@ static void guess_moved_barrier(Guesser *guesser, uint32_t number)
     const Inst *barrier = &guesser->kernel->insts.items[guesser->fault->parties[0].inst];
     bool is_plain = barrier->op == OP_BARRIER && barrier->scope == SCOPE_GROUP;
     VEC_PUSH(guesser->arena, guess.edits,
-             (Edit){number, true, NULL, {.kind = is_plain ? EFFECT_DROP_BARRIER : EFFECT_UNKNOWN}});
+             (Edit){number, true, nullptr, {.kind = is_plain ? EFFECT_DROP_BARRIER : EFFECT_UNKNOWN}});
     VEC_PUSH(guesser->arena, guess.edits,
              insertion(guesser, closer + 1, head, line->text + (statement - line->code), barrier->spaces));
     add_once(guesser, guess);
@@ -400,8 +400,8 @@ static void guess_for_fault(Guesser *guesser, const Fault *fault)
 
 Guesses edits_guess(Arena *arena, const SourceFile *file, const Kernel *kernel, const Outcome *outcome)
 {
-    Guesser guesser = {arena, file, kernel, NULL, ARENA_ARRAY(arena, Line, file->lines.count + 1), file->lines.count,
-                       {0}};
+    Guesser guesser = {arena, file, kernel, nullptr, ARENA_ARRAY(arena, Line, file->lines.count + 1), file->lines.count,
+                       {}};
     guesser.lines[0] = (Line){.text = "", .code = ""};
     scan_lines(&guesser);
     for (uint32_t i = 0; i < outcome->findings.count && i < MOST_FINDINGS; i++)

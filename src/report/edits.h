@@ -23,7 +23,7 @@ typedef struct {
     uint32_t column, ordinal; /* of a comparison; the second counts those on its line, from 0 */
 } Effect;
 
-/* Puts `text` above a line, in its place, or (if `text` is NULL) takes the line out. */
+/* Puts `text` above a line, in its place, or (if `text` is nullptr) takes the line out. */
 typedef struct {
     uint32_t line;
     bool replaces;

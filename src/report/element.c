@@ -21,7 +21,7 @@ static const Field *field_at(const Shape *shape, int64_t offset)
         if (offset >= (int64_t)field->offset && field->shape &&
             (!field->shape->bytes || (uint64_t)offset - field->offset < field->shape->bytes))
             return field;
-    return NULL;
+    return nullptr;
 }
 
 static const char *texel_name(Arena *arena, const Object *object, int64_t offset)
@@ -35,7 +35,7 @@ static const char *texel_name(Arena *arena, const Object *object, int64_t offset
 Element element_at(Arena *arena, const Object *object, int64_t offset, uint32_t bytes)
 {
     if (object->space == SPACE_IMAGE)
-        return (Element){texel_name(arena, object, offset), NULL};
+        return (Element){texel_name(arena, object, offset), nullptr};
     const char *name = object->name;
     const Shape *shape = object->shape;
     while (shape) {
@@ -47,7 +47,7 @@ Element element_at(Arena *arena, const Object *object, int64_t offset, uint32_t 
             continue;
         }
         bool whole = offset == 0 && shape->bytes && bytes >= shape->bytes;
-        const Field *field = whole ? NULL : field_at(shape, offset);
+        const Field *field = whole ? nullptr : field_at(shape, offset);
         if (!field)
             break;
         if (shape->is_anonymous)
@@ -58,10 +58,10 @@ Element element_at(Arena *arena, const Object *object, int64_t offset, uint32_t 
         shape = field->shape;
     }
     if (offset == 0)
-        return (Element){name, shape && shape->bytes == bytes ? shape : NULL};
+        return (Element){name, shape && shape->bytes == bytes ? shape : nullptr};
     uint64_t distance = offset < 0 ? -(uint64_t)offset : (uint64_t)offset;
     return (Element){
-        arena_printf(arena, "%s %c %s", name, offset < 0 ? '-' : '+', text_plural(arena, distance, "byte")), NULL};
+        arena_printf(arena, "%s %c %s", name, offset < 0 ? '-' : '+', text_plural(arena, distance, "byte")), nullptr};
 }
 
 uint64_t element_cell_bytes(const Object *object, uint32_t access_bytes)

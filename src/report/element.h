@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *name;
-    const Shape *shape; /* of what is named; NULL if the bytes are not one whole declared part */
+    const Shape *shape; /* of what is named; nullptr if the bytes are not one whole declared part */
 } Element;
 
 /* The offset may lie outside the object. */

@@ -43,8 +43,8 @@ static json_t *notes_json(Arena *arena, const Execution *execution)
 {
     const Kernel *kernel = execution->kernel;
     const Run *run = execution->run;
-    Strings notes = {0};
-    const char *unsized = NULL;
+    Strings notes = {};
+    const char *unsized = nullptr;
     for (ObjectId id = 0; id < kernel->objects.count; id++)
         if (execution->input->object_bytes[id] == SIZE_UNKNOWN && !execution->buffers[id].contents) {
             bool is_null = false;
@@ -68,7 +68,7 @@ static json_t *notes_json(Arena *arena, const Execution *execution)
     return json_texts(&notes);
 }
 
-/* Why a run that found nothing is not clean all the same, or NULL. */
+/* Why a run that found nothing is not clean all the same, or nullptr. */
 static const char *doubt_text(Arena *arena, const Kernel *kernel, const Run *run)
 {
     const char *cause = "an unspecified value, such as that of a division by zero";
@@ -78,7 +78,8 @@ static const char *doubt_text(Arena *arena, const Kernel *kernel, const Run *run
                                  kernel->insts.items[value].name);
     if (run->unchecked)
         return arena_printf(arena, "not every access was checked, as an address or a branch depends on %s", cause);
-    return run->made_up_result ? arena_printf(arena, "a result is not a real one, as it depends on %s", cause) : NULL;
+    return run->made_up_result ? arena_printf(arena, "a result is not a real one, as it depends on %s", cause)
+                               : nullptr;
 }
 
 json_t *report_execution(Places *places, const Execution *execution)
@@ -143,7 +144,7 @@ static uint64_t product_of(const json_t *sizes)
 
 void report_print_execution(Printer *printer, const json_t *entry)
 {
-    Arena arena = {0};
+    Arena arena = {};
     const Words *words = words_by_name(json_get_text(entry, "language"));
     const char *result = json_get_text(entry, "result"), *reason = json_get_text(entry, "reason");
     print_output(printer, json_get_text(entry, "output"));

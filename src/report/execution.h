@@ -18,7 +18,7 @@ json_t *report_execution(Places *places, const Execution *execution);
 void report_print_execution(Printer *printer, const json_t *entry);
 
 /* Runs a finding's input again, and gives the last `most_steps` (0 for all) steps of its threads up to the fault.
- * NULL if the fault does not happen. */
+ * nullptr if the fault does not happen. */
 json_t *report_replay(Places *places, const Kernel *kernel, const Semantics *semantics, const Finding *finding,
                       uint32_t most_steps);
 void report_print_replay(Printer *printer, const json_t *replay);

@@ -15,7 +15,7 @@ typedef struct {
     const Words *words;
     const Finding *finding;
     const Fault *fault;
-    const Object *object; /* or NULL */
+    const Object *object; /* or nullptr */
     const char *element;  /* in backquotes, or "memory" */
 } Subject;
 
@@ -208,10 +208,10 @@ static const char *launch_text(const Subject *subject)
     return text;
 }
 
-/* "a = 1, b = 2 and 3 more" from the entries whose value is worth showing; NULL if there is none. */
+/* "a = 1, b = 2 and 3 more" from the entries whose value is worth showing; nullptr if there is none. */
 static const char *values_text(Arena *arena, const json_t *entries, const char *name_key)
 {
-    const char *text = NULL;
+    const char *text = nullptr;
     size_t count = 0;
     JSON_EACH (entry, entries)
         if (!json_has_text(entry, "value", "buffer") && ++count <= MOST_VALUES_SHOWN)
@@ -245,15 +245,16 @@ static bool is_device_variable(const Kernel *kernel, const Object *object)
     return kernel->language == LANGUAGE_CUDA && object->space == SPACE_GLOBAL && object->sized && !object->initial;
 }
 
-/* A reader takes a device variable to hold its initialiser, unless told otherwise. NULL if there is nothing to tell. */
+/* A reader takes a device variable to hold its initialiser, unless told otherwise. nullptr if there is nothing to tell.
+ */
 static const char *variables_text(const Subject *subject)
 {
-    Strings names = {0};
+    Strings names = {};
     VEC_EACH (object, subject->kernel->objects)
         if (is_device_variable(subject->kernel, object))
             VEC_PUSH(subject->arena, names, arena_printf(subject->arena, "`%s`", object->name));
     if (!names.count)
-        return NULL;
+        return nullptr;
     return arena_printf(
         subject->arena,
         "the host may have changed %s, so the run starts from seeded values there too; __requires can state them",
@@ -275,14 +276,14 @@ static const char *memory_text(const Subject *subject, const json_t *witness)
     if (listed)
         return arena_printf(subject->arena, "%s; every other element holds %s", listed, fills[fill]);
     if (fill == FILL_ZERO || !reads_memory(subject->kernel))
-        return NULL;
+        return nullptr;
     return arena_printf(subject->arena, "each element holds %s", fills[fill]);
 }
 
 static const char *absence_text(const Subject *subject, const json_t *witness)
 {
     const Fault *fault = subject->fault;
-    const char *text = NULL, *digits = json_get_text(witness, "arrived");
+    const char *text = nullptr, *digits = json_get_text(witness, "arrived");
     if (fault->party_count == 2 && !fault->parties[1].inst)
         text = arena_printf(subject->arena, "%s finishes without reaching it", thread_of(subject, 1));
     uint64_t all = 0, arrived = 0;
@@ -304,7 +305,7 @@ static const char *explanation(const Subject *subject, const json_t *witness)
     if (fault->rule == RULE_DIVERGENCE)
         return absence_text(subject, witness);
     if (fault->rule != RULE_RACE || fault->party_count < 2 || within_one_thread(fault) || !subject->object)
-        return NULL;
+        return nullptr;
     if ((inst_of(subject, 0)->flags | inst_of(subject, 1)->flags) & INST_INCIDENTAL)
         return "the compiler reads and writes a whole vector or word to get at one component or bit-field";
     if (fault_spans_groups(fault) && has_device_fence(subject->kernel))
@@ -322,7 +323,7 @@ static const char *explanation(const Subject *subject, const json_t *witness)
     if (fault->parties[0].barriers_passed != fault->parties[1].barriers_passed)
         return arena_printf(subject->arena, "no barrier between the two orders %s memory for both %ss",
                             words_space(subject->words, subject->object->space), subject->words->thread);
-    return NULL;
+    return nullptr;
 }
 
 /* The IR splits a vector access into its components, but the source names the whole vector. */
@@ -343,14 +344,14 @@ json_t *report_finding(Places *places, const Kernel *kernel, const Semantics *se
 {
     Arena *arena = places->arena;
     const Fault *fault = &finding->fault;
-    Subject subject = {arena, kernel, words_for(kernel->language), finding, fault, NULL, "memory"};
+    Subject subject = {arena, kernel, words_for(kernel->language), finding, fault, nullptr, "memory"};
     if (fault->has_object) {
         subject.object = &kernel->objects.items[fault->object];
         subject.element = arena_printf(arena, "`%s`", element_name(&subject));
     }
     json_t *entry = json_pack("{ss sb}", "rule", rule_name(fault->rule), "confirmed", finding->confirmed);
     json_put(entry, "message", json_text(headline(&subject)));
-    json_put(entry, "object", json_text(subject.object ? subject.object->name : NULL));
+    json_put(entry, "object", json_text(subject.object ? subject.object->name : nullptr));
     json_put(entry, "locations", locations_json(places, &subject));
     json_t *details = json_object();
     json_put(entry, "details", details);

@@ -10,7 +10,7 @@ json_t *json_text(const char *bytes)
     json_t *string = json_string(bytes);
     if (string || !bytes)
         return string;
-    Arena scratch = {0};
+    Arena scratch = {};
     string = json_string(text_to_utf8(&scratch, bytes, strlen(bytes)));
     arena_free(&scratch);
     return string;

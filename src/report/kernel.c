@@ -16,7 +16,7 @@ static const char *verdict_name(Verdict verdict)
 
 static json_t *merged(Arena *arena, const Strings *first, const Strings *second)
 {
-    Strings all = {0};
+    Strings all = {};
     VEC_EACH (text, *first)
         strings_add_once(arena, &all, *text);
     VEC_EACH (text, *second)
@@ -26,7 +26,7 @@ static json_t *merged(Arena *arena, const Strings *first, const Strings *second)
 
 static const char *extent_text(Arena *arena, const char *name, const Extent *extent)
 {
-    const char *sizes = NULL;
+    const char *sizes = nullptr;
     for (uint32_t i = 0; i < extent->count; i++)
         sizes =
             text_join(arena, sizes, ", ", extent->size[i] ? arena_printf(arena, "%" PRIu64, extent->size[i]) : "any");

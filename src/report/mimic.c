@@ -54,7 +54,7 @@ static Insertions starts_of(const Mimic *mimic, uint32_t first, uint32_t end)
     const Kernel *kernel = &mimic->kernel;
     const uint32_t *frames = frames_of(mimic, first, end);
     bool *is_seen = ARENA_ARRAY(mimic->arena, bool, kernel->locs.count + 1);
-    Insertions starts = {0};
+    Insertions starts = {};
     VEC_EACH (block, kernel->blocks)
         for (ValueId value = block->first; value <= block->last; value++) {
             LocId loc;
@@ -138,7 +138,7 @@ static bool change_comparison(Mimic *mimic, const Edit *edit, const uint32_t *fr
 {
     const Loc *locs = mimic->kernel.locs.items;
     uint32_t *counts = ARENA_ARRAY(mimic->arena, uint32_t, mimic->kernel.locs.count + 1);
-    VEC(Inst *) by_column = {0}, by_ordinal = {0};
+    VEC(Inst *) by_column = {}, by_ordinal = {};
     bool has_some = false;
     VEC_EACH (inst, mimic->kernel.insts) {
         if (!is_inequality(inst) || frames[inst->loc] != locs[inst->loc].caller + 1)

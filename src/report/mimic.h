@@ -5,7 +5,7 @@
 #include "report/edits.h"
 
 typedef struct {
-    const Kernel *kernel;  /* NULL if some edit cannot be mimicked */
+    const Kernel *kernel;  /* nullptr if some edit cannot be mimicked */
     const ValueId *places; /* the new number of each instruction */
     bool is_idle; /* some edit is to a line that has no such code, or asks for an atomic that no language has */
 } Mimicry;

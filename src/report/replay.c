@@ -8,8 +8,8 @@
 #include "report/words.h"
 
 enum { SOURCE_COLUMNS = 56 };
-#define REPLAY_BUDGET (UINT64_C(1) << 34)
-#define FIRST_PATIENCE (UINT64_C(1) << 16)
+constexpr uint64_t REPLAY_BUDGET = UINT64_C(1) << 34;
+constexpr uint64_t FIRST_PATIENCE = UINT64_C(1) << 16;
 
 /* Something that one thread did. A branch has no `inst`. */
 typedef struct {
@@ -114,7 +114,7 @@ static const char *access_text(Arena *arena, const Kernel *kernel, const Step *s
 {
     const ObservedAccess *access = &step->access;
     const Inst *inst = &kernel->insts.items[step->inst];
-    Element element = {arena_printf(arena, "byte %" PRId64 " behind a loaded pointer", access->offset), NULL};
+    Element element = {arena_printf(arena, "byte %" PRId64 " behind a loaded pointer", access->offset), nullptr};
     if (access->object != UINT32_MAX)
         element = element_at(arena, &kernel->objects.items[access->object], access->offset, access->bytes);
     const char *verb = access->touch == TOUCH_READ ? "reads" : "writes";
@@ -184,7 +184,7 @@ static json_t *trail_json(Places *places, const Tracker *tracker, const Trail *t
  * memory. */
 static const Fault *find_fault(const Run *run, const Fault *wanted, bool is_exact)
 {
-    const Fault *alike = NULL;
+    const Fault *alike = nullptr;
     VEC_EACH (fault, run->faults) {
         bool has_insts = fault->rule == wanted->rule && fault->party_count == wanted->party_count;
         bool has_threads = has_insts && fault->has_object == wanted->has_object &&
@@ -214,7 +214,7 @@ json_t *report_replay(Places *places, const Kernel *kernel, const Semantics *sem
             break;
     }
     if (!tracker.fault)
-        return NULL;
+        return nullptr;
     for (uint32_t i = 0; i < tracker.fault->party_count; i++) {
         const Party *party = &tracker.fault->parties[i];
         tracker.trails[i] = (Trail){party, .lane = (uint32_t)launch_linear_id(&input->launch, &party->thread)};
@@ -256,10 +256,10 @@ static void print_step(Printer *printer, Arena *arena, const json_t *step, const
 
 void report_print_replay(Printer *printer, const json_t *replay)
 {
-    Arena arena = {0};
+    Arena arena = {};
     report_print_finding(printer, json_object_get(replay, "finding"), true);
     JSON_EACH (thread, json_object_get(replay, "threads")) {
-        const json_t *previous = NULL;
+        const json_t *previous = nullptr;
         uint64_t earlier = (uint64_t)json_get_integer(thread, "earlier_steps");
         fputs(thread_index ? "\n" : "", printer->out);
         snippet_ink(printer, INK_BOLD, json_get_text(thread, "name"));

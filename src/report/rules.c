@@ -23,7 +23,7 @@ const RuleGuide rule_guides[RULE_COUNT + 1] = {
                      "Write every element that is read, then put a barrier before the read.", "short-tile", "cl",
                      "--local_size=64 --num_groups=1 --kernel-args=total,n=50"},
     [RULE_COUNT] = {"NotProved", "The kernel was neither proved safe nor seen to fail.",
-                    "State its launch or its preconditions in gridproof.ini.", NULL, NULL, NULL},
+                    "State its launch or its preconditions in gridproof.ini.", nullptr, nullptr, nullptr},
 };
 
 const char *rule_guide_id(Rule rule)

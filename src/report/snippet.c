@@ -35,7 +35,7 @@ int snippet_margin(const json_t *places)
 {
     int margin = 1;
     JSON_EACH (place, places) {
-        int digits = snprintf(NULL, 0, "%" PRId64, json_get_integer(place, "line"));
+        int digits = snprintf(nullptr, 0, "%" PRId64, json_get_integer(place, "line"));
         margin = digits > margin ? digits : margin;
     }
     return margin;
@@ -65,7 +65,7 @@ static int width_of(uint32_t code)
 {
     if (code < 0x300 || text_is_control(code))
         return code == '\t' ? TAB_WIDTH : 1;
-    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     if (!unicode)
         return 1;
     locale_t before = uselocale(unicode);
@@ -104,7 +104,7 @@ static void print_source(Printer *printer, const char *source, Window window)
     const char *end = source + strlen(source);
     fputs(window.first > 1 ? "..." : "", printer->out);
     for (int64_t column = 1; source < end && column <= window.last; column++) {
-        char character[5] = {0};
+        char character[5] = {};
         const char *start = source;
         uint32_t code = text_next(&source, end);
         memcpy(character, start, (size_t)(source - start));
@@ -136,7 +136,7 @@ static void print_mark(Printer *printer, int margin, const json_t *location, Win
 
 static void print_arrow(Printer *printer, int margin, const char *arrow, const json_t *location)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     print_margin(printer, margin, 0, arrow);
     snippet_ink(printer, INK_PLAIN, snippet_place(&scratch, location));
     fputc('\n', printer->out);
@@ -157,12 +157,12 @@ bool snippet_same_line(const json_t *a, const json_t *b)
 
 void snippet_locations(Printer *printer, int margin, Ink ink, const json_t *locations)
 {
-    const json_t *primary = json_array_get(locations, 0), *other = json_array_get(locations, 1), *previous = NULL;
+    const json_t *primary = json_array_get(locations, 0), *other = json_array_get(locations, 1), *previous = nullptr;
     bool other_first =
         other && same_file(primary, other) && json_get_integer(other, "line") < json_get_integer(primary, "line");
     const json_t *order[] = {other_first ? other : primary, other_first ? primary : other};
     print_arrow(printer, margin, "--> ", primary);
-    Window window = {0};
+    Window window = {};
     for (size_t i = 0; i < COUNT_OF(order) && order[i]; previous = order[i++]) {
         const json_t *location = order[i];
         const char *source = json_get_text(location, "source");

@@ -24,7 +24,7 @@ void report_print_message(Printer *printer, const char *level, const char *messa
 
 void report_print_error(Printer *printer, const json_t *error)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     char *rest = arena_strdup(&scratch, json_get_text(error, "diagnostics"));
     for (const char *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
         snippet_ink(printer, strstr(line, "error: ") ? INK_BOLD : INK_PLAIN, line);
@@ -50,7 +50,7 @@ static void print_calls(Printer *printer, Arena *arena, int margin, const json_t
     }
 }
 
-/* `also` lists the other places where the same fault shows, or is NULL. */
+/* `also` lists the other places where the same fault shows, or is nullptr. */
 static void print_finding(Printer *printer, const json_t *finding, bool is_error, const char *also)
 {
     if (printer->error_limit && printer->findings_shown >= printer->error_limit) {
@@ -58,7 +58,7 @@ static void print_finding(Printer *printer, const json_t *finding, bool is_error
         return;
     }
     printer->findings_shown++;
-    Arena scratch = {0};
+    Arena scratch = {};
     const json_t *locations = json_object_get(finding, "locations");
     Ink ink = is_error ? INK_RED : INK_YELLOW;
     int margin = snippet_margin(locations);
@@ -76,7 +76,7 @@ static void print_finding(Printer *printer, const json_t *finding, bool is_error
 
 void report_print_finding(Printer *printer, const json_t *finding, bool is_error)
 {
-    print_finding(printer, finding, is_error, NULL);
+    print_finding(printer, finding, is_error, nullptr);
 }
 
 static bool names_line(const json_t *finding, const json_t *place)
@@ -117,7 +117,7 @@ static bool same_cause(const json_t *a, const json_t *b)
 
 static const char *listed(Arena *arena, const Strings *items)
 {
-    const char *text = NULL;
+    const char *text = nullptr;
     for (uint32_t i = 0; i < items->count && i < MOST_LISTED; i++)
         text = text_join(arena, text, ", ", items->items[i]);
     return items->count > MOST_LISTED ? arena_printf(arena, "%s and %u more", text, items->count - MOST_LISTED) : text;
@@ -127,8 +127,8 @@ static const char *listed(Arena *arena, const Strings *items)
 static Strings fold_into(Arena *arena, const json_t *findings, size_t first, bool *folded)
 {
     const json_t *shown = json_array_get(findings, first);
-    VEC(const json_t *) kin = {0};
-    Strings also = {0};
+    VEC(const json_t *) kin = {};
+    Strings also = {};
     VEC_PUSH(arena, kin, shown);
     for (uint32_t next = 0; next < kin.count; next++)
         JSON_EACH (other, findings) {
@@ -169,7 +169,7 @@ static const char *rules_text(Arena *arena, const json_t *proof)
         [RULE_CONSTANT] = "write to constant memory",
     };
     const json_t *rules = json_object_get(proof, "rules");
-    const char *text = NULL;
+    const char *text = nullptr;
     JSON_EACH (name, rules) {
         Rule rule = rule_named(json_string_value(name));
         bool narrowed = rule == RULE_RACE && json_is_true(json_object_get(proof, "only_intra_group"));
@@ -218,10 +218,10 @@ static void print_verdict_line(Printer *printer, Arena *arena, const json_t *ker
     snippet_headline(printer, ink, verdict, text);
 }
 
-/* `alike` names the other instantiations that have this report, or is NULL. `others` describes the rest. */
+/* `alike` names the other instantiations that have this report, or is nullptr. `others` describes the rest. */
 static void print_kernel(Printer *printer, const json_t *kernel, const char *alike, const Strings *others)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     print_findings(printer, &scratch, kernel);
     const json_t *fix = json_object_get(kernel, "fix");
     if (fix) {
@@ -234,7 +234,7 @@ static void print_kernel(Printer *printer, const json_t *kernel, const char *ali
     print_verdict_line(printer, &scratch, kernel);
     json_t *place = json_object_get(kernel, "reason_location");
     bool just_shown = names_line(json_array_get(json_object_get(kernel, "findings"), 0), place);
-    json_t *places = json_pack("[O*]", just_shown ? NULL : place);
+    json_t *places = json_pack("[O*]", just_shown ? nullptr : place);
     int margin = snippet_margin(places);
     if (json_array_size(places)) {
         snippet_locations(printer, margin, INK_YELLOW, places);
@@ -299,7 +299,7 @@ static void print_waived(Printer *printer, Arena *arena, const json_t *kernel)
 /* How an instantiation's report differs from the one that is printed. */
 static const char *difference(Arena *arena, const json_t *other)
 {
-    const char *text = json_get_text(other, "verdict"), *conditions = NULL;
+    const char *text = json_get_text(other, "verdict"), *conditions = nullptr;
     const json_t *place =
         json_array_get(json_object_get(json_array_get(json_object_get(other, "findings"), 0), "locations"), 0);
     JSON_EACH (condition, json_object_get(other, "safe_if"))
@@ -324,13 +324,13 @@ static void print_source_kernel(Printer *printer, Arena *arena, const json_t *in
         print_waived(printer, arena, shown);
         return;
     }
-    Strings kinds = {0}, lines = {0};
-    const char **kind_of = ARENA_ARRAY(arena, const char *, json_array_size(instances)), *alike = NULL;
+    Strings kinds = {}, lines = {};
+    const char **kind_of = ARENA_ARRAY(arena, const char *, json_array_size(instances)), *alike = nullptr;
     JSON_EACH (other, instances)
         strings_add_once(arena, &kinds,
                          kind_of[other_index] = same_report(shown, other) ? "" : difference(arena, other));
     VEC_EACH (kind, kinds) {
-        Strings names = {0};
+        Strings names = {};
         JSON_EACH (other, instances)
             if (other != shown && strcmp(kind_of[other_index], *kind) == 0)
                 VEC_PUSH(arena, names, arena_printf(arena, "`%s`", json_get_text(other, "instance")));
@@ -345,7 +345,7 @@ static void print_source_kernel(Printer *printer, Arena *arena, const json_t *in
 void report_print_kernels(Printer *printer, const json_t *kernels)
 {
     static const char *const keys[] = {"line", "name", "file"};
-    Arena scratch = {0};
+    Arena scratch = {};
     bool *folded = ARENA_ARRAY(&scratch, bool, json_array_size(kernels));
     JSON_EACH (kernel, kernels) {
         if (folded[kernel_index])
@@ -370,12 +370,12 @@ void report_print_kernels(Printer *printer, const json_t *kernels)
 void report_print_summary(Printer *printer, const json_t *kernels)
 {
     static const char *const verdicts[] = {"verified", "conditional", "unknown", "defect"};
-    Arena scratch = {0};
+    Arena scratch = {};
     if (printer->findings_hidden)
         report_print_message(
             printer, "note",
             arena_printf(&scratch, "--error-limit hid %s", text_plural(&scratch, printer->findings_hidden, "finding")));
-    const char *counts = NULL;
+    const char *counts = nullptr;
     for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
         size_t count = 0;
         JSON_EACH (kernel, kernels)
@@ -385,7 +385,7 @@ void report_print_summary(Printer *printer, const json_t *kernels)
     }
     size_t waived = 0;
     JSON_EACH (kernel, kernels)
-        waived += json_object_get(kernel, "waived") != NULL;
+        waived += json_object_get(kernel, "waived") != nullptr;
     if (waived)
         counts = arena_printf(&scratch, "%s; %zu of them waived", counts, waived);
     if (json_array_size(kernels) > 1 && printer->kernels_shown) {

@@ -96,7 +96,7 @@ static json_t *contents_json(Arena *arena, const Kernel *kernel, const Input *in
         json_array_append_new(
             choices, json_pack("{sI so}", "instruction", (json_int_t)choice->inst, "bits", json_bits(choice->bits)));
     return json_pack("{ss so so so so*}", "fill", fill_names[input->fill], "seed", json_bits(input->seed), "patches",
-                     patches, "choices", choices, "zero_quotients", input->zero_quotients ? json_true() : NULL);
+                     patches, "choices", choices, "zero_quotients", input->zero_quotients ? json_true() : nullptr);
 }
 
 static json_t *party_json(Arena *arena, const Kernel *kernel, const Launch *launch, const Party *party)
@@ -229,7 +229,7 @@ static json_t *read_member(Reader *reader, const json_t *object, const char *key
     if (member && json_typeof(member) == type)
         return member;
     complain(reader, key);
-    return NULL;
+    return nullptr;
 }
 
 static const char *read_text(Reader *reader, const json_t *object, const char *key)
@@ -340,8 +340,8 @@ static void read_launch(Reader *reader, const json_t *stored, Launch *launch)
 {
     static const uint64_t largest[3] = {LARGEST_GROUP + 1, LARGEST_GROUP + 1, LARGEST_GROUP + 1};
     read_triple(reader, json_object_get(stored, "local_size"), "local_size", 1, largest, launch->local_size);
-    read_triple(reader, json_object_get(stored, "num_groups"), "num_groups", 1, NULL, launch->num_groups);
-    read_triple(reader, json_object_get(stored, "global_offset"), "global_offset", 0, NULL, launch->global_offset);
+    read_triple(reader, json_object_get(stored, "num_groups"), "num_groups", 1, nullptr, launch->num_groups);
+    read_triple(reader, json_object_get(stored, "global_offset"), "global_offset", 0, nullptr, launch->global_offset);
     launch->work_dim = (uint32_t)read_integer(reader, stored, "work_dim", 0, 3);
     launch->warp_size = (uint32_t)read_integer(reader, stored, "warp_size", 0, LARGEST_GROUP);
     if (launch_product(launch->local_size) > LARGEST_GROUP)
@@ -422,7 +422,7 @@ static void read_contents(Reader *reader, const json_t *contents, Input *input)
 
 static Thread read_thread(Reader *reader, const json_t *stored, const Launch *launch)
 {
-    Thread thread = {0};
+    Thread thread = {};
     read_triple(reader, json_object_get(stored, "group"), "group", 0, launch->num_groups, thread.group);
     read_triple(reader, json_object_get(stored, "local"), "local", 0, launch->local_size, thread.local);
     return thread;
@@ -445,7 +445,7 @@ static void read_fault(Reader *reader, const json_t *witness, const Launch *laun
         party->barriers_passed = (uint64_t)read_integer(reader, thread, "barriers_passed", 0, INT64_MAX);
         party->inst = read_instruction(reader, thread);
     }
-    fault->has_object = element != NULL;
+    fault->has_object = element != nullptr;
     if (element) {
         fault->object = read_object(reader, element);
         fault->offset = read_integer(reader, element, "offset", INT64_MIN, INT64_MAX);
@@ -460,7 +460,7 @@ const char *witness_read_finding(Arena *arena, const json_t *witness, const Kern
     Input *input = &finding->input;
     read_launch(&reader, read_member(&reader, witness, "launch", JSON_OBJECT), &input->launch);
     JSON_EACH (stored, read_member(&reader, witness, "groups", JSON_ARRAY)) {
-        Thread group = {0};
+        Thread group = {};
         read_triple(&reader, stored, "groups", 0, input->launch.num_groups, group.group);
         VEC_PUSH(arena, input->groups, group);
     }

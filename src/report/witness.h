@@ -8,7 +8,7 @@
 json_t *witness_json(Arena *arena, const Source *source, const Kernel *kernel, const Semantics *semantics,
                      const Finding *finding);
 
-/* Reading takes two steps, with frontend_compile between them. Each returns NULL, or what is wrong with the witness.
+/* Reading takes two steps, with frontend_compile between them. Each returns nullptr, or what is wrong with the witness.
  * `instance` is the Kernel.instance to look for. Strings are copied into the arena. */
 const char *witness_read_source(Arena *arena, const json_t *witness, Source *source, const char **instance,
                                 Semantics *semantics);

@@ -78,7 +78,7 @@ const Words *words_by_name(const char *name)
     for (size_t i = 0; i < language_count; i++)
         if (strcasecmp(name, language_words[i].name) == 0)
             return &language_words[i];
-    return NULL;
+    return nullptr;
 }
 
 const Words *words_by_extension(const char *path)
@@ -88,18 +88,18 @@ const Words *words_by_extension(const char *path)
         for (size_t i = 0; i < COUNT_OF(words->extensions) && words->extensions[i]; i++)
             if (strcasecmp(extension, words->extensions[i]) == 0)
                 return words;
-    return NULL;
+    return nullptr;
 }
 
 const Words *words_by_content(const char *source)
 {
-    const Words *found = NULL;
+    const Words *found = nullptr;
     for (const Words *words = language_words; words < language_words + language_count; words++)
         for (size_t i = 0; i < COUNT_OF(words->markers) && words->markers[i]; i++) {
             if (!strstr(source, words->markers[i]))
                 continue;
             if (found && found != words)
-                return NULL;
+                return nullptr;
             found = words;
         }
     return found;

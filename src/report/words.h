@@ -18,7 +18,7 @@ extern const Words language_words[];
 extern const size_t language_count;
 
 const Words *words_for(Language language);
-/* These give NULL if no language fits. */
+/* These give nullptr if no language fits. */
 const Words *words_by_name(const char *name);
 const Words *words_by_extension(const char *path);
 const Words *words_by_content(const char *source);

@@ -185,7 +185,8 @@ static enum MHD_Result answer_check(const Exchange *exchange)
     const Ticket *ticket = &exchange->ticket;
     if (ticket->state == TICKET_REFUSED)
         return refuse(exchange->connection, MHD_HTTP_SERVICE_UNAVAILABLE, ticket->reason);
-    json_t *report = ticket->state == TICKET_ANSWERED ? json_loadb(ticket->output, ticket->length, 0, NULL) : NULL;
+    json_t *report =
+        ticket->state == TICKET_ANSWERED ? json_loadb(ticket->output, ticket->length, 0, nullptr) : nullptr;
     const json_t *error = json_array_get(json_object_get(report, "errors"), 0);
     if (error && json_get_integer(error, "status") == STATUS_USAGE) {
         json_object_set(report, "error", json_object_get(error, "message"));
@@ -262,7 +263,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
             return MHD_NO;
         exchange->connection = connection;
         const char *length = header(connection, "Content-Length");
-        return length && strtoull(length, NULL, 10) > DRAIN_LIMIT ? refuse_body(connection, &exchange->arena) : MHD_YES;
+        return length && strtoull(length, nullptr, 10) > DRAIN_LIMIT ? refuse_body(connection, &exchange->arena)
+                                                                     : MHD_YES;
     }
     if (*size)
         return receive(exchange, data, size);
@@ -282,7 +284,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     free(exchange->body);
     free(exchange->ticket.output);
     free(exchange);
-    *slot = NULL;
+    *slot = nullptr;
 }
 
 const char *http_serve(Service *service)
@@ -290,7 +292,7 @@ const char *http_serve(Service *service)
     Server server = {service, TAILQ_HEAD_INITIALIZER(server.on_clock), 0};
     unsigned most_connections = MOST_CLIENTS + SPARE_CLIENTS + QUEUE_MOST_WAITING + service->queue.most_running;
     struct MHD_Daemon *daemon =
-        MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, &server,
+        MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr, nullptr, on_request, &server,
                          MHD_OPTION_LISTEN_SOCKET, service->socket, MHD_OPTION_CONNECTION_LIMIT, most_connections,
                          MHD_OPTION_NOTIFY_COMPLETED, on_completed, &server, MHD_OPTION_NOTIFY_CONNECTION,
                          on_connection, &server, MHD_OPTION_CONNECTION_TIMEOUT, 2U * PATIENCE_S, MHD_OPTION_END);

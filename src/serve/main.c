@@ -55,7 +55,7 @@ static const char *test_sandbox(Arena *arena, Queue *queue)
     unlink(path);
     if (strstr(report, "the canary sings"))
         return "the sandbox does not hold: a kernel could read the canary file";
-    return written && strstr(report, strerror(EACCES)) ? NULL : "the test of the sandbox did not end in a refusal";
+    return written && strstr(report, strerror(EACCES)) ? nullptr : "the test of the sandbox did not end in a refusal";
 }
 
 static const char *bracketed(Arena *arena, const char *address)
@@ -77,21 +77,21 @@ static const char *open_socket(Arena *arena, const char *address, const char *po
         *listener >= 0 && setsockopt(*listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         bind(*listener, found->ai_addr, found->ai_addrlen) == 0 && listen(*listener, SOMAXCONN) == 0 &&
         getsockname(*listener, (struct sockaddr *)&bound, &length) == 0 &&
-        getnameinfo((struct sockaddr *)&bound, length, NULL, 0, chosen, sizeof chosen, NI_NUMERICSERV) == 0;
+        getnameinfo((struct sockaddr *)&bound, length, nullptr, 0, chosen, sizeof chosen, NI_NUMERICSERV) == 0;
     const char *cause = strerror(errno);
     freeaddrinfo(found);
     if (!listening)
         return arena_printf(arena, "cannot listen on port %s of %s: %s", port, address, cause);
     *url = arena_printf(arena, "http://%s:%s/", bracketed(arena, address), chosen);
-    return NULL;
+    return nullptr;
 }
 
 static const char *serve(Arena *arena, Sandbox *sandbox, int count, char **words)
 {
     if (count < FIRST_HOST)
         return "run this as `gridproof serve`";
-    Service service = {.queue = {.sandbox = sandbox, .most_running = (uint32_t)strtoul(words[3], NULL, 10)}};
-    const char *own_names[] = {"localhost", "127.0.0.1", "::1", words[1]}, *url = NULL, *error;
+    Service service = {.queue = {.sandbox = sandbox, .most_running = (uint32_t)strtoul(words[3], nullptr, 10)}};
+    const char *own_names[] = {"localhost", "127.0.0.1", "::1", words[1]}, *url = nullptr, *error;
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
         VEC_PUSH(arena, service.hosts, bracketed(arena, own_names[i]));
     for (int i = FIRST_HOST; i < count; i++)
@@ -109,8 +109,8 @@ static const char *serve(Arena *arena, Sandbox *sandbox, int count, char **words
 
 int main(int count, char **words)
 {
-    Arena arena = {0};
-    Sandbox sandbox = {0};
+    Arena arena = {};
+    Sandbox sandbox = {};
     const char *error = serve(&arena, &sandbox, count, words);
     fputs("error: cannot serve: ", stderr);
     text_print(stderr, error);

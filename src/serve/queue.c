@@ -70,13 +70,13 @@ static void read_output(Queue *queue, Ticket *ticket)
     if (ticket->length > OUTPUT_LIMIT)
         finish(queue, ticket, TICKET_CUT_SHORT, "the report is larger than the playground allows");
     else if (got == 0 || (got < 0 && errno != EINTR))
-        finish(queue, ticket, TICKET_ANSWERED, NULL);
+        finish(queue, ticket, TICKET_ANSWERED, nullptr);
 }
 
 /* The server adopts the workers of a check that it kills, so this reaps those too. */
 static void reap(Queue *queue)
 {
-    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
+    for (pid_t pid; (pid = waitpid(-1, nullptr, WNOHANG)) > 0;)
         for (Ticket *ticket = queue->first; ticket; ticket = ticket->next)
             ticket->pid = ticket->pid == pid ? 0 : ticket->pid;
 }

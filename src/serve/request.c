@@ -16,7 +16,7 @@ static bool made_of(const char *text, const char *alphabet)
 
 static const char *read_sizes(Arena *arena, const char *key, const json_t *sizes, Request *request)
 {
-    const char *list = NULL;
+    const char *list = nullptr;
     bool valid = json_array_size(sizes) >= 1 && json_array_size(sizes) <= 3;
     for (size_t i = 0; i < json_array_size(sizes) && valid; i++) {
         const json_t *size = json_array_get(sizes, i);
@@ -28,7 +28,7 @@ static const char *read_sizes(Arena *arena, const char *key, const json_t *sizes
         return arena_printf(arena, "`%s` must be an array of one to three sizes, each from 1 to %u, or null for any",
                             key, UINT32_MAX);
     VEC_PUSH(arena, request->arguments, arena_printf(arena, "--%s=%s", key, list));
-    return NULL;
+    return nullptr;
 }
 
 static const char *value_text(Arena *arena, const json_t *value)
@@ -55,25 +55,25 @@ static const char *read_values(Arena *arena, const char *key, json_t *values, co
             return arena_printf(arena, "`%s` must map names to numbers", key);
         VEC_PUSH(arena, request->arguments, arena_printf(arena, "%s=%s,%s=%s", flag, kernel, name, value));
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *read_member(Arena *arena, const char *key, json_t *value, const char *kernel, Request *request)
 {
     if (strcmp(key, "local_size") == 0 || strcmp(key, "num_groups") == 0 || strcmp(key, "global_size") == 0)
-        return json_is_null(value) ? NULL : read_sizes(arena, key, value, request);
+        return json_is_null(value) ? nullptr : read_sizes(arena, key, value, request);
     if (strcmp(key, "arguments") == 0 || strcmp(key, "buffer_bytes") == 0)
         return read_values(arena, key, value, kernel, request);
     if (strcmp(key, "kernel") == 0) {
         VEC_PUSH(arena, request->arguments, arena_printf(arena, "--kernel=%s", kernel));
-        return made_of(json_string_value(value), LETTERS DIGITS ":") ? NULL : "`kernel` must be a kernel's name";
+        return made_of(json_string_value(value), LETTERS DIGITS ":") ? nullptr : "`kernel` must be a kernel's name";
     }
     if (strcmp(key, "fixes") == 0 && request->action == ACTION_CHECK) {
         VEC_PUSH(arena, request->arguments, json_is_true(value) ? "--fixes=always" : "--fixes=never");
-        return json_is_boolean(value) ? NULL : "`fixes` must be true or false";
+        return json_is_boolean(value) ? nullptr : "`fixes` must be true or false";
     }
     if (strcmp(key, "language") == 0 || strcmp(key, "source") == 0)
-        return NULL;
+        return nullptr;
     return arena_printf(arena, "unknown key `%.*s`", LONGEST_WORD, key);
 }
 
@@ -93,7 +93,7 @@ static const char *read_request(Arena *arena, json_t *body, Request *request)
 {
     const Words *words = words_by_name(json_get_text(body, "language"));
     const json_t *source = json_object_get(body, "source");
-    const char *error = NULL;
+    const char *error = nullptr;
     if (!json_is_object(body))
         return "the body must be a JSON object";
     for (size_t i = 0; i < language_count && !words; i++)

@@ -11,5 +11,5 @@ typedef struct {
     Text source;
 } Request;
 
-/* Returns NULL, or what is wrong with the body. */
+/* Returns nullptr, or what is wrong with the body. */
 const char *request_parse(Arena *arena, Action action, Text body, Request *request);

@@ -69,20 +69,20 @@ static char *library_listing(Arena *arena, const char *loader, const char *path)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return NULL;
+        return nullptr;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    const char *words[] = {loader, "--list", path, NULL};
+    const char *words[] = {loader, "--list", path, nullptr};
     pid_t pid;
-    bool started = posix_spawn(&pid, loader, &actions, NULL, (char **)words, (char *[]){NULL}) == 0;
+    bool started = posix_spawn(&pid, loader, &actions, nullptr, (char **)words, (char *[]){nullptr}) == 0;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    Text listing = {0};
+    Text listing = {};
     text_read(arena, ends[0], LISTING_LIMIT, &listing);
     close(ends[0]);
     if (started)
-        waitpid(pid, NULL, 0);
+        waitpid(pid, nullptr, 0);
     return (char *)listing.bytes;
 }
 
@@ -103,7 +103,7 @@ static void allow_with_libraries(Arena *arena, const Sandbox *sandbox, const cha
 static void allow_tools(Arena *arena, const Sandbox *sandbox)
 {
     const char *programs[] = {sandbox->verifier, GRIDPROOF_CLANG, GRIDPROOF_GLSLANG, GRIDPROOF_Z3_LIBRARY};
-    const char *loader = NULL;
+    const char *loader = nullptr;
     dl_iterate_phdr(find_loader, (void *)&loader);
     allow(sandbox, loader, LANDLOCK_ACCESS_FS_EXECUTE);
     allow(sandbox, "/etc/ld.so.cache", 0);
@@ -139,12 +139,12 @@ static scmp_filter_ctx build_filter(void)
         int call = seccomp_syscall_resolve_name(refused[i]);
         complete = call < 0 || seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), call, 0) == 0;
     }
-    return complete ? filter : NULL;
+    return complete ? filter : nullptr;
 }
 
 const char *sandbox_create(Arena *arena, Sandbox *sandbox)
 {
-    long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    long abi = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
     if (abi < 1)
         return arena_printf(arena, "this system has no Landlock (%s), which needs Linux 5.13 or later",
                             strerror(errno));
@@ -155,7 +155,7 @@ const char *sandbox_create(Arena *arena, Sandbox *sandbox)
         return arena_printf(arena, "Landlock refuses a ruleset: %s", strerror(errno));
     allow_tools(arena, sandbox);
     sandbox->filter = build_filter();
-    return sandbox->filter ? NULL : "libseccomp cannot build the filter of system calls";
+    return sandbox->filter ? nullptr : "libseccomp cannot build the filter of system calls";
 }
 
 void sandbox_free(Sandbox *sandbox)
@@ -189,7 +189,8 @@ static bool confine(const Sandbox *sandbox, pid_t parent, int input, int output)
            close_range(STDERR_FILENO + 1, ~0U, 0) == 0 && limit(RLIMIT_NOFILE, MOST_OPEN_FILES);
 }
 
-static _Noreturn void run_child(const Sandbox *sandbox, pid_t parent, const Strings *arguments, int input, int output)
+[[noreturn]] static void run_child(const Sandbox *sandbox, pid_t parent, const Strings *arguments, int input,
+                                   int output)
 {
     const char **words = calloc(arguments->count + 2, sizeof *words);
     if (words && confine(sandbox, parent, input, output)) {
@@ -197,7 +198,7 @@ static _Noreturn void run_child(const Sandbox *sandbox, pid_t parent, const Stri
         memcpy(words + 1, arguments->items, arguments->count * sizeof *words);
         /* A CUDA toolkit is out of reach, and so is the tracing that a sanitized build's leak checker does. */
         execve(sandbox->verifier, (char **)words,
-               (char *[]){"PATH=/usr/bin:/bin", "CUDA_PATH=/none", "ASAN_OPTIONS=detect_leaks=0", NULL});
+               (char *[]){"PATH=/usr/bin:/bin", "CUDA_PATH=/none", "ASAN_OPTIONS=detect_leaks=0", nullptr});
     }
     _exit(EXIT_FAILURE);
 }

@@ -11,7 +11,7 @@ typedef struct {
     void *filter;         /* libseccomp's */
 } Sandbox;
 
-/* Returns NULL, or why this system cannot confine a check. */
+/* Returns nullptr, or why this system cannot confine a check. */
 const char *sandbox_create(Arena *arena, Sandbox *sandbox);
 void sandbox_free(Sandbox *sandbox);
 /* Starts the verifier with these arguments and `input` as its standard input, and sets `output` to a pipe from its

@@ -24,20 +24,20 @@ static const char *type_of(const char *path)
     for (size_t i = 0; extension && i < COUNT_OF(types); i++)
         if (strcmp(extension, types[i][0]) == 0)
             return types[i][1];
-    return NULL;
+    return nullptr;
 }
 
 static const char *read_file(Arena *arena, const char *folder, const char *name, Text *text)
 {
     const char *path = arena_printf(arena, "%s/%s", folder, name);
     if (text_read_file(arena, path, LARGEST_PAGE, text))
-        return NULL;
+        return nullptr;
     return arena_printf(arena, "cannot read %s: %s", path, strerror(errno));
 }
 
 static const char *add_file(Arena *arena, Site *site, const char *url, const char *folder, const char *name)
 {
-    Page page = {url, type_of(name), {0}};
+    Page page = {url, type_of(name), {}};
     const char *error = read_file(arena, folder, name, &page.content);
     VEC_PUSH(arena, *site, page);
     return error;
@@ -46,7 +46,7 @@ static const char *add_file(Arena *arena, Site *site, const char *url, const cha
 static const char *add_folder(Arena *arena, Site *site, const char *folder)
 {
     struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, alphasort);
+    int count = scandir(folder, &entries, nullptr, alphasort);
     const char *error = add_file(arena, site, "/", folder, "index.html");
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
@@ -79,7 +79,7 @@ static const char *add_setup(Arena *arena, Site *site, const char *folder)
     json_t *examples = json_load_file(arena_printf(arena, "%s/index.json", folder), 0, &syntax);
     if (!examples)
         return arena_printf(arena, "cannot read the list of examples: %s", syntax.text);
-    const char *error = NULL;
+    const char *error = nullptr;
     JSON_EACH (example, examples) {
         Text source;
         if (!error && !(error = read_file(arena, folder, json_get_text(example, "bug"), &source)))
@@ -87,7 +87,7 @@ static const char *add_setup(Arena *arena, Site *site, const char *folder)
     }
     json_t *setup =
         json_pack("{ss so so}", "version", GRIDPROOF_VERSION, "languages", languages_json(), "examples", examples);
-    size_t length = json_dumpb(setup, NULL, 0, JSON_COMPACT);
+    size_t length = json_dumpb(setup, nullptr, 0, JSON_COMPACT);
     char *text = arena_alloc(arena, length);
     json_dumpb(setup, text, length, JSON_COMPACT);
     json_decref(setup);

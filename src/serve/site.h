@@ -10,5 +10,5 @@ typedef struct {
 
 typedef VEC(Page) Site;
 
-/* Returns NULL, or what is missing. */
+/* Returns nullptr, or what is missing. */
 const char *site_load(Arena *arena, Site *site);

@@ -91,7 +91,7 @@ static Term without_inner_mod(Terms *terms, Term monomial, Wide coef, Wide modul
             continue;
         return term_mul(terms, term_divide(terms, monomial, atom).quotient, inner);
     }
-    return NULL;
+    return nullptr;
 }
 
 static Wide nearest_residue(Wide a, Wide modulus)
@@ -107,7 +107,7 @@ Term term_congruent(Terms *terms, Term a, Wide modulus)
     bool changed = nearest_residue(a->value, modulus) != a->value;
     for (uint32_t i = 0; i < term_size(a); i++) {
         coefs[i] = nearest_residue(term_coef(a, i), modulus);
-        Term inner = coefs[i] ? without_inner_mod(terms, term_monomial(a, i), coefs[i], modulus) : NULL;
+        Term inner = coefs[i] ? without_inner_mod(terms, term_monomial(a, i), coefs[i], modulus) : nullptr;
         if (inner) {
             opened = term_add_scaled(terms, opened, coefs[i], inner);
             coefs[i] = 0;
@@ -120,11 +120,11 @@ Term term_congruent(Terms *terms, Term a, Wide modulus)
     return opened == terms->zero ? rest : term_congruent(terms, term_add(terms, rest, opened), modulus);
 }
 
-/* MOD(a, modulus) if the range of `a` lies between two multiples. Else NULL. */
+/* MOD(a, modulus) if the range of `a` lies between two multiples. Else nullptr. */
 static Term mod_by_range(Terms *terms, Term a, Wide modulus)
 {
     Range carry = range_div(a->range, modulus);
-    return carry.lo == carry.hi ? term_plus(terms, a, -carry.lo * modulus) : NULL;
+    return carry.lo == carry.hi ? term_plus(terms, a, -carry.lo * modulus) : nullptr;
 }
 
 Term term_mod_by(Terms *terms, Term a, Wide modulus)
@@ -247,12 +247,13 @@ static Range range_given(Terms *terms, Term a, Term condition)
     return range.lo <= range.hi ? range : a->range;
 }
 
-/* If `a` exceeds the other side by a multiple of some unit, their common remainder plus that many units. Else NULL. */
+/* If `a` exceeds the other side by a multiple of some unit, their common remainder plus that many units. Else nullptr.
+ */
 static Term choice_of_multiples(Terms *terms, Term condition, Term a, Term gap)
 {
     Wide unit = wide_gcd(term_content(gap), term_constant(gap));
     if (term_is_const(gap) || unit == 1)
-        return NULL;
+        return nullptr;
     Division first = split_multiples(terms, a, unit);
     Term second = term_sub(terms, first.quotient, term_shrink(terms, gap, unit));
     return term_add_scaled(terms, first.rest, unit, term_ite(terms, condition, first.quotient, second));
@@ -301,21 +302,21 @@ Term term_pow2(Terms *terms, Term a)
         exponent.lo = exponent.hi = wide_mod(a->value, 64);
     else if (range_within(a->range, exponent))
         exponent = a->range;
-    return atom_of(terms, TERM_POW2, a, NULL, (Range){WIDE_BIT(exponent.lo), WIDE_BIT(exponent.hi)});
+    return atom_of(terms, TERM_POW2, a, nullptr, (Range){WIDE_BIT(exponent.lo), WIDE_BIT(exponent.hi)});
 }
 
 typedef enum { BITWISE_AND, BITWISE_OR, BITWISE_XOR } Bitwise;
 
 static Term bitwise(Terms *terms, Bitwise op, Term a, Term b);
 
-/* Each run of equal bits in the mask keeps, sets, clears or flips one digit of `a`. NULL if there are too many. */
+/* Each run of equal bits in the mask keeps, sets, clears or flips one digit of `a`. nullptr if there are too many. */
 static Term bitwise_with_mask(Terms *terms, Bitwise op, Term a, Wide mask)
 {
     unsigned top = wide_bits(mask);
     Term result = terms->zero;
     for (unsigned start = 0, end = 0, runs = 0; start <= top; start = end) {
         if (++runs > MOST_MASK_RUNS && !term_is_const(a))
-            return NULL;
+            return nullptr;
         bool set = (mask >> start) & 1;
         while (end <= top && ((mask >> end) & 1) == set)
             end++;
@@ -356,13 +357,13 @@ static Term bitwise_atom(Terms *terms, Bitwise op, Term a, Term b)
                    range);
 }
 
-/* The rules that look at the shape of `b` alone. NULL if none applies. */
+/* The rules that look at the shape of `b` alone. nullptr if none applies. */
 static Term bitwise_by_shape(Terms *terms, Bitwise op, Term a, Term b)
 {
     if (term_is_const(b))
         return bitwise_with_mask(terms, op, a, b->value);
     if (term_is_const(a))
-        return NULL;
+        return nullptr;
     if (is_choice_of_constants(b))
         return term_ite(terms, b->args[0], bitwise(terms, op, a, b->args[1]), bitwise(terms, op, a, b->args[2]));
     Term size = term_plus(terms, b, 1);
@@ -371,7 +372,7 @@ static Term bitwise_by_shape(Terms *terms, Bitwise op, Term a, Term b)
         return term_mod(terms, a, size);
     Wide unit = alignment_of(b);
     if (unit == 1)
-        return NULL;
+        return nullptr;
     Term high = bitwise(terms, op, term_div_by(terms, a, unit), term_shrink(terms, b, unit));
     return term_add_scaled(terms, op == BITWISE_AND ? terms->zero : term_mod_by(terms, a, unit), unit, high);
 }

@@ -21,14 +21,14 @@ Term term_is_zero_as_written(Terms *terms, Term a)
 
 typedef Term Test(Terms *terms, Term a);
 
-/* Moves the test into a lone choice, if that decides one of its sides. Else NULL. */
+/* Moves the test into a lone choice, if that decides one of its sides. Else nullptr. */
 static Term test_choice(Terms *terms, Test *test, Term a)
 {
     Term choice = term_monomial(a, 0);
     if (term_size(a) != 1 || choice->kind != TERM_ITE)
-        return NULL;
+        return nullptr;
     if (!term_is_const(choice->args[1]) && !term_is_const(choice->args[2]))
-        return NULL;
+        return nullptr;
     Term sides[2];
     for (int i = 0; i < 2; i++)
         sides[i] =
@@ -44,17 +44,17 @@ Term term_nonnegative(Terms *terms, Term a)
     return moved ? moved : comparison(terms, TERM_GE, term_shrink(terms, a, term_content(a)));
 }
 
-/* x & (x - 1) is 0 just if x is 0 or a power of two. NULL if `a` has another form. */
+/* x & (x - 1) is 0 just if x is 0 or a power of two. nullptr if `a` has another form. */
 static Term power_of_two_test(Terms *terms, Term a)
 {
     if (a->kind != TERM_BITAND)
-        return NULL;
+        return nullptr;
     Term gap = term_sub(terms, a->args[0], a->args[1]);
     if (!term_is_const(gap) || wide_abs(gap->value) != 1)
-        return NULL;
+        return nullptr;
     Term x = a->args[gap->value < 0];
     if (x->range.hi > UINT64_MAX)
-        return NULL;
+        return nullptr;
     Term test = term_is_zero(terms, x);
     for (Wide power = 1; power <= x->range.hi; power *= 2)
         test = term_or(terms, test, term_eq(terms, x, term_const(terms, power)));
@@ -136,7 +136,7 @@ static Term with_one_more_case(Terms *terms, Term whole, Term part)
     return term_intern(terms, (struct Node){.kind = TERM_OR, .args = parts, .count = whole->count + 1});
 }
 
-/* The usual ways for a formula to grow, which need no sort. NULL if this is not one. */
+/* The usual ways for a formula to grow, which need no sort. nullptr if this is not one. */
 static Term grown(Terms *terms, Term whole, Term more)
 {
     enum { MANY_TIMES_LONGER = 32 };
@@ -144,7 +144,7 @@ static Term grown(Terms *terms, Term whole, Term more)
         return whole->kind == TERM_AND ? conjuncts_add(terms, whole, more) : with_one_more_case(terms, whole, more);
     if (more->kind != TERM_AND || more->conjuncts > whole->conjuncts / MANY_TIMES_LONGER ||
         term_conjunct(more, 0)->id < term_conjunct(whole, whole->conjuncts - 1)->id)
-        return NULL;
+        return nullptr;
     for (uint32_t i = 0; i < more->conjuncts && whole != terms->falsity; i++)
         whole = conjuncts_add(terms, whole, term_conjunct(more, i));
     return whole;
@@ -157,7 +157,7 @@ static uint32_t part_count(TermKind kind, Term formula)
 
 static Term connective(Terms *terms, TermKind kind, const Term *formulas, uint32_t count)
 {
-    Term quick = count == 2 && formulas[0]->kind == kind ? grown(terms, formulas[0], formulas[1]) : NULL;
+    Term quick = count == 2 && formulas[0]->kind == kind ? grown(terms, formulas[0], formulas[1]) : nullptr;
     if (quick)
         return quick;
     Term neutral = term_bool(terms, kind == TERM_AND), absorbing = term_bool(terms, kind != TERM_AND);

@@ -155,7 +155,7 @@ Term term_mul(Terms *terms, Term a, Term b)
     return sum_of(terms, monomials, coefs, count, checked_mul(terms, a->value, b->value));
 }
 
-/* NULL unless `divisor` divides `monomial`. */
+/* nullptr unless `divisor` divides `monomial`. */
 static Term monomial_quotient(Terms *terms, Term monomial, Term divisor)
 {
     uint32_t degree = term_degree(monomial), matched = 0, count = 0;
@@ -166,7 +166,7 @@ static Term monomial_quotient(Terms *terms, Term monomial, Term divisor)
         else
             atoms[count++] = term_factor(monomial, i);
     }
-    return matched == term_degree(divisor) ? product_of(terms, atoms, count) : NULL;
+    return matched == term_degree(divisor) ? product_of(terms, atoms, count) : nullptr;
 }
 
 /* The graded order, which multiplication keeps. */

@@ -146,7 +146,7 @@ static void print(Printer *printer, Term term, Precedence context)
 
 const char *term_text(Arena *arena, Term term)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     Printer printer = {open_memstream(&text, &length), 0};
     print(&printer, term, BIND_CHOICE);

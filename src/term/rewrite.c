@@ -16,7 +16,7 @@ static struct TermMapEntry *entry_of(const TermMap *map, Term key)
 
 const void *term_map_get(const TermMap *map, Term key)
 {
-    return map->count ? entry_of(map, key)->value : NULL;
+    return map->count ? entry_of(map, key)->value : nullptr;
 }
 
 void term_map_put(Arena *arena, TermMap *map, Term key, const void *value)
@@ -93,7 +93,7 @@ Term term_substitute(Terms *terms, Substitution *substitution, Term term)
 
 Term term_replace(Terms *terms, Term term, Term from, Term to)
 {
-    Substitution substitution = {0};
+    Substitution substitution = {};
     substitution_add(terms, &substitution, from, to);
     return term_substitute(terms, &substitution, term);
 }
@@ -139,8 +139,8 @@ static bool mentions(Arena *arena, TermMap *seen, Term term, Term part, bool in_
 
 static bool find_mention(Term term, Term part, bool in_arguments)
 {
-    Arena arena = {0};
-    TermMap seen = {0};
+    Arena arena = {};
+    TermMap seen = {};
     bool found = mentions(&arena, &seen, term, part, in_arguments);
     arena_free(&arena);
     return found;

@@ -176,5 +176,5 @@ Term term_apply(Terms *terms, const Symbol *symbol, const Term *args, uint32_t c
 
 Term term_variable(Terms *terms, Symbol symbol)
 {
-    return term_apply(terms, terms_symbol(terms, symbol), NULL, 0);
+    return term_apply(terms, terms_symbol(terms, symbol), nullptr, 0);
 }

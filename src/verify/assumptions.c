@@ -8,7 +8,7 @@ static void list(Case *subject, const char *text)
 
 static Strings stated_texts(Case *subject)
 {
-    Strings texts = {0};
+    Strings texts = {};
     VEC_EACH (inst, subject->subject.kernel->insts)
         if (inst->op == OP_ASSUME && *inst->name && !(inst->flags & INST_AXIOM))
             strings_add_once(subject->arena, &texts, inst->name);
@@ -20,7 +20,7 @@ static Term assumed_at_both_ends(const Summary *summary)
 {
     Terms *terms = summary->terms;
     Term assumed = term_all(terms, summary->assumptions.items, summary->assumptions.count);
-    Substitution first = {0}, last = {0};
+    Substitution first = {}, last = {};
     for (int d = 0; d < 3; d++) {
         substitution_add(terms, &first, summary->local_id[d], terms->zero);
         substitution_add(terms, &first, summary->group_id[d], terms->zero);
@@ -35,7 +35,7 @@ static bool excludes_some_thread(const Summary *summary)
 {
     Terms *terms = summary->terms;
     VEC_EACH (assumption, summary->assumptions) {
-        Applications mentioned = {0};
+        Applications mentioned = {};
         term_find_applications(terms->arena, &mentioned, *assumption);
         bool only_ids = true;
         VEC_EACH (application, mentioned.found) {
@@ -56,7 +56,7 @@ static bool relates_two_pointers(const Summary *summary)
     VEC_EACH (assumption, summary->assumptions) {
         for (uint32_t i = 0; ((*assumption)->traits & TRAIT_ADDRESS) && i < term_conjunct_count(*assumption); i++) {
             Term part = term_conjunct(*assumption, i);
-            Applications mentioned = {0};
+            Applications mentioned = {};
             uint32_t addresses = 0;
             term_find_applications(summary->terms->arena, &mentioned, part);
             VEC_EACH (application, mentioned.found)
@@ -87,11 +87,11 @@ bool assumptions_can_hold(Case *subject, const Summary *summary)
     if (!summary->assumptions.count || summary->too_large)
         return true;
     Model model;
-    Answer answer = find_model(subject, summary, assumed_at_both_ends(summary), NULL, &model);
+    Answer answer = find_model(subject, summary, assumed_at_both_ends(summary), nullptr, &model);
     if (answer != ANSWER_IMPOSSIBLE && excludes_some_thread(summary))
         answer = ANSWER_IMPOSSIBLE;
     if (answer == ANSWER_IMPOSSIBLE && summary->assumes_of_threads) {
-        answer = find_model(subject, summary, summary->terms->truth, NULL, &model);
+        answer = find_model(subject, summary, summary->terms->truth, nullptr, &model);
         VEC_PUSH(subject->arena, outcome->notes,
                  "an __assume is false for some threads of this launch: those threads were not checked");
     }
@@ -117,7 +117,7 @@ static const char *extent_of(Summary *summary, ObjectId object)
     Terms *terms = summary->terms;
     Term extent = terms->zero;
     bool may_be_negative = false;
-    TermMap asked = {0};
+    TermMap asked = {};
     VEC_EACH (access, summary->accesses) {
         Term end = term_add(terms, access->offset, access->bytes);
         if (access->object != object || term_map_get(&asked, end) == access->event.guard)
@@ -159,7 +159,7 @@ static void describe_buffers(Case *subject, Summary *summary)
                                        kernel->objects.items[id].name, extent_of(summary, id)));
 }
 
-enum { DESCRIPTION_BUDGET = 10 * 1000 * 1000 };
+enum { DESCRIPTION_BUDGET = 10'000'000 };
 
 static const char *limit_text(Terms *terms, SizeLimit limit)
 {

@@ -18,9 +18,9 @@ typedef struct {
     const char *run_failure;            /* why a replay of a model was cut short */
     TermMap refuted;                    /* the queries of solve_with */
     Table past_runs, harmless_meetings; /* see runs.c */
-    const uint8_t *steering;            /* by value; NULL until is_steered_by needs it */
+    const uint8_t *steering;            /* by value; nullptr until is_steered_by needs it */
 
-    const bool *may_be_null;               /* by param, in a witness; NULL until one is needed */
+    const bool *may_be_null;               /* by param, in a witness; nullptr until one is needed */
     uint32_t wide_grids;                   /* the doubts that were tried on one, as their runs were too long */
     bool zero_quotients;                   /* as in Input, for the runs that come next */
     bool passed_over_apart, prefers_apart; /* that strides do not overlap, to a chain of relations among them */
@@ -35,7 +35,7 @@ static inline uint32_t line_of(const Kernel *kernel, ValueId inst)
     return kernel->locs.items[kernel->insts.items[inst].loc].line;
 }
 
-#define RUN_BUDGET UINT64_C(100000000)
+constexpr uint64_t RUN_BUDGET = 100'000'000;
 
 /* The summaries whose size limits a proof needs. */
 typedef VEC(Summary *) Summaries;
@@ -59,9 +59,9 @@ void explain_unknown(Case *subject, const Obligations *obligations);
 Input input_from_model(Case *subject, const Summary *summary, Model *model);
 /* Makes each free multiplier and shift divide by the param beside them, of which a model knows nothing. */
 void set_reciprocals(const Summary *summary, uint64_t *params);
-/* A model of what is assumed and of `wanted`, near the wishes: a value for each input, by number, or NULL. */
+/* A model of what is assumed and of `wanted`, near the wishes: a value for each input, by number, or nullptr. */
 Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term *wishes, Model *model);
-/* Whether the formulas and one more can hold. `model` may be NULL. */
+/* Whether the formulas and one more can hold. `model` may be nullptr. */
 Answer solve_with(Case *subject, TermList formulas, Term extra, Effort effort, Model *model);
 /* Gives the params that a doubt leaves open different values, so that two threads compute different ones. */
 void vary_open_params(const Summary *summary, const Doubt *doubt, bool descending, Input *input);
@@ -79,7 +79,7 @@ bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
 bool is_steered_by(Case *subject, ValueId value);
 bool is_steered_by_data(Case *subject);
 /* A run goes on for a while after its first fault, to find others. */
-enum { RUN_PATIENCE = 250 * 1000 };
+enum { RUN_PATIENCE = 250'000 };
 /* The semantics are the problem's, but for the rules. */
 Run run_with(Case *subject, const Input *input, unsigned rules, RunOptions options);
 Run run_input(Case *subject, const Input *input, unsigned rules, uint64_t allowance);
@@ -162,10 +162,10 @@ void describe_proof(Case *subject, Summary *summary, Summaries cases);
 typedef enum { HINT_NONE, HINT_ONE_THREAD, HINT_NARROW_GROUPS } Hint;
 
 typedef struct {
-    Summary *proof;           /* under the conditions, or NULL if none were found */
+    Summary *proof;           /* under the conditions, or nullptr if none were found */
     bool is_condition;        /* each involves an input that nobody constrained; else they are only a hint */
     Hint hint;                /* if there is no such proof */
-    const Obligations *stuck; /* its first doubt remains, whatever is assumed; or NULL */
+    const Obligations *stuck; /* its first doubt remains, whatever is assumed; or nullptr */
 } Inference;
 
 /* Both fill `safe_if`, and look for a fault if none is known. The first tries only what did for a sibling or a site. */

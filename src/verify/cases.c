@@ -22,7 +22,7 @@ static void note_factors(Arena *arena, TermMap *seen, Term term, bool is_factor,
 static uint32_t find_open_signs(const Obligations *failed, uint32_t params[static MOST_SPLIT + 1])
 {
     const Summary *summary = failed->summary;
-    TermMap seen = {0};
+    TermMap seen = {};
     uint64_t symbols = 0;
     uint32_t count = 0;
     VEC_EACH (doubt, failed->doubts) {
@@ -44,7 +44,7 @@ static Inputs with_signs(Case *subject, const uint32_t *params, uint32_t count, 
 {
     Terms *terms = subject->subject.terms;
     Inputs inputs = subject->inputs;
-    Substitution signs = {0};
+    Substitution signs = {};
     for (uint32_t i = 0; i < count; i++) {
         Term param = inputs.params[params[i]];
         Symbol size = *param->symbol;
@@ -84,12 +84,12 @@ typedef struct {
 /* The input with the fewest values, of those that the accesses depend on if there is one. */
 static Split find_split(const Summary *summary)
 {
-    Split best = {0};
+    Split best = {};
     bool is_best_mentioned = false;
     for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
         Term input = inputs_get(&summary->inputs, i);
         Values values =
-            term_is_free_input(input) ? listed_values(summary->terms, summary->assumptions, input) : (Values){0};
+            term_is_free_input(input) ? listed_values(summary->terms, summary->assumptions, input) : (Values){};
         bool is_mentioned = values.count && summary_mentions(summary, input);
         if (values.count &&
             (!best.input || (is_mentioned == is_best_mentioned ? values.count < best.values.count : is_mentioned))) {

@@ -46,11 +46,11 @@ static int by_value(const void *left, const void *right)
 /* The loads are in the order of their values. */
 static bool holds(const Watch *watch, const StatedContents *stated, const Input *input)
 {
-    const Param *param = stated->kind == STATED_BELOW ? &watch->kernel->params.items[stated->bound] : NULL;
+    const Param *param = stated->kind == STATED_BELOW ? &watch->kernel->params.items[stated->bound] : nullptr;
     Wide end = param
                    ? wide_wrap(input->params[stated->bound], range_of_bits(type_bits(param->type), param->is_unsigned))
                    : WIDE_LIMIT;
-    const Loaded *before = NULL;
+    const Loaded *before = nullptr;
     VEC_EACH (load, watch->loads) {
         if (load->object != stated->object)
             continue;
@@ -67,8 +67,8 @@ static bool holds(const Watch *watch, const StatedContents *stated, const Input 
 
 bool run_respects_contents(const Case *subject, const Input *input, RunOptions options)
 {
-    Arena scratch = {0};
-    Watch watch = {&scratch, subject->subject.kernel, subject->subject.problem, {0}};
+    Arena scratch = {};
+    Watch watch = {&scratch, subject->subject.kernel, subject->subject.problem, {}};
     options.observer = &(Observer){.context = &watch, .access = note_load, .restart = forget_loads};
     emulate(&scratch, watch.kernel, input, &options);
     if (watch.loads.count)

@@ -2,7 +2,7 @@
 
 enum { MOST_COMBINATIONS = 1024 };
 
-#define EXHAUSTIVE_BUDGET UINT64_C(1500000000)
+constexpr uint64_t EXHAUSTIVE_BUDGET = 1'500'000'000;
 
 typedef struct {
     Case *subject;
@@ -19,7 +19,7 @@ static bool run_once(Exhauster *exhauster, Model *model)
     uint32_t unsettled = TRAITS_VARYING | TRAIT_DATA | TRAIT_UNKNOWN | TRAIT_ADDRESS;
     Input input = input_from_model(exhauster->subject, summary, model);
     VEC_EACH (assumption, summary->assumptions) {
-        Applications mentioned = {0};
+        Applications mentioned = {};
         term_find_applications(model->arena, &mentioned, *assumption);
         bool is_settled = !((*assumption)->traits & unsettled);
         VEC_EACH (input_term, mentioned.found)
@@ -39,7 +39,7 @@ static bool run_once(Exhauster *exhauster, Model *model)
 
 static bool run_combination(Exhauster *exhauster, Wide number)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Model model = {.terms = exhauster->summary->terms, .arena = &arena};
     VEC_EACH (param, exhauster->few) {
         Range range = (*param)->range;

@@ -5,7 +5,7 @@
 #include "verify/conditions/condition.h"
 
 /* In the deciders' units of work. Below these, starting afresh gives the exact answer at little cost. */
-enum { COSTLY_PROOF = 300 * 1000, COSTLY_VERDICT = 2 * 1000 * 1000, COSTLY_INFERENCE = 700 * 1000 };
+enum { COSTLY_PROOF = 300'000, COSTLY_VERDICT = 2'000'000, COSTLY_INFERENCE = 700'000 };
 
 /* Siblings number their sites alike, as a rule. */
 typedef struct {
@@ -89,8 +89,9 @@ void experience_keep(const Case *subject, Conditions conditions, SliceGoal goal)
         VEC_PUSH(arena, lesson.objects, arena_strdup(arena, object->name));
     VEC_EACH (condition, conditions) {
         Condition kept = *condition;
-        kept.formula = kept.formula ? term_copy(&experience->terms, kept.formula, keep_input, (void *)subject) : NULL;
-        kept.text = kept.text ? arena_strdup(arena, kept.text) : NULL;
+        kept.formula =
+            kept.formula ? term_copy(&experience->terms, kept.formula, keep_input, (void *)subject) : nullptr;
+        kept.text = kept.text ? arena_strdup(arena, kept.text) : nullptr;
         VEC_PUSH(arena, lesson.conditions, kept);
     }
     VEC_PUSH(arena, experience->lessons, lesson);
@@ -158,19 +159,19 @@ static Condition recall_condition(Recall *recall, Condition kept)
 Conditions experience_recall(const Case *subject, SliceGoal *goal)
 {
     const Experience *experience = subject->subject.problem->experience;
-    const Lesson *best = NULL;
+    const Lesson *best = nullptr;
     Step step = step_of(subject->subject.kernel, subject->subject.problem);
     for (uint32_t i = 0; experience && i < experience->lessons.count; i++) {
         const Lesson *lesson = &experience->lessons.items[i];
         if (!best || is_same_step(lesson->step, step) || !is_same_step(best->step, step))
             best = lesson;
     }
-    Conditions conditions = {0};
+    Conditions conditions = {};
     Recall recall = {subject, best, best};
     for (uint32_t i = 0; recall.fits && i < best->conditions.count; i++)
         VEC_PUSH(subject->subject.terms->arena, conditions, recall_condition(&recall, best->conditions.items[i]));
     if (!recall.fits)
-        return (Conditions){0};
+        return (Conditions){};
     *goal = best->goal;
     return conditions;
 }

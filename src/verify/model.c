@@ -149,9 +149,9 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
 {
     Terms *terms = subject->subject.terms;
     Wishing wishing = {.subject = subject, .granted = terms->truth, model, false};
-    Applications tied = {0};
+    Applications tied = {};
     uint32_t count = wishes ? inputs_count(subject->subject.kernel) : 0;
-    summary_context(summary, wanted, NULL, 0, &wishing.facts);
+    summary_context(summary, wanted, nullptr, 0, &wishing.facts);
     for (uint32_t i = 0; count && i < wishing.facts.count; i++)
         term_find_applications(terms->arena, &tied, wishing.facts.items[i]);
     for (uint32_t i = 0; i < count; i++) {
@@ -171,7 +171,7 @@ Answer find_model(Case *subject, const Summary *summary, Term wanted, const Term
 
 void vary_open_params(const Summary *summary, const Doubt *doubt, bool descending, Input *input)
 {
-    Applications tied = {0};
+    Applications tied = {};
     VEC_EACH (formula, doubt->formulas)
         term_find_applications(summary->terms->arena, &tied, *formula);
     for (uint32_t i = 0; i < summary->kernel->params.count; i++) {
@@ -190,7 +190,7 @@ void start_counters(Case *subject, const Summary *summary, Model *model, bool ad
     for (uint32_t i = 0; i < model->bindings.count; i++) { /* evaluation may add to them */
         const Binding *binding = &model->bindings.items[i];
         const Symbol *symbol = binding->point->symbol;
-        const Access *counter = symbol->role == ROLE_TICKET ? &summary->accesses.items[symbol->index] : NULL;
+        const Access *counter = symbol->role == ROLE_TICKET ? &summary->accesses.items[symbol->index] : nullptr;
         if (counter && binding->value > 0 && !(counter->offset->traits & TRAITS_VARYING) &&
             summary->kernel->objects.items[counter->object].space == SPACE_GLOBAL &&
             !contents_rule_is_on_values(summary->inputs.contents[counter->object]))
@@ -209,7 +209,7 @@ Term inputs_are(const Summary *summary, const Input *input, const bool *chosen)
         Term term = inputs_get(&summary->inputs, i);
         const uint64_t *sizes = i < INPUT_NUM_GROUPS ? input->launch.local_size : input->launch.num_groups;
         Wide value = i < INPUT_FIRST_PARAM ? sizes[i % 3] : input->params[i - INPUT_FIRST_PARAM];
-        const Param *param = i < INPUT_FIRST_PARAM ? NULL : &summary->kernel->params.items[i - INPUT_FIRST_PARAM];
+        const Param *param = i < INPUT_FIRST_PARAM ? nullptr : &summary->kernel->params.items[i - INPUT_FIRST_PARAM];
         if ((chosen && !chosen[i]) || (param && (param->type == TYPE_PTR || type_is_float(param->type))))
             continue;
         if (param)
@@ -227,5 +227,5 @@ bool input_is_allowed(Case *subject, const Summary *summary, const Input *input)
             return false;
     Model model;
     return !summary->inputs.divides_fast &&
-           find_model(subject, summary, inputs_are(summary, input, NULL), NULL, &model) == ANSWER_POSSIBLE;
+           find_model(subject, summary, inputs_are(summary, input, nullptr), nullptr, &model) == ANSWER_POSSIBLE;
 }

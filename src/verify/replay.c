@@ -2,12 +2,12 @@
 #include "verify/replay.h"
 
 enum {
-    WHOLE_ALLOWANCE = 500 * 1000,
-    HASTY_ALLOWANCE = 2 * 1000 * 1000,
-    ALONE_ALLOWANCE = 4 * 1000 * 1000,
-    RUN_ALLOWANCE = 10 * 1000 * 1000,
-    EXACT_RUN_ALLOWANCE = 100 * 1000 * 1000,
-    COSTLY_RUN = 1000 * 1000,
+    WHOLE_ALLOWANCE = 500'000,
+    HASTY_ALLOWANCE = 2'000'000,
+    ALONE_ALLOWANCE = 4'000'000,
+    RUN_ALLOWANCE = 10'000'000,
+    EXACT_RUN_ALLOWANCE = 100'000'000,
+    COSTLY_RUN = 1'000'000,
     MOST_WAITED_FOR = 256
 };
 
@@ -46,12 +46,12 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
                           size_t attempt)
 {
     bool reversed = attempt % 2;
-    Thread own = thread_in(model, summary, NULL), other = thread_in(model, summary, doubt->other);
+    Thread own = thread_in(model, summary, nullptr), other = thread_in(model, summary, doubt->other);
     VEC_EACH (meeting, summary->meetings)
         if (meeting->scope == SCOPE_DEVICE)
             return;
     uint64_t total = attempt && hands_off(subject, summary) ? launch_product(input->launch.num_groups) : 0;
-    input->groups = (__typeof__(input->groups)){0};
+    input->groups = (typeof(input->groups)){};
     for (uint64_t i = 0; total <= MOST_WAITED_FOR && i < total; i++) {
         Thread third = launch_group(&input->launch, i);
         if (!thread_is_in_group(&own, third.group) && !thread_is_in_group(&other, third.group))
@@ -67,10 +67,10 @@ static void choose_groups(Case *subject, const Summary *summary, const Doubt *do
  * doubts are such races. */
 static Encounters awaited_meetings(const Obligations *obligations)
 {
-    Encounters awaited = {0};
+    Encounters awaited = {};
     VEC_EACH (doubt, obligations->doubts) {
         if (doubt->rule != RULE_RACE || (obligations->summary->has_data && doubt_is_exact(obligations->terms, doubt)))
-            return (Encounters){0};
+            return (Encounters){};
         VEC_PUSH(obligations->terms->arena, awaited, doubt_encounter(doubt));
     }
     return awaited;
@@ -93,7 +93,7 @@ static Run run_for_addresses(const Replay *replay, const Input *input)
 static Run run_alone(const Replay *replay, Input *input)
 {
     if (!input->alone.count) {
-        VEC_PUSH(replay->subject->arena, input->alone, thread_in(replay->model, replay->summary, NULL));
+        VEC_PUSH(replay->subject->arena, input->alone, thread_in(replay->model, replay->summary, nullptr));
         if (replay->doubt->other)
             VEC_PUSH(replay->subject->arena, input->alone,
                      thread_in(replay->model, replay->summary, replay->doubt->other));
@@ -119,7 +119,7 @@ static Run run_by_shortest_way(const Replay *replay, Input *input)
         Run alone = run_alone(replay, input);
         if (alone.faults.count || alone.coincidences.count)
             return alone;
-        input->alone = (__typeof__(input->alone)){0};
+        input->alone = (typeof(input->alone)){};
     }
     if (!needs_values) {
         Run lean = run_for_addresses(replay, input);
@@ -153,7 +153,7 @@ Sighting replay_model(Case *subject, const Obligations *obligations, const Doubt
     bool is_real = doubt_is_exact(summary->terms, doubt), records = aim != AIM_COLLISION;
     Replay replay = {
         subject, summary, doubt, model, aim, awaited_meetings(obligations), allowance_for(subject, is_real)};
-    const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : NULL;
+    const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : nullptr;
     for (size_t i = 0; i < (aim == AIM_ONE_RUN ? 1 : COUNT_OF(FILLS)); i++) {
         if (records && has_seemed_harmless(subject, doubt))
             return SIGHTING_NONE;

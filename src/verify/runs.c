@@ -66,18 +66,18 @@ static Run charged(Case *subject, Run run)
     return run;
 }
 
-/* NULL if there is none, or if it stopped early and might now get further. */
+/* nullptr if there is none, or if it stopped early and might now get further. */
 static const Run *past_run(const Case *subject, uint64_t key, const RunOptions *options)
 {
     const PastRun *past = table_get(&subject->past_runs, key).pointer;
     if (!past || (past->run.is_over_budget && options->budget > past->options.budget && !past->run.faults.count))
-        return NULL;
+        return nullptr;
     bool is_as_patient = past->options.patience >= options->patience;
     if (past->run.faults.count)
-        return is_as_patient ? &past->run : NULL;
+        return is_as_patient ? &past->run : nullptr;
     bool has_stopped_at_meeting = past->run.has_met_as_awaited && past->run.end != RUN_FINISHED;
     return !has_stopped_at_meeting || (is_as_patient && run_has_coincidences(&past->run, options->awaited)) ? &past->run
-                                                                                                            : NULL;
+                                                                                                            : nullptr;
 }
 
 /* In haste a known run counts as a try all the same, so that what is left is put off rather than rushed. */
@@ -157,7 +157,7 @@ void note_harmless(Case *subject, const Doubt *doubt, Fill fill, const Run *run)
 
 bool has_seemed_harmless(Case *subject, const Doubt *doubt)
 {
-    enum { ENOUGH_WORK = 1000 * 1000, ENOUGH_FILLS = 2 };
+    enum { ENOUGH_WORK = 1'000'000, ENOUGH_FILLS = 2 };
     const Harmless *harmless = harmless_for(subject, doubt);
     return harmless->work >= ENOUGH_WORK && __builtin_popcount(harmless->fills) >= ENOUGH_FILLS &&
            !is_steered_by_data(subject);

@@ -8,11 +8,11 @@ enum {
     MOST_SAMPLED_GROUPS = 8,
     SAMPLE_COUNT = 10,
     MOST_DRAWN = 50,
-    MOST_CUT_SHORT = 4,      /* in a row */
-    SAMPLE_WORK = 40 * 1000, /* of the deciders, for each sample on average */
-    CLEAN_SAMPLE_WORK = 1000 * 1000,
-    SEARCH_RUN_ALLOWANCE = 4 * 1000 * 1000,
-    SEARCH_BUDGET = 40 * 1000 * 1000
+    MOST_CUT_SHORT = 4,   /* in a row */
+    SAMPLE_WORK = 40'000, /* of the deciders, for each sample on average */
+    CLEAN_SAMPLE_WORK = 1'000'000,
+    SEARCH_RUN_ALLOWANCE = 4'000'000,
+    SEARCH_BUDGET = 40'000'000
 };
 
 bool is_unconstrained(const Case *subject, const Summary *summary, uint32_t input)
@@ -44,9 +44,9 @@ static void choose_groups(Case *subject, const Summary *summary, Input *input)
         needs_all |= meeting->scope == SCOPE_DEVICE;
     if (needs_all)
         return;
-    VEC_PUSH(subject->arena, input->groups, (Thread){0});
+    VEC_PUSH(subject->arena, input->groups, (Thread){});
     for (int d = 0; d < 3; d++) {
-        Thread next = {0};
+        Thread next = {};
         next.group[d] = 1;
         if (counts[d] > 1)
             VEC_PUSH(subject->arena, input->groups, next);
@@ -187,7 +187,7 @@ static bool passes_on_other_fills(Case *subject, Input input, const Fault *fault
     for (input.seed = 0; input.seed < MOST_FILLS; input.seed++) {
         input.fill = input.seed < FILL_MIXED ? (Fill)input.seed : FILL_MIXED;
         Run run = run_to_first_fault(subject, &input, rules, SEARCH_BUDGET / 2);
-        if (run_collides(&run, fault->has_object ? &fault->object : NULL))
+        if (run_collides(&run, fault->has_object ? &fault->object : nullptr))
             return false;
         missed &= parties_missed(&run, fault);
     }
@@ -265,19 +265,19 @@ bool some_input_runs_clean(Case *subject, const Summary *original, const Obligat
 
 void search_for_uninitialised_reads(Case *subject, const Summary *summary)
 {
-    enum { SEARCHED_SAMPLES = 4, SEARCH_ALLOWANCE = 1500 * 1000 };
+    enum { SEARCHED_SAMPLES = 4, SEARCH_ALLOWANCE = 1'500'000 };
     bool reads_shared = false;
     VEC_EACH (access, summary->accesses)
         reads_shared |=
             access->touch != TOUCH_WRITE && summary->kernel->objects.items[access->object].space == SPACE_SHARED;
     if (!reads_shared || !(summary->problem->semantics.rules & RULE_BIT(RULE_UNINIT)))
         return;
-    Input input, previous = {0};
+    Input input, previous = {};
     for (uint32_t number = 0; number < SEARCHED_SAMPLES && sample_input(subject, summary, number, &input); number++) {
         bool is_repeat = number && memcmp(&input.launch, &previous.launch, sizeof(Launch)) == 0 &&
                          memcmp(input.params, previous.params, summary->kernel->params.count * sizeof(uint64_t)) == 0;
         previous = input;
-        Run run = is_repeat ? (Run){0} : run_input(subject, &input, RULE_BIT(RULE_UNINIT), SEARCH_ALLOWANCE);
+        Run run = is_repeat ? (Run){} : run_input(subject, &input, RULE_BIT(RULE_UNINIT), SEARCH_ALLOWANCE);
         if (!run.faults.count)
             continue;
         Finding finding = {run.faults.items[0], true, input};

@@ -16,14 +16,14 @@ static bool same_place(const Site *a, const Site *b)
     return a->line == b->line && strcmp(a->file, b->file) == 0;
 }
 
-/* `256`, `16x16`, or NULL if the host computes a size. */
+/* `256`, `16x16`, or nullptr if the host computes a size. */
 static const char *shape_text(Arena *arena, const Expr *const *sizes)
 {
     int count = !expr_is(sizes[2], 1) ? 3 : !expr_is(sizes[1], 1) ? 2 : 1;
     const char *text = "";
     for (int d = 0; d < count; d++) {
         if (sizes[d]->op != OP_CONST)
-            return NULL;
+            return nullptr;
         text = arena_printf(arena, "%s%s%" PRIu64, text, d ? "x" : "", sizes[d]->imm);
     }
     return text;
@@ -31,7 +31,7 @@ static const char *shape_text(Arena *arena, const Expr *const *sizes)
 
 static const char *constants_text(Arena *arena, const Kernel *kernel, const Site *site)
 {
-    Strings parts = {0};
+    Strings parts = {};
     for (uint32_t i = 0; i < kernel->params.count; i++) {
         const Expr *value = site->values[i];
         const Param *param = &kernel->params.items[i];
@@ -57,7 +57,7 @@ static const char *alternatives(Arena *arena, Strings texts)
 
 static const char *launch_text(Arena *arena, const Kernel *kernel, Covers covers, const Site *site)
 {
-    Strings blocks = {0}, constants = {0};
+    Strings blocks = {}, constants = {};
     bool is_computed = false;
     VEC_EACH (cover, covers) {
         if (!cover->needs_site || !same_place(cover->site, site))
@@ -90,14 +90,14 @@ static const char **find_prefix(Strings texts, const char *text, size_t length)
     VEC_EACH (other, texts)
         if (strncmp(*other, text, length) == 0)
             return other;
-    return NULL;
+    return nullptr;
 }
 
 static void add_proof(Arena *arena, const Cover *cover, Strings *all)
 {
     VEC_EACH (text, cover->proof->assumptions) {
         size_t prefix = buffer_prefix(*text);
-        const char **listed = prefix ? find_prefix(*all, *text, prefix) : NULL;
+        const char **listed = prefix ? find_prefix(*all, *text, prefix) : nullptr;
         if (prefix && cover->bounds && !find_prefix(cover->bounds->assumptions, *text, prefix))
             continue;
         if (!listed)
@@ -113,7 +113,7 @@ static void add_proof(Arena *arena, const Cover *cover, Strings *all)
 
 Strings covers_assumptions(Arena *arena, const Kernel *kernel, Covers covers)
 {
-    Strings all = {0}, checked = {0};
+    Strings all = {}, checked = {};
     VEC_EACH (cover, covers) {
         if (cover->needs_site)
             strings_add_once(arena, &all, launch_text(arena, kernel, covers, cover->site));

@@ -8,7 +8,7 @@
 #include "verify/experience.h"
 
 enum { MOST_UNKNOWN_PLACES = 3, MOST_LIGHT_RELATIONS = 40, CUDA_MOST_THREADS = 1024, LARGEST_ORDINARY = 1 << 24 };
-#define LEAST_TIMEOUT_S 0.001
+constexpr double LEAST_TIMEOUT_S = 0.001;
 
 typedef struct {
     Arena *arena;
@@ -53,11 +53,11 @@ static const Outcome *kept(const Survey *survey, const Outcome *outcome)
     return arena_copy(survey->arena, outcome, sizeof *outcome);
 }
 
-/* NULL unless it is verified. */
+/* nullptr unless it is verified. */
 static const Outcome *proof_at(Survey *survey, const Site *site, unsigned parts)
 {
     Outcome outcome = judge(survey, at_site(survey, site, parts), true).outcome;
-    return outcome.verdict == VERDICT_VERIFIED ? kept(survey, &outcome) : NULL;
+    return outcome.verdict == VERDICT_VERIFIED ? kept(survey, &outcome) : nullptr;
 }
 
 /* What the host has put in the buffers serves only a proof that cannot do without it. A fault is shown on any contents.
@@ -135,7 +135,7 @@ static bool check_preconditions(Survey *survey, const Site *site)
     if (broken.outcome.verdict == VERDICT_CONTRADICTION)
         return false;
     broken.outcome.verdict = broken.outcome.findings.count ? VERDICT_DEFECT : VERDICT_UNKNOWN;
-    broken.outcome.reason = broken.outcome.findings.count ? NULL : "a launch seems to break a precondition";
+    broken.outcome.reason = broken.outcome.findings.count ? nullptr : "a launch seems to break a precondition";
     record(survey, site, broken);
     return false;
 }
@@ -299,7 +299,7 @@ static void examine_site(Survey *survey, Cover cover)
         return;
     bool has_constants = site_has_constants(survey->kernel, site);
     if (!cover.proof || site_repeats_pointer(survey->kernel, site) || site_has_null(survey->kernel, site))
-        cover = (Cover){site, true, false, has_constants ? proof_at(survey, site, 0) : NULL, NULL};
+        cover = (Cover){site, true, false, has_constants ? proof_at(survey, site, 0) : nullptr, nullptr};
     if (!cover.proof) {
         Judgement judgement = judge_site(survey, site);
         if (judgement.outcome.verdict == VERDICT_CONTRADICTION)
@@ -319,21 +319,21 @@ static bool is_settled(const Survey *survey)
            survey->unknown_places.count >= MOST_UNKNOWN_PLACES;
 }
 
-/* Proves it for any arguments of the launching function. Gives one of the proofs, or NULL. */
+/* Proves it for any arguments of the launching function. Gives one of the proofs, or nullptr. */
 static const Outcome *prove_alone(Survey *survey, const Launcher *launcher)
 {
-    Covers covers = {0};
+    Covers covers = {};
     VEC_EACH (site, launcher->alone) {
         if (is_refused(survey->kernel, site))
             continue;
         Cover cover = {.site = site, .needs_site = true, .proof = proof_at(survey, site, 0)};
         if (!cover.proof)
-            return NULL;
+            return nullptr;
         VEC_PUSH(survey->arena, covers, cover);
     }
-    Outcome merged = covers.count ? *covers.items[0].proof : (Outcome){0};
+    Outcome merged = covers.count ? *covers.items[0].proof : (Outcome){};
     merged.assumptions = covers_assumptions(survey->arena, survey->kernel, covers);
-    return covers.count ? kept(survey, &merged) : NULL;
+    return covers.count ? kept(survey, &merged) : nullptr;
 }
 
 static void examine_launcher(Survey *survey, const Launcher *launcher, const Outcome *proof)
@@ -349,7 +349,7 @@ static void examine_launcher(Survey *survey, const Launcher *launcher, const Out
 /* One site may need `n > 0`, and another only `n >= 0`. */
 static Strings without_weaker_signs(Arena *arena, Strings conditions)
 {
-    Strings kept = {0};
+    Strings kept = {};
     VEC_EACH (text, conditions) {
         const char *sign = strstr(*text, " >= 0");
         if (!sign || !strings_have(conditions, arena_printf(arena, "%.*s > 0%s", (int)(sign - *text), *text,
@@ -412,6 +412,7 @@ Judgement verify_launches(Arena *arena, const Kernel *kernel, const Problem *pro
         return general;
     VEC_EACH (launcher, kernel->launches->launchers)
         if (!is_settled(&survey))
-            examine_launcher(&survey, launcher, general.outcome.verdict == VERDICT_VERIFIED ? &general.outcome : NULL);
+            examine_launcher(&survey, launcher,
+                             general.outcome.verdict == VERDICT_VERIFIED ? &general.outcome : nullptr);
     return conclude(&survey, general);
 }

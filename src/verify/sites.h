@@ -19,7 +19,7 @@ typedef struct {
     const Site *site;
     bool needs_site, needs_constants;
     const Outcome *proof;
-    const Outcome *bounds; /* a proof of the bounds of the buffers in sight, or NULL */
+    const Outcome *bounds; /* a proof of the bounds of the buffers in sight, or nullptr */
 } Cover;
 typedef VEC(Cover) Covers;
 

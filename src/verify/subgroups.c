@@ -20,8 +20,8 @@ Outcome verify_kernel(Arena *arena, const Kernel *kernel, const Problem *problem
     if (stated || kernel->language == LANGUAGE_CUDA || !kernel_uses_warps(kernel))
         return verify_for_warp_size(arena, kernel, problem, stated ? stated : CUDA_WARP_SIZE);
     Outcome outcomes[COUNT_OF(USUAL_SIZES)];
-    const Outcome *safest = NULL, *faulty = NULL, *unproved = NULL;
-    Strings sizes = {0};
+    const Outcome *safest = nullptr, *faulty = nullptr, *unproved = nullptr;
+    Strings sizes = {};
     for (size_t i = 0; i < COUNT_OF(USUAL_SIZES); i++) {
         const Outcome *outcome = &outcomes[i];
         outcomes[i] = verify_for_warp_size(arena, kernel, problem, USUAL_SIZES[i]);

@@ -26,7 +26,7 @@ static bool accept_conditions(Case *subject, Inference inference)
     if (!inference.is_condition || !subject->outcome->findings.count)
         return false;
     subject->outcome->verdict = VERDICT_CONDITIONAL;
-    subject->outcome->help = NULL;
+    subject->outcome->help = nullptr;
     describe_proof(subject, inference.proof, (Summaries){&inference.proof, 1, 1});
     return true;
 }
@@ -45,7 +45,7 @@ void explain_unknown(Case *subject, const Obligations *obligations)
     outcome->reason_loc = subject->subject.kernel->insts.items[doubt->insts[0]].loc;
     if (doubt->gap) {
         outcome->reason = arena_strdup(subject->arena, doubt->gap);
-        outcome->help = NULL;
+        outcome->help = nullptr;
         return;
     }
     if (accept_conditions(subject, infer_conditions(subject, obligations)))
@@ -82,7 +82,7 @@ void accept_proof(Case *subject, Summary *summary, Summaries cases)
 /* The inputs that matter and that nobody constrained, as a report names them. */
 static Strings unconstrained_inputs(const Case *subject, const Summary *summary)
 {
-    Strings names = {0};
+    Strings names = {};
     for (uint32_t i = 0; i < inputs_count(summary->kernel); i++) {
         Term input = inputs_get(&summary->inputs, i);
         if (!is_unconstrained(subject, summary, i) || (input->traits & TRAIT_DATA))
@@ -142,10 +142,10 @@ static bool fails_regardless(Case *subject, const Obligations *obligations, Infe
         return !some_input_runs_clean(subject, obligations->summary, obligations);
     if (!stuck || inference.hint == HINT_NARROW_GROUPS || layout_is_free(subject, obligations->summary, stuck))
         return false;
-    __typeof__(subject->outcome->findings) found = subject->outcome->findings;
+    typeof(subject->outcome->findings) found = subject->outcome->findings;
     bool persists = input_is_allowed(subject, stuck->summary, &found.items[0].input);
     if (!persists)
-        subject->outcome->findings = (__typeof__(found)){0};
+        subject->outcome->findings = (typeof(found)){};
     subject->run_budget += RUN_BUDGET / 4;
     persists = persists || confirm_doubts(subject, stuck) || search_for_faults(subject, stuck->summary);
     /* The conditions that led to `stuck` are guesses, and may rule out the very inputs that the kernel is meant for. */
@@ -187,7 +187,7 @@ void judge_fault(Case *subject, const Obligations *obligations)
 {
     Outcome *outcome = subject->outcome;
     const Summary *summary = obligations->summary;
-    Inference inference = summary->problem->only_find_bugs ? (Inference){0} : infer_conditions(subject, obligations);
+    Inference inference = summary->problem->only_find_bugs ? (Inference){} : infer_conditions(subject, obligations);
     Strings free_inputs = unconstrained_inputs(subject, summary);
     if (accept_conditions(subject, inference))
         return;

@@ -30,7 +30,7 @@ static const Doubt *first_race(const Obligations *obligations)
     VEC_EACH (doubt, obligations->doubts)
         if (!doubt->gap && doubt->rule == RULE_RACE && doubt->model)
             return doubt;
-    return NULL;
+    return nullptr;
 }
 
 /* Then no stronger decider can give a proof. */
@@ -76,9 +76,9 @@ static bool is_plainly_harmful(Case *subject, const Obligations *obligations, co
  * Keeps the attempt that says more. */
 static bool prove_otherwise(Case *subject, Obligations **obligations, Summaries *cases)
 {
-    const Doubt *race = subject->subject.problem->semantics.no_benign_tolerance ? NULL : first_race(*obligations);
+    const Doubt *race = subject->subject.problem->semantics.no_benign_tolerance ? nullptr : first_race(*obligations);
     Obligations *with_values =
-        race && !is_plainly_harmful(subject, *obligations, race) ? obligations_for(subject, SLICE_VALUES) : NULL;
+        race && !is_plainly_harmful(subject, *obligations, race) ? obligations_for(subject, SLICE_VALUES) : nullptr;
     bool is_safe = with_values && discharge(subject, with_values, EFFORT_ALGEBRA);
     if (is_safe)
         VEC_PUSH(subject->arena, subject->outcome->notes,
@@ -113,7 +113,7 @@ static bool is_worth_z3(const Case *subject, const Obligations *obligations, boo
     return !has_products || !(subject->subject.problem->only_prove || has_reciprocal || threads_meet);
 }
 
-/* Replays the models of `first`, which may be NULL, and of `second`. */
+/* Replays the models of `first`, which may be nullptr, and of `second`. */
 static bool confirm_at_pace(Case *subject, Pace pace, const Obligations *first, const Obligations *second)
 {
     set_pace(subject, pace);
@@ -160,7 +160,7 @@ static bool prove_at_length(Case *subject, Obligations *obligations, const Oblig
     }
     if (problem->only_prove)
         return false;
-    const Obligations *first = was_cut_short && of_addresses != obligations ? of_addresses : NULL;
+    const Obligations *first = was_cut_short && of_addresses != obligations ? of_addresses : nullptr;
     if ((!had_model || was_cut_short) && confirm_at_length(subject, first, obligations))
         return false;
     /* Where the arguments alone decide the accesses, the models have led to the meetings that samples could. */
@@ -175,7 +175,7 @@ static void examine(Case *subject)
 {
     Outcome *outcome = subject->outcome;
     Obligations *of_addresses = obligations_for(subject, SLICE_ADDRESSES), *obligations = of_addresses;
-    Summaries cases = {0};
+    Summaries cases = {};
     if (!assumptions_can_hold(subject, obligations->summary))
         return;
     if (judge_as_before(subject, obligations))
@@ -230,8 +230,8 @@ static bool assumes_only_the_language(const Kernel *kernel)
 
 Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Problem *problem, uint32_t warp_size)
 {
-    Outcome outcome = {0};
-    Arena scratch = {0};
+    Outcome outcome = {};
+    Arena scratch = {};
     Kernel kernel = with_stated_aliases(&scratch, given);
     Terms terms;
     Deciders deciders;
@@ -243,8 +243,8 @@ Outcome verify_for_warp_size(Arena *arena, const Kernel *given, const Problem *p
                     .run_budget = RUN_BUDGET};
     subject.declared = inputs_declare(subject.subject, warp_size, &subject.assumptions);
     if (assumes_only_the_language(&kernel))
-        subject.declared = inputs_narrow(subject.subject, &subject.declared, (TermList){0});
-    subject.inputs = inputs_narrow(subject.subject, &subject.declared, (TermList){0});
+        subject.declared = inputs_narrow(subject.subject, &subject.declared, (TermList){});
+    subject.inputs = inputs_narrow(subject.subject, &subject.declared, (TermList){});
     examine(&subject);
     outcome.work.units = deciders.work;
     outcome.work.by_algebra = deciders.by_algebra;

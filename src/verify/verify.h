@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Verdict verdict;
     const char *reason; /* for `unknown`: why */
-    const char *help;   /* and what would help, or NULL */
+    const char *help;   /* and what would help, or nullptr */
     LocId reason_loc;
     VEC(Finding) findings; /* one for each rule, object and pair of source places */
     Strings assumptions, safe_if, notes;

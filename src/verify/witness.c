@@ -29,7 +29,7 @@ static Term ordinary_inputs(const Case *subject, const Summary *summary, bool la
 static Term ordinary_contents(const Summary *summary, const Doubt *doubt)
 {
     Terms *terms = summary->terms;
-    Applications mentioned = {0};
+    Applications mentioned = {};
     Term ordinary = terms->truth;
     term_find_applications(terms->arena, &mentioned,
                            doubt->rule == RULE_RACE ? doubt->formulas.items[0] : terms->truth);
@@ -112,14 +112,14 @@ bool is_known_to_fail(Case *subject, const Obligations *obligations, Rule rule, 
     const Doubt *doubt = obligations->doubts.items;
     Model model;
     return doubt->model && !doubt->gap && doubt->rule == rule && doubt_is_exact(obligations->terms, doubt) &&
-           solve_with(subject, doubt->formulas, inputs_are(obligations->summary, input, NULL), EFFORT_GLANCE, &model) ==
-               ANSWER_POSSIBLE;
+           solve_with(subject, doubt->formulas, inputs_are(obligations->summary, input, nullptr), EFFORT_GLANCE,
+                      &model) == ANSWER_POSSIBLE;
 }
 
 bool fails_on_other_contents(Case *subject, const Obligations *obligations, const Input *input)
 {
     const Summary *summary = obligations->summary;
-    Term fixed = inputs_are(summary, input, NULL);
+    Term fixed = inputs_are(summary, input, nullptr);
     uint32_t tries = 0;
     VEC_EACH (doubt, obligations->doubts) {
         Model model;
@@ -172,8 +172,8 @@ bool shows_at_once(Case *subject, const Obligations *obligations, const Doubt *d
 
 bool first_doubt_shows(Case *subject, const Obligations *obligations)
 {
-    __typeof__(subject->outcome->findings) found = subject->outcome->findings;
-    subject->outcome->findings = (__typeof__(found)){0};
+    typeof(subject->outcome->findings) found = subject->outcome->findings;
+    subject->outcome->findings = (typeof(found)){};
     subject->run_budget += RUN_BUDGET / 10;
     bool shows = obligations->doubts.items[0].model && confirm_doubt(subject, obligations, obligations->doubts.items);
     subject->outcome->findings = found;

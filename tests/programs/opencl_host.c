@@ -29,19 +29,20 @@ static void launch(cl_context context, cl_command_queue queue, cl_program progra
     cl_int status, count = strstr(what, "overrun") ? COUNT + 1 : COUNT;
     const char *stated = strstr(what, "count=");
     if (stated)
-        count = (cl_int)strtol(stated + strlen("count="), NULL, 10);
+        count = (cl_int)strtol(stated + strlen("count="), nullptr, 10);
     cl_int2 range = {{0, COUNT}};
     cl_mem_flags out_flags = strstr(what, "read-only") ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
     cl_mem_flags in_flags = strstr(what, "write-only") ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY;
-    cl_mem out = clCreateBuffer(context, out_flags, COUNT * sizeof(int), NULL, &status);
-    cl_mem in = strstr(what, "in-place") ? out : clCreateBuffer(context, in_flags, COUNT * sizeof(int), NULL, &status);
+    cl_mem out = clCreateBuffer(context, out_flags, COUNT * sizeof(int), nullptr, &status);
+    cl_mem in =
+        strstr(what, "in-place") ? out : clCreateBuffer(context, in_flags, COUNT * sizeof(int), nullptr, &status);
     char name[16];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(what, ","), what);
     cl_kernel kernel = clCreateKernel(program, name, &status);
     check(status);
     check(clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&out));
     if (strcmp(name, "stage") == 0) {
-        check(clSetKernelArg(kernel, 1, GROUP * sizeof(int), NULL));
+        check(clSetKernelArg(kernel, 1, GROUP * sizeof(int), nullptr));
         check(clSetKernelArg(kernel, 2, sizeof range, &range));
     } else {
         check(clSetKernelArg(kernel, 1, sizeof(cl_mem), (const void *)&in));
@@ -49,8 +50,8 @@ static void launch(cl_context context, cl_command_queue queue, cl_program progra
     }
     size_t global = PADDED, local = GROUP;
     for (int repeat = 0; repeat < 3; repeat++)
-        check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, strstr(what, "any-group") ? NULL : &local, 0,
-                                     NULL, NULL));
+        check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &global, strstr(what, "any-group") ? nullptr : &local,
+                                     0, nullptr, nullptr));
     check(clFinish(queue));
     clReleaseKernel(kernel);
 }
@@ -61,12 +62,12 @@ int main(int count, char **words)
     cl_device_id device;
     cl_int status;
     const char *source = SOURCE;
-    check(clGetPlatformIDs(1, &platform, NULL));
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &status);
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
-    check(clBuildProgram(program, 1, &device, "-I include -D OFFSET=1 -cl-mad-enable", NULL, NULL));
+    check(clGetPlatformIDs(1, &platform, nullptr));
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
+    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, nullptr, &status);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
+    check(clBuildProgram(program, 1, &device, "-I include -D OFFSET=1 -cl-mad-enable", nullptr, nullptr));
     for (int i = 1; i < count; i++)
         launch(context, queue, program, words[i]);
     puts("done");

@@ -70,7 +70,7 @@ static Sample integer(World *world, int depth)
     Sample a = integer(world, draw(world, 0, depth - 1)), b = integer(world, draw(world, 0, depth - 1));
     int kind = draw(world, 0, (int)world->kinds - 1), k = draw(world, -9, 17),
         m = draw(world, 0, 1) ? 1 << draw(world, 1, 4) : draw(world, 2, 12);
-    Sample test = kind == 5 || kind == 18 ? formula(world, 0) : a, result = blank(world, NULL);
+    Sample test = kind == 5 || kind == 18 ? formula(world, 0) : a, result = blank(world, nullptr);
 #define CASE(number, built, computed)                  \
     case number:                                       \
         result.term = built;                           \
@@ -179,20 +179,20 @@ static void check_seeds(unsigned kinds, Smt *smt, unsigned seeds, unsigned least
 static void algebra_decides_linear_formulas(void **state)
 {
     (void)state;
-    check_seeds(LINEAR_KINDS, NULL, 3000, 99);
+    check_seeds(LINEAR_KINDS, nullptr, 3000, 99);
 }
 
 static void algebra_decides_products_and_bits(void **state)
 {
     (void)state;
-    check_seeds(ARITHMETIC_KINDS, NULL, 2000, 97);
-    check_seeds(ALL_KINDS, NULL, 2000, 97);
+    check_seeds(ARITHMETIC_KINDS, nullptr, 2000, 97);
+    check_seeds(ALL_KINDS, nullptr, 2000, 97);
 }
 
 static void z3_gets_the_same_meaning(void **state)
 {
     (void)state;
-    Smt smt = {0};
+    Smt smt = {};
     check_seeds(ALL_KINDS, &smt, 150, 80);
     smt_close(&smt);
 }
@@ -200,12 +200,12 @@ static void z3_gets_the_same_meaning(void **state)
 /* Two different points of a box with free sides have different row-major offsets, but only if each is in its box. */
 static Answer offsets_can_meet(int dimensions, int slack)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Terms all, *terms = &all;
     terms_init(terms, &arena);
     Query query = {.terms = terms, .model = &(Model){.terms = terms, .arena = &arena}};
     Term gap = terms->zero, differ = terms->falsity;
-    VEC_PUSH(&arena, query.formulas, NULL);
+    VEC_PUSH(&arena, query.formulas, nullptr);
     for (int d = 0; d < dimensions; d++) {
         Term side = term_variable(terms, (Symbol){.name = "side", .range = {INT32_MIN, INT32_MAX}}), at[2];
         for (int i = 0; i < 2; i++) {
@@ -239,5 +239,5 @@ int main(void)
         cmocka_unit_test(algebra_decides_products_and_bits),   cmocka_unit_test(z3_gets_the_same_meaning),
         cmocka_unit_test(algebra_splits_offsets_into_digits),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -96,12 +96,12 @@ static void emit_step(Builder *builder, ValueId state, const Step *step)
 static void emit_program(Builder *builder, const Program *program, uint64_t expected)
 {
     ValueId state = build_address(
-        builder, build_object(builder, (Object){.name = "state", .sized = true, .bytes = STATE_BYTES}, NULL));
+        builder, build_object(builder, (Object){.name = "state", .sized = true, .bytes = STATE_BYTES}, nullptr));
     ValueId second = build_offset(builder, state, 8), fuel = build_variable(builder, TYPE_I32);
     build_store(builder, state, build_param(builder, (Param){.name = "input", .type = TYPE_I64}));
     build_store(builder, second, build_const(builder, TYPE_I64, 12345));
     build_store(builder, fuel, build_const(builder, TYPE_I32, FUEL));
-    BlockId blocks[MOST_BLOCKS + 1] = {0};
+    BlockId blocks[MOST_BLOCKS + 1] = {};
     for (unsigned i = 0; i <= program->count; i++)
         blocks[i] = build_block(builder);
     build_jump(builder, blocks[0]);
@@ -136,7 +136,7 @@ static void random_programs_keep_their_meaning(void **unused)
 {
     (void)unused;
     for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
-        Arena arena = {0};
+        Arena arena = {};
         Program program = random_program(seed);
         Kernel kernel = {.name = "random", .instance = "random", .pointer_bytes = 8};
         VEC_PUSH(&arena, kernel.arguments, ARGUMENT_SCALAR);
@@ -147,7 +147,7 @@ static void random_programs_keep_their_meaning(void **unused)
         if (fault)
             fail_msg("seed %llu: %s", (unsigned long long)seed, fault);
         assert_int_equal(kernel.objects.count, 0);
-        Input input = {.launch = {{1, 1, 1}, {1, 1, 1}, {0}, 1, 32}, .params = &program.input};
+        Input input = {.launch = {{1, 1, 1}, {1, 1, 1}, {}, 1, 32}, .params = &program.input};
         Run run = emulate(&arena, &kernel, &input,
                           &(RunOptions){.semantics.rules = RULE_BIT(RULE_ASSERTION), .budget = 1000000});
         if (run.end != RUN_FINISHED || run.faults.count != 1)
@@ -159,5 +159,5 @@ static void random_programs_keep_their_meaning(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_keep_their_meaning)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

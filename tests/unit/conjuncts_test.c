@@ -58,10 +58,10 @@ static void assert_lists(World *world, Term formula, const Set *set)
 static void a_list_is_one_term_however_it_grew(void **state)
 {
     (void)state;
-    World world = {0};
+    World world = {};
     world_init(&world);
     for (int stride = 1; stride <= 7; stride += 6) {
-        Set set = {0};
+        Set set = {};
         Term guard = world.terms.truth;
         for (int i = 0; i < ATOMS; i++) {
             Term atom = world.atoms[i * stride % ATOMS];
@@ -78,12 +78,12 @@ static void a_list_is_one_term_however_it_grew(void **state)
 static void operations_are_those_of_sets(void **state)
 {
     (void)state;
-    World world = {0};
+    World world = {};
     world_init(&world);
     for (uint64_t round = 0; round < ROUNDS; round++) {
         uint64_t alike = mix_pair(round, 1) % ATOMS >> round % 6,
                  end = alike + (mix_pair(round, 2) % ATOMS >> round % 10);
-        Set a = {0}, b = {0}, both = {0}, either = {0}, beyond = {0};
+        Set a = {}, b = {}, both = {}, either = {}, beyond = {};
         bool includes = true;
         for (uint64_t i = 0; i < ATOMS && i < end; i++) {
             a.has[i] = i < alike || mix_pair(round, i) & 1;
@@ -108,5 +108,5 @@ int main(void)
         cmocka_unit_test(a_list_is_one_term_however_it_grew),
         cmocka_unit_test(operations_are_those_of_sets),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

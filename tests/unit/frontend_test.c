@@ -132,7 +132,7 @@ static void only_const_variables_have_known_contents(void **state)
                   "__global__ void k(int i) { one[i] = fixed[i]; other[i] = set[i]; }");
     assert_int_equal(kernel->objects.count, 3);
     VEC_EACH (object, kernel->objects) {
-        assert_int_equal(object->initial != NULL, strcmp(object->name, "fixed") == 0);
+        assert_int_equal(object->initial != nullptr, strcmp(object->name, "fixed") == 0);
         assert_int_equal(object->read_only, object->space == SPACE_CONSTANT);
         assert_int_equal(object->dynamic, object->space == SPACE_SHARED);
     }
@@ -223,7 +223,7 @@ static const char *call_of(Arena *arena, const Builtin *row)
 static void every_declared_cuda_builtin_lowers(void **state)
 {
     const char *text = "__global__ void k(void *p) {\n";
-    for (const Builtin *const *table = (const Builtin *const[]){CUDA_BUILTINS, MATH_BUILTINS, NULL}; *table; table++)
+    for (const Builtin *const *table = (const Builtin *const[]){CUDA_BUILTINS, MATH_BUILTINS, nullptr}; *table; table++)
         for (const Builtin *row = *table; row->names; row++)
             if (row->overloads)
                 text = arena_printf(*state, "%s%s", text, call_of(*state, row));
@@ -256,5 +256,5 @@ int main(void)
         TEST(every_declared_cuda_builtin_lowers),
         TEST(errors_name_the_users_file),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

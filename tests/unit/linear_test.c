@@ -65,7 +65,7 @@ static bool can_hold(const World *world, Reasons rows)
 
 static Answer grow_until_settled(World *world)
 {
-    const Reduction *reduction = NULL;
+    const Reduction *reduction = nullptr;
     Answer answer = ANSWER_POSSIBLE;
     while (answer == ANSWER_POSSIBLE && world->count < MOST_ROWS - 4) {
         uint32_t variables = world->count < 3 ? VARIABLES - 2 : VARIABLES;
@@ -90,7 +90,7 @@ static void solutions_hold_and_conflicts_suffice(void **state)
 {
     (void)state;
     static World world;
-    unsigned answers[3] = {0};
+    unsigned answers[3] = {};
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         world = (World){.state = seed * 977 + 1};
         for (int v = 0; v < VARIABLES; v++) {
@@ -107,5 +107,5 @@ static void solutions_hold_and_conflicts_suffice(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(solutions_hold_and_conflicts_suffice)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

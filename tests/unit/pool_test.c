@@ -64,7 +64,8 @@ static void each_death_costs_one_task(void **state)
         bool follows[COUNT_OF(behaviours)];
         for (size_t i = 0; i < COUNT_OF(follows); i++)
             follows[i] = i % 3;
-        pool_run(&(Pool){COUNT_OF(behaviours), &spare_workers, 60, MEMORY_LIMIT, follows, &seen, behave, record, NULL});
+        pool_run(
+            &(Pool){COUNT_OF(behaviours), &spare_workers, 60, MEMORY_LIMIT, follows, &seen, behave, record, nullptr});
         assert_memory_equal(seen.ends, ends, sizeof ends);
         assert_memory_equal(seen.answers, answers, sizeof answers);
         assert_int_equal(spare_workers, spare);
@@ -74,5 +75,5 @@ static void each_death_costs_one_task(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_death_costs_one_task)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

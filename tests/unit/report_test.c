@@ -16,7 +16,7 @@
 static void elements_are_named_as_in_the_source(void **state)
 {
     (void)state;
-    Arena arena = {0};
+    Arena arena = {};
     Shape number = {.bytes = 4, .scalar = TYPE_I32}, point = {.bytes = 8};
     VEC_PUSH(&arena, point.fields, (Field){"x", 0, &number});
     VEC_PUSH(&arena, point.fields, (Field){"y", 4, &number});
@@ -36,7 +36,7 @@ static void elements_are_named_as_in_the_source(void **state)
 static void values_are_written_as_in_the_source(void **state)
 {
     (void)state;
-    Arena arena = {0};
+    Arena arena = {};
     assert_string_equal(words_value(&arena, TYPE_I8, false, 0xFF), "-1");
     assert_string_equal(words_value(&arena, TYPE_I64, true, UINT64_MAX), "18446744073709551615");
     assert_string_equal(words_value(&arena, TYPE_F16, false, 0xBE00), "-1.5");
@@ -48,7 +48,7 @@ static void values_are_written_as_in_the_source(void **state)
 static void any_bytes_become_valid_utf8(void **state)
 {
     (void)state;
-    Arena arena = {0};
+    Arena arena = {};
     assert_string_equal(text_to_utf8(&arena, "caf\xE9 \xF0\x9F\x98\x80", 9), "caf\xEF\xBF\xBD \xF0\x9F\x98\x80");
     for (unsigned first = 0x80; first < 256; first++)
         for (unsigned second = 0; second < 256; second++) {
@@ -77,7 +77,7 @@ static const Kernel *compile(Arena *arena, Source *source)
 static void a_witness_reads_back_and_repeats_its_fault(void **state)
 {
     (void)state;
-    Arena arena = {0};
+    Arena arena = {};
     Source source = {.path = "k.cl", .pointer_bits = 64}, read_source;
     VEC_PUSH(&arena, source.compiler_flags, "-DKEY=12345");
     const Kernel *kernel = compile(&arena, &source);
@@ -120,5 +120,5 @@ int main(void)
         cmocka_unit_test(any_bytes_become_valid_utf8),
         cmocka_unit_test(a_witness_reads_back_and_repeats_its_fault),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -43,5 +43,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(computing_is_interrupted_until_it_stops),
                                        cmocka_unit_test(waiting_does_not_count)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

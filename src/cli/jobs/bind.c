@@ -14,11 +14,11 @@ typedef struct {
     Problem *problem;
 } Binder;
 
-/* The digits after `0x`, or NULL if this is no hexadecimal number. */
+/* The digits after `0x`, or nullptr if this is no hexadecimal number. */
 static const char *hex_digits(const char *text)
 {
     bool prefixed = text[0] == '0' && (text[1] | 32) == 'x' && text[2];
-    return prefixed && !text[2 + strspn(text + 2, "0123456789abcdefABCDEF")] ? text + 2 : NULL;
+    return prefixed && !text[2 + strspn(text + 2, "0123456789abcdefABCDEF")] ? text + 2 : nullptr;
 }
 
 /* Some bytes of a number of any length, counted from its low end. */
@@ -46,7 +46,7 @@ static bool parse_scalar(const Param *param, const char *text, uint64_t *bits)
     uint64_t mask = low_bits(type_bits(param->type));
     if (hex_digits(text)) {
         errno = 0;
-        *bits = strtoull(text, NULL, 16);
+        *bits = strtoull(text, nullptr, 16);
         return !errno && *bits <= mask;
     }
     if (type_is_float(param->type))
@@ -67,11 +67,11 @@ static const char *state_value(Binder *binder, uint32_t param, uint64_t bits)
 {
     VEC_EACH (stated, binder->problem->values)
         if (stated->param == param)
-            return stated->bits == bits ? NULL
+            return stated->bits == bits ? nullptr
                                         : arena_printf(binder->arena, "`%s` is given two different values",
                                                        binder->kernel->params.items[param].name);
     VEC_PUSH(binder->arena, binder->problem->values, (StatedValue){param, bits});
-    return NULL;
+    return nullptr;
 }
 
 static const char *bind_value(Binder *binder, uint32_t index, const char *text, bool as_aggregate)
@@ -100,20 +100,20 @@ static const char *bind_size(Binder *binder, ObjectId object, const char *text)
                             name);
     VEC_EACH (stated, binder->problem->sizes)
         if (stated->object == object)
-            return stated->bytes == bytes ? NULL
+            return stated->bytes == bytes ? nullptr
                                           : arena_printf(binder->arena, "`%s` is given two different sizes", name);
     VEC_PUSH(binder->arena, binder->problem->sizes, (StatedSize){object, bytes});
     for (uint32_t i = 0; i < binder->kernel->params.count; i++)
         if (binder->kernel->params.items[i].measure == MEASURE_BYTES &&
             binder->kernel->params.items[i].object == object)
             return bind_value(binder, i, text, false);
-    return NULL;
+    return nullptr;
 }
 
 static const char *bind_named(Binder *binder, bool is_size, const char *name, const char *text)
 {
     const Kernel *kernel = binder->kernel;
-    const char *known = NULL;
+    const char *known = nullptr;
     for (uint32_t i = 0; i < (is_size ? kernel->objects.count : kernel->params.count); i++) {
         if (is_size ? kernel->objects.items[i].sized : kernel->params.items[i].type == TYPE_PTR)
             continue;
@@ -130,7 +130,7 @@ static const char *bind_argument(Binder *binder, uint32_t argument, const char *
 {
     const Kernel *kernel = binder->kernel;
     ArgumentKind kind = kernel->arguments.items[argument];
-    const char *error = NULL;
+    const char *error = nullptr;
     for (uint32_t i = 0; i < kernel->params.count && !error; i++) {
         const Param *param = &kernel->params.items[i];
         if (param->argument != argument || kind == ARGUMENT_IMAGE)
@@ -146,7 +146,7 @@ static const char *bind_argument(Binder *binder, uint32_t argument, const char *
 static const char *bind_statement(Binder *binder, const Statement *statement, bool is_size)
 {
     const Kernel *kernel = binder->kernel;
-    VEC(uint32_t) positions = {0};
+    VEC(uint32_t) positions = {};
     for (uint32_t i = 0; i < kernel->arguments.count; i++)
         if (is_size == (kernel->arguments.items[i] == ARGUMENT_POINTER || kernel->arguments.items[i] == ARGUMENT_IMAGE))
             VEC_PUSH(binder->arena, positions, i);
@@ -159,7 +159,7 @@ static const char *bind_statement(Binder *binder, const Statement *statement, bo
                             in_order, in_order == 1 ? "is" : "are");
     const uint32_t *position = positions.items;
     VEC_EACH (item, statement->items) {
-        const char *equals = strchr(*item, '='), *error = NULL;
+        const char *equals = strchr(*item, '='), *error = nullptr;
         if (equals)
             error =
                 bind_named(binder, is_size, arena_strndup(binder->arena, *item, (size_t)(equals - *item)), equals + 1);
@@ -169,7 +169,7 @@ static const char *bind_statement(Binder *binder, const Statement *statement, bo
             return error;
         position += !equals;
     }
-    return NULL;
+    return nullptr;
 }
 
 Failure job_bind(Arena *arena, const Job *job, const Kernel *kernel, Problem *problem)
@@ -190,5 +190,5 @@ Failure job_bind(Arena *arena, const Job *job, const Kernel *kernel, Problem *pr
                                   kernel->instance, error);
         }
     }
-    return (Failure){0};
+    return (Failure){};
 }

@@ -26,14 +26,14 @@ static Failure add_source(const Options *options, const char *path, Job job, Job
     if (!is_stdin && stat(path, &status) == 0 && S_ISDIR(status.st_mode) && options->command->bit != FOR_RUN)
         return project_add_folder(options, path, &job, jobs);
     job.source.path = is_stdin ? options->stdin_name : path;
-    Text text = {0};
+    Text text = {};
     if ((is_stdin && !text_read(arena, STDIN_FILENO, SOURCE_LIMIT, &text)) ||
         (is_stream && !text_read_file(arena, path, SOURCE_LIMIT, &text)))
         return cannot_read(arena, job.source.path);
     job.source.text = text.bytes;
     job.source.text_length = text.length;
     VEC_PUSH(arena, jobs->list, job);
-    return (Failure){0};
+    return (Failure){};
 }
 
 Failure jobs_collect(const Options *options, Jobs *jobs)
@@ -50,7 +50,7 @@ Failure jobs_collect(const Options *options, Jobs *jobs)
                           .kernels = options->kernels,
                           .arguments = options->arguments,
                           .arrays = options->arrays};
-    Failure failure = options->build ? project_add_build(options, &defaults, jobs) : (Failure){0};
+    Failure failure = options->build ? project_add_build(options, &defaults, jobs) : (Failure){};
     for (uint32_t i = 0; i < options->files.count && !options->build && !failure.status; i++)
         failure = options->launch_file ? launch_file_read(options, options->files.items[i], &defaults, jobs)
                                        : add_source(options, options->files.items[i], defaults, jobs);
@@ -82,12 +82,12 @@ Failure job_choose_language(Arena *arena, Job *job)
     if (source->language != LANGUAGE_OPENCL && (offset[0] || offset[1] || offset[2]))
         return failure_of(arena, STATUS_USAGE, "only OpenCL has a global offset, and %s is %s", source->path,
                           words->title);
-    return (Failure){0};
+    return (Failure){};
 }
 
 Failure job_compile(Arena *arena, Job *job, Kernels *kernels)
 {
-    *kernels = (Kernels){0};
+    *kernels = (Kernels){};
     Failure failure = job_choose_language(arena, job);
     if (failure.status)
         return failure;
@@ -97,7 +97,7 @@ Failure job_compile(Arena *arena, Job *job, Kernels *kernels)
     VEC_EACH (kernel, unit.kernels)
         VEC_PUSH(arena, *kernels, *kernel);
     if (unit.status == UNIT_READY && (kernels->count || job->was_found))
-        return (Failure){0};
+        return (Failure){};
     if (unit.status == UNIT_READY)
         failure = failure_of(arena, STATUS_USAGE, "no kernel found in %s", path);
     else if (unit.status == UNIT_DOES_NOT_COMPILE && unit.diagnostics && strstr(unit.diagnostics, "' file not found"))

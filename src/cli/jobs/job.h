@@ -6,14 +6,14 @@
 
 typedef struct {
     Source source;         /* the language is set by job_compile */
-    const Words *language; /* or NULL, to go by the file */
+    const Words *language; /* or nullptr, to go by the file */
     Problem problem;       /* less the stated values and sizes: see job_bind */
     Strings kernels;       /* patterns; none means every kernel */
     Statements arguments, arrays;
-    const json_t *launch;      /* its entry in a launch file, or NULL */
+    const json_t *launch;      /* its entry in a launch file, or nullptr */
     const char *launch_folder; /* what that entry's paths are relative to */
     uint32_t launch_index;
-    const Project *project; /* or NULL */
+    const Project *project; /* or nullptr */
     Library library;        /* set by job_compile */
     bool is_in_folder;
     bool was_found; /* in a folder or a build, so it may well have no kernel */

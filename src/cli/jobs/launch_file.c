@@ -47,7 +47,7 @@ static const char *check_keys(Arena *arena, json_t *object, const Key *keys, siz
     for (const Key *key = keys; key < keys + count; key++)
         if (key->required && !json_object_get(object, key->name))
             return arena_printf(arena, "`%s` is missing", key->name);
-    return NULL;
+    return nullptr;
 }
 
 static const char *read_extent(Arena *arena, const json_t *launch, const char *key, int least, Extent *extent)
@@ -60,7 +60,7 @@ static const char *read_extent(Arena *arena, const json_t *launch, const char *k
         valid = json_is_integer(size) && json_integer_value(size) >= least;
         extent->size[i] = (uint64_t)json_integer_value(size);
     }
-    return valid ? NULL
+    return valid ? nullptr
                  : arena_printf(
                        arena,
                        "`%s` must be one to three whole numbers, each at least %d, with no quotes or decimal point",
@@ -99,12 +99,12 @@ static const char *read_argument(Arena *arena, json_t *argument, Statement *valu
         return "only a scalar has a `value`, such as \"0x20\"";
     if (json_is_integer(size) && (!is_array || json_integer_value(size) < 1))
         return "only an array has a `size`, which is at least 1";
-    return NULL;
+    return nullptr;
 }
 
 static Statements with_statement(Arena *arena, const Statements *others, Statement statement)
 {
-    Statements all = {0};
+    Statements all = {};
     VEC_PUSH(arena, all, statement);
     VEC_EACH (other, *others)
         VEC_PUSH(arena, all, *other);
@@ -115,7 +115,7 @@ static const char *read_arguments(Arena *arena, const json_t *launch, Job *job)
 {
     const json_t *arguments = json_object_get(launch, "kernel_arguments");
     if (!json_is_array(arguments))
-        return NULL;
+        return nullptr;
     Statement values = {.kernel = json_get_text(launch, "entry_point")}, sizes = values;
     JSON_EACH (argument, arguments) {
         const char *error = read_argument(arena, argument, &values, &sizes);
@@ -124,7 +124,7 @@ static const char *read_arguments(Arena *arena, const json_t *launch, Job *job)
     }
     job->arguments = with_statement(arena, &job->arguments, values);
     job->arrays = with_statement(arena, &job->arrays, sizes);
-    return NULL;
+    return nullptr;
 }
 
 /* A launch file may come from anywhere, so only flags that shape the source are passed on; the rest tune a driver. */
@@ -140,7 +140,7 @@ static const char *read_flags(Arena *arena, const json_t *launch, Source *source
             return arena_printf(arena, "`compiler_flags` ends in %s, which needs a value", flag->word);
         flag_write(arena, &source->compiler_flags, *flag);
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *read_launch(Arena *arena, json_t *launch, Job *job)
@@ -156,7 +156,7 @@ static const char *read_launch(Arena *arena, json_t *launch, Job *job)
     job->launch = launch;
     job->language = words_for(LANGUAGE_OPENCL);
     job->source.path = *file == '/' ? file : arena_printf(arena, "%s%s", job->launch_folder, file);
-    job->kernels = (Strings){0};
+    job->kernels = (Strings){};
     VEC_PUSH(arena, job->kernels, json_get_text(launch, "entry_point"));
     if ((error = read_sizes(arena, launch, &job->problem)) || (error = read_arguments(arena, launch, job)))
         return error;
@@ -169,7 +169,7 @@ static bool seen_before(json_t *seen, const json_t *launch)
     json_t *essence = json_copy((json_t *)launch);
     json_object_del(essence, "host_api_calls");
     char *key = json_dumps(essence, JSON_COMPACT | JSON_SORT_KEYS);
-    bool known = json_object_get(seen, key) != NULL;
+    bool known = json_object_get(seen, key) != nullptr;
     json_object_set_new(seen, key, json_true());
     free(key);
     json_decref(essence);
@@ -216,7 +216,7 @@ Failure launch_file_read(const Options *options, const char *path, const Job *de
     }
     if (jobs->list.count == 0)
         return failure_of(arena, STATUS_USAGE, "--kernel selects no launch in %s", path);
-    return (Failure){0};
+    return (Failure){};
 }
 
 static void list_member(FILE *out, const json_t *object, const char *key)

@@ -14,7 +14,7 @@ static Failure usage(const char *message)
 
 Failure project_add_folder(const Options *options, const char *folder, const Job *defaults, Jobs *jobs)
 {
-    Strings paths = {0};
+    Strings paths = {};
     const char *error = files_find(options->arena, folder, &paths);
     if (!error && !paths.count && !options->if_any)
         return failure_of(options->arena, STATUS_USAGE, "no kernel found: %s holds no CUDA, OpenCL or shader source",
@@ -40,7 +40,7 @@ static void put_flags_first(Arena *arena, Strings flags, Source *source)
 Failure project_add_build(const Options *options, const Job *defaults, Jobs *jobs)
 {
     Arena *arena = options->arena;
-    BuildEntries entries = {0};
+    BuildEntries entries = {};
     const char *error = commands_read_database(arena, options->build, &entries);
     if (error)
         return usage(error);
@@ -48,8 +48,8 @@ Failure project_add_build(const Options *options, const Job *defaults, Jobs *job
     VEC_EACH (entry, entries) {
         bool is_wanted = options->files.count == 0;
         for (uint32_t i = 0; i < options->files.count; i++)
-            if (strncmp(path_relative(arena, entry->path, path_absolute(arena, NULL, options->files.items[i])), "../",
-                        3) != 0)
+            if (strncmp(path_relative(arena, entry->path, path_absolute(arena, nullptr, options->files.items[i])),
+                        "../", 3) != 0)
                 is_wanted = is_matched[i] = true;
         Job job = *defaults;
         job.source.path = path_shown(arena, entry->path);
@@ -63,7 +63,7 @@ Failure project_add_build(const Options *options, const Job *defaults, Jobs *job
         if (!is_matched[i])
             return failure_of(arena, STATUS_USAGE, "%s has no CUDA command for %s", options->build,
                               options->files.items[i]);
-    return entries.count ? (Failure){0} : failure_of(arena, STATUS_USAGE, "%s has no CUDA command", options->build);
+    return entries.count ? (Failure){} : failure_of(arena, STATUS_USAGE, "%s has no CUDA command", options->build);
 }
 
 typedef struct {
@@ -78,14 +78,14 @@ static Failure find_project(const Options *options, LoadedProjects *loaded, Job 
     Arena *arena = options->arena;
     const char *path = options->project;
     if (!path && !job->source.text)
-        path = project_locate(arena, path_folder(arena, path_absolute(arena, NULL, job->source.path)));
+        path = project_locate(arena, path_folder(arena, path_absolute(arena, nullptr, job->source.path)));
     if (!path || strcmp(path, "none") == 0)
-        return (Failure){0};
+        return (Failure){};
     VEC_EACH (earlier, *loaded)
         if (strcmp(earlier->path, path) == 0)
             job->project = earlier->project;
     if (job->project)
-        return (Failure){0};
+        return (Failure){};
     Project *project = ARENA_NEW(arena, Project);
     VEC_PUSH(arena, *loaded, (Loaded){path, project});
     job->project = project;
@@ -94,19 +94,19 @@ static Failure find_project(const Options *options, LoadedProjects *loaded, Job 
 
 static bool is_among(Arena *arena, const Lookup *paths, const Job *job)
 {
-    const char *path = paths->count ? path_absolute(arena, NULL, job->source.path) : "";
+    const char *path = paths->count ? path_absolute(arena, nullptr, job->source.path) : "";
     return lookup_find_word(paths, path, strlen(path));
 }
 
 /* The files that the jobs include, leaving aside the jobs for `unheard`. */
 static Lookup included_parts(Arena *arena, Jobs *jobs, const Lookup *unheard)
 {
-    Lookup included = {0};
+    Lookup included = {};
     VEC_EACH (job, jobs->list) {
         bool is_heard = job->is_in_folder && !is_among(arena, unheard, job);
-        Strings parts = is_heard ? frontend_included_parts(arena, job->source.path) : (Strings){0};
+        Strings parts = is_heard ? frontend_included_parts(arena, job->source.path) : (Strings){};
         VEC_EACH (part, parts) {
-            const char *path = path_absolute(arena, NULL, *part);
+            const char *path = path_absolute(arena, nullptr, *part);
             lookup_word(arena, &included, path, strlen(path))->value = jobs;
         }
     }
@@ -117,7 +117,7 @@ static Lookup included_parts(Arena *arena, Jobs *jobs, const Lookup *unheard)
  * second look leaves files that include only each other. */
 static void drop_included_parts(Arena *arena, Jobs *jobs)
 {
-    Lookup included = included_parts(arena, jobs, &(Lookup){0});
+    Lookup included = included_parts(arena, jobs, &(Lookup){});
     if (included.count)
         included = included_parts(arena, jobs, &included);
     uint32_t kept = 0;
@@ -138,19 +138,19 @@ static void keep_shard(const Options *options, Jobs *jobs)
 Failure project_settle_jobs(const Options *options, Jobs *jobs)
 {
     Arena *arena = options->arena;
-    LoadedProjects loaded = {0};
+    LoadedProjects loaded = {};
     uint32_t kept = 0;
     VEC_EACH (job, jobs->list) {
-        const Job *last = kept ? &jobs->list.items[kept - 1] : NULL;
+        const Job *last = kept ? &jobs->list.items[kept - 1] : nullptr;
         bool shares_file = last && job->launch && strcmp(last->source.path, job->source.path) == 0;
-        job->project = shares_file ? last->project : NULL;
-        Failure failure = shares_file ? (Failure){0} : find_project(options, &loaded, job);
+        job->project = shares_file ? last->project : nullptr;
+        Failure failure = shares_file ? (Failure){} : find_project(options, &loaded, job);
         if (failure.status)
             return failure;
         job->was_found |= options->if_any;
         if (job->project && job->was_found && project_excludes(arena, job->project, job->source.path))
             continue;
-        Strings flags = {0};
+        Strings flags = {};
         if (job->project)
             project_add_flags(arena, job->project, job->source.path, &flags);
         put_flags_first(arena, flags, &job->source);
@@ -159,5 +159,5 @@ Failure project_settle_jobs(const Options *options, Jobs *jobs)
     jobs->list.count = kept;
     drop_included_parts(arena, jobs);
     keep_shard(options, jobs);
-    return usage(kept || options->if_any ? NULL : "no kernel found: the project file excludes every source");
+    return usage(kept || options->if_any ? nullptr : "no kernel found: the project file excludes every source");
 }

@@ -13,7 +13,7 @@ static const char *apply_setting(const Setting *setting, const char *kernel, Opt
     for (const Option *option = option_table; option < option_table + option_count; option++)
         if (strcmp(option->name, name) == 0 && strcmp(setting->key, "file") != 0)
             return option->set(options, option, value);
-    return NULL;
+    return nullptr;
 }
 
 static Failure misfit(Arena *arena, const Project *project, const Setting *setting, const char *error)
@@ -34,7 +34,7 @@ Failure settings_load(Arena *arena, const char *path, Project *project)
                                                     (error = options_check_launch(arena, &trial.problem, 0))))
                 return misfit(arena, project, setting, error);
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 /* What `gridproof capture` records of the buffers. */
@@ -65,7 +65,7 @@ typedef VEC(const Setting *) Settings;
 
 static Settings settings_for(Arena *arena, const Project *project, const Kernel *kernel)
 {
-    Settings settings = {0};
+    Settings settings = {};
     VEC_EACH (section, project->sections)
         if (section->kind == SECTION_KERNEL && kernel_is_named(section->pattern, kernel->name, kernel->instance) &&
             section_covers_file(arena, project, section, kernel->locs.items[0].file))
@@ -102,9 +102,9 @@ static Job with_settings(const Job *job, const Kernel *kernel, const Options *st
 Failure settings_bind(Arena *arena, const Job *job, const Kernel **kernel, Problem *problem)
 {
     Failure failure = job_bind(arena, job, *kernel, problem);
-    Settings settings = job->project ? settings_for(arena, job->project, *kernel) : (Settings){0}, requirements = {0};
+    Settings settings = job->project ? settings_for(arena, job->project, *kernel) : (Settings){}, requirements = {};
     Options stated = {.arena = arena};
-    Strings preconditions = {0};
+    Strings preconditions = {};
     for (uint32_t i = 0; i < settings.count && !failure.status; i++) {
         const Setting *setting = settings.items[i];
         if (strcmp(setting->key, "requires") == 0) {

@@ -14,11 +14,11 @@ Failure shelf_compile(Shelf *shelf, Arena *arena, Job *job, Kernels *kernels)
             *kernels = source->kernels;
             job->library = source->library;
             job->source.language = job->language->language;
-            return (Failure){0};
+            return (Failure){};
         }
     if (shelf->arena.reserved > MOST_SHELVED_BYTES) {
         arena_free(&shelf->arena);
-        *shelf = (Shelf){0};
+        *shelf = (Shelf){};
     }
     Failure failure = job_compile(&shelf->arena, job, kernels);
     if (!failure.status)

@@ -30,10 +30,10 @@ static void choose_scalars(const Kernel *kernel, Inputs *inputs)
         any |= inputs->missing[i];
     uint64_t widest = launch->local_size[0] * launch->num_groups[0];
     for (uint64_t size = widest; any && size; size = size > LONGEST_MADE_UP_SIDE ? LONGEST_MADE_UP_SIDE : size / 2) {
-        Arena scratch = {0};
+        Arena scratch = {};
         make_up_scalars(kernel, inputs, size);
         Input trial = inputs->input;
-        VEC_PUSH(&scratch, trial.groups, (Thread){0});
+        VEC_PUSH(&scratch, trial.groups, (Thread){});
         Run run = emulate(&scratch, kernel, &trial, &(RunOptions){.budget = TRIAL_WORK, .buffers = inputs->buffers});
         arena_free(&scratch);
         if (run.end == RUN_FINISHED || (run.end == RUN_GAVE_UP && run.reason_loc))
@@ -64,7 +64,7 @@ static Failure advise_kernel(Sitting *sitting, Places *places, const Job *job, c
     advice.footprint = device_footprint(kernel, &inputs->input, registers);
     sitting_add(sitting, job, report_advice(places, &workload, &advice),
                 advice.profile.run.end == RUN_FINISHED ? STATUS_OK : STATUS_UNDECIDED);
-    return (Failure){0};
+    return (Failure){};
 }
 
 static Failure advise_kernels(Sitting *sitting, Places *places, const Job *job, const Kernels *selected)
@@ -72,13 +72,13 @@ static Failure advise_kernels(Sitting *sitting, Places *places, const Job *job, 
     const Options *options = sitting->options;
     Inputs *inputs = ARENA_ARRAY(places->arena, Inputs, selected->count);
     bool *used = ARENA_ARRAY(places->arena, bool, options->inputs.count);
-    Failure failure = {0};
+    Failure failure = {};
     for (uint32_t i = 0; i < selected->count && !failure.status; i++)
         failure = inputs_bind(places->arena, options, job, selected->items[i], false, used, &inputs[i]);
     if (!failure.status)
         failure = inputs_check_used(options, used, selected->items[0]);
     bool asks = !failure.status && options->registers == REGISTERS_FROM_PTXAS;
-    const char *log = asks ? advise_resource_log(places->arena, &job->source, &devices[options->device]) : NULL;
+    const char *log = asks ? advise_resource_log(places->arena, &job->source, &devices[options->device]) : nullptr;
     for (uint32_t i = 0; i < selected->count && !failure.status; i++)
         failure = advise_kernel(sitting, places, job, selected->items[i], &inputs[i], log);
     return failure;

@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <string.h>
 
 #include "base/table.h"
 #include "emulate/scalar.h"
 
-#define LARGEST_BUFFER (UINT64_C(1) << 32)
+constexpr uint64_t LARGEST_BUFFER = UINT64_C(1) << 32;
 enum { CHANNELS = 4, LARGEST_IMAGE_SIDE = IMAGE_SLICE_BYTES / IMAGE_ROW_BYTES, RANDOM_INTEGERS = 100 };
 
 Contents contents_empty(Arena *arena, const Kernel *kernel, ObjectId object)
@@ -26,7 +27,7 @@ static const char *allocate(Arena *arena, uint64_t elements, Contents *contents)
     contents->elements = elements;
     contents->buffer.contents = arena_alloc(arena, elements * contents->layout.bytes);
     contents->buffer.bytes = elements * contents->layout.bytes;
-    return NULL;
+    return nullptr;
 }
 
 const char *contents_zero(Arena *arena, uint64_t bytes, Contents *contents)
@@ -40,7 +41,7 @@ const char *contents_zero(Arena *arena, uint64_t bytes, Contents *contents)
 static const char *set(Arena *arena, const Contents *contents, uint64_t index, Number number)
 {
     if (numbers_set(&contents->layout, (uint8_t *)contents->buffer.contents, index, number))
-        return NULL;
+        return nullptr;
     return arena_printf(arena, "value %" PRIu64 " is %.17g, which is no %s", index, number_real(number),
                         numbers_type_name(arena, numbers_scalar(&contents->layout, index)));
 }
@@ -75,8 +76,7 @@ static const char *allocate_count(Arena *arena, const char *text, Contents *cont
     uint64_t elements = 1;
     for (uint32_t i = sides.count; i--;) {
         uint64_t *size = &contents->axes.sizes[contents->axes.count++];
-        if (sides.count > 3 || !parse_decimal(sides.items[i], size) ||
-            __builtin_mul_overflow(elements, *size, &elements))
+        if (sides.count > 3 || !parse_decimal(sides.items[i], size) || ckd_mul(&elements, elements, *size))
             return arena_printf(arena, "`%s` is no count of elements, such as 1024 or 640x480", text);
     }
     if (contents->layout.scalars.count > 1)
@@ -153,7 +153,7 @@ static const char *generate(Arena *arena, Form form, const Strings *parts, uint6
     for (uint64_t i = 0; !error && i < count; i++)
         error = set(arena, contents, i,
                     form == FORM_RANDOM
-                        ? drawn(numbers_scalar(&contents->layout, i), given ? operands : NULL, mix_bits(stream + i))
+                        ? drawn(numbers_scalar(&contents->layout, i), given ? operands : nullptr, mix_bits(stream + i))
                         : stepped(operands[0], operands[1], i));
     return error;
 }
@@ -218,7 +218,7 @@ static const char *take_array(Arena *arena, Text file, Contents *contents)
         scalar->type == array.scalar.type && scalar->is_unsigned == array.scalar.is_unsigned &&
         contents->buffer.bytes == array.count * type_bits(scalar->type) / 8) {
         memcpy((uint8_t *)contents->buffer.contents, array.data, contents->buffer.bytes);
-        return NULL;
+        return nullptr;
     }
     for (uint64_t i = 0; !error && i < array.count; i++)
         error = set(arena, contents, i, npy_number(&array, i));
@@ -233,9 +233,9 @@ static bool is_npy_path(const char *path)
 
 const char *contents_read_file(Arena *arena, const char *path, Contents *contents)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Text file;
-    const char *error = NULL;
+    const char *error = nullptr;
     if (!text_read_file(&scratch, path, LARGEST_BUFFER, &file))
         error = errno == EFBIG ? "it is larger than the limit of 4 GiB" : strerror(errno);
     else if (is_npy_path(path) || npy_is_array(file))
@@ -247,7 +247,7 @@ const char *contents_read_file(Arena *arena, const char *path, Contents *content
     else if (!(error = contents_zero(arena, file.length, contents)))
         memcpy((uint8_t *)contents->buffer.contents, file.bytes, file.length);
     arena_free(&scratch);
-    return error ? arena_printf(arena, "cannot use %s: %s", path, error) : NULL;
+    return error ? arena_printf(arena, "cannot use %s: %s", path, error) : nullptr;
 }
 
 const char *contents_parse(Arena *arena, const char *text, uint64_t stream, Contents *contents)
@@ -296,5 +296,5 @@ const char *contents_save(Arena *arena, const char *path, const Contents *conten
         fwrite(bytes, 1, contents->buffer.bytes, out);
     bool failed = !out || ferror(out);
     failed |= out && fclose(out) != 0;
-    return failed ? arena_printf(arena, "cannot save %s: %s", path, strerror(errno)) : NULL;
+    return failed ? arena_printf(arena, "cannot save %s: %s", path, strerror(errno)) : nullptr;
 }

@@ -13,7 +13,7 @@ typedef struct {
 } Contents;
 
 Contents contents_empty(Arena *arena, const Kernel *kernel, ObjectId object);
-/* These return NULL, or what is wrong. `stream` keeps the random numbers of different buffers apart. */
+/* These return nullptr, or what is wrong. `stream` keeps the random numbers of different buffers apart. */
 const char *contents_parse(Arena *arena, const char *text, uint64_t stream, Contents *contents);
 const char *contents_read_file(Arena *arena, const char *path, Contents *contents);
 const char *contents_zero(Arena *arena, uint64_t bytes, Contents *contents);

@@ -39,28 +39,28 @@ static void supply(Inputs *inputs, uint32_t param, uint64_t bits)
     inputs->missing[param] = false;
 }
 
-/* The value with the params filled in, which folds to a constant; NULL unless it is plain arithmetic on params. */
+/* The value with the params filled in, which folds to a constant; nullptr unless it is plain arithmetic on params. */
 static const Expr *folded(Exprs *exprs, const Kernel *kernel, const Input *input, ValueId value)
 {
     const Inst *inst = &kernel->insts.items[value];
     if (inst->op == OP_CONST || inst->op == OP_PARAM)
         return expr_const(exprs, inst->type, inst->op == OP_CONST ? inst->imm : input->params[inst->imm]);
     if (inst->op < (inst->arg_count == 1 ? OP_ZEXT : OP_ADD) || inst->op > OP_TRUNC)
-        return NULL;
+        return nullptr;
     const Expr *operands[INST_MAX_ARGS];
     for (uint32_t i = 0; i < inst->arg_count; i++)
         if (!(operands[i] = folded(exprs, kernel, input, inst->args[i])))
-            return NULL;
+            return nullptr;
     return expr_rebuild(exprs, &(Expr){.op = inst->op, .type = inst->type, .count = inst->arg_count}, operands);
 }
 
 void inputs_size_arrays(const Kernel *kernel, Inputs *inputs)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Exprs exprs = {.arena = &scratch};
     for (ObjectId id = 0; id < kernel->objects.count; id++) {
         ValueId size = inputs->contents[id].buffer.contents ? 0 : kernel->objects.items[id].size;
-        const Expr *bytes = size ? folded(&exprs, kernel, &inputs->input, size) : NULL;
+        const Expr *bytes = size ? folded(&exprs, kernel, &inputs->input, size) : nullptr;
         if (bytes && bytes->op == OP_CONST && bytes->imm)
             inputs->input.object_bytes[id] = bytes->imm;
     }
@@ -90,7 +90,7 @@ void inputs_derive(const Kernel *kernel, Inputs *inputs)
             supply(inputs, local_size_param(kernel, axis), inputs->input.launch.local_size[axis]);
     for (uint32_t i = 0; i < kernel->params.count; i++) {
         const Param *param = &kernel->params.items[i];
-        const Buffer *buffer = param->measure ? &inputs->contents[param->object].buffer : NULL;
+        const Buffer *buffer = param->measure ? &inputs->contents[param->object].buffer : nullptr;
         if (!buffer || !buffer->contents)
             continue;
         uint64_t size =

@@ -1,6 +1,7 @@
 #include "cli/run/inputs.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <string.h>
 
 enum { USUAL_WARP_SIZE = 32 };
@@ -22,7 +23,7 @@ static const char *read_sizes(const Binder *binder, const Extent *extent, const 
         if (!extent->count || !sizes[axis])
             return arena_printf(binder->arena, "to run `%s`, give every size of --%s", binder->kernel->instance, name);
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *bind_launch(const Binder *binder)
@@ -46,8 +47,8 @@ static const char *bind_launch(const Binder *binder)
             return "the global size is no multiple of the local size";
         if (problem->global_size.count)
             launch->num_groups[axis] /= launch->local_size[axis];
-        if (__builtin_mul_overflow(threads, launch->local_size[axis], &threads) ||
-            __builtin_mul_overflow(threads, launch->num_groups[axis], &threads))
+        if (ckd_mul(&threads, threads, launch->local_size[axis]) ||
+            ckd_mul(&threads, threads, launch->num_groups[axis]))
             return "the launch has more than 2^64 threads";
         launch->global_offset[axis] = problem->global_offset[axis];
     }
@@ -55,7 +56,7 @@ static const char *bind_launch(const Binder *binder)
     launch->warp_size = kernel->required_warp_size ? kernel->required_warp_size : problem->warp_size;
     if (!launch->warp_size)
         launch->warp_size = USUAL_WARP_SIZE;
-    return NULL;
+    return nullptr;
 }
 
 /* Arguments */
@@ -132,7 +133,7 @@ static const char *set_size(const Binder *binder, ObjectId object, uint64_t byte
     if (*size != SIZE_UNKNOWN && *size != bytes)
         return arena_printf(binder->arena, "it has %" PRIu64 " bytes, but its size is %" PRIu64, bytes, *size);
     *size = bytes;
-    return NULL;
+    return nullptr;
 }
 
 static const char *make_null(const Binder *binder, ObjectId object)
@@ -140,7 +141,7 @@ static const char *make_null(const Binder *binder, ObjectId object)
     for (uint32_t i = 0; i < binder->kernel->params.count; i++)
         if (binder->kernel->params.items[i].type == TYPE_PTR && binder->kernel->params.items[i].object == object) {
             binder->inputs->input.params[i] = 0;
-            return NULL;
+            return nullptr;
         }
     return "only a pointer argument can be null";
 }
@@ -183,7 +184,7 @@ static Failure bind_objects(const Binder *binder, bool *used)
         if (error)
             return failure_of(binder->arena, STATUS_USAGE, "--arg %s: %s", name, error);
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 static Failure bind_launch_data(const Binder *binder)
@@ -192,7 +193,7 @@ static Failure bind_launch_data(const Binder *binder)
     VEC_EACH (param, binder->kernel->params) {
         const json_t *argument = json_array_get(json_object_get(job->launch, "kernel_arguments"), param->argument);
         const char *file = json_get_text(argument, "data");
-        Contents *contents = param->type == TYPE_PTR ? &binder->inputs->contents[param->object] : NULL;
+        Contents *contents = param->type == TYPE_PTR ? &binder->inputs->contents[param->object] : nullptr;
         if (!*file || !contents || contents->buffer.contents)
             continue;
         const char *path = *file == '/' ? file : arena_printf(binder->arena, "%s%s", job->launch_folder, file);
@@ -202,7 +203,7 @@ static Failure bind_launch_data(const Binder *binder)
                               param->name, error);
         binder->inputs->has_data = true;
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 /* A device variable starts as it is declared, and a buffer of which only the size is known as zeroes. */
@@ -226,7 +227,7 @@ static Failure complete_buffers(const Binder *binder, bool zero_sized)
         }
         inputs->buffers[id] = contents->buffer;
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 Failure inputs_bind(Arena *arena, const Options *options, const Job *job, const Kernel *kernel, bool zero_sized,
@@ -244,7 +245,7 @@ Failure inputs_bind(Arena *arena, const Options *options, const Job *job, const 
         if (!strchr(*argument, '='))
             return failure_of(arena, STATUS_USAGE, "--arg takes NAME=VALUE, not `%s`", *argument);
     Failure failure = bind_scalars(&binder, used);
-    const char *error = failure.status ? NULL : bind_launch(&binder);
+    const char *error = failure.status ? nullptr : bind_launch(&binder);
     if (failure.status || error)
         return error ? failure_of(arena, STATUS_USAGE, "%s", error) : failure;
     for (ObjectId id = 0; id < objects; id++) {
@@ -264,7 +265,7 @@ Failure inputs_check_used(const Options *options, const bool *used, const Kernel
 {
     Arena *arena = options->arena;
     for (uint32_t i = 0; i < options->inputs.count; i++) {
-        const char *names = NULL;
+        const char *names = nullptr;
         if (used[i])
             continue;
         VEC_EACH (param, kernel->params)
@@ -272,5 +273,5 @@ Failure inputs_check_used(const Options *options, const bool *used, const Kernel
         return failure_of(arena, STATUS_USAGE, "--arg names `%s`, but `%s` has no such argument; it has %s",
                           inputs_name_of(arena, options->inputs.items[i]), kernel->instance, names ? names : "none");
     }
-    return (Failure){0};
+    return (Failure){};
 }

@@ -1,6 +1,7 @@
 #include "cli/run/npy.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +28,7 @@ bool npy_is_array(Text file)
 /* The header is a Python dictionary. Gives the text of one key's value, or "". */
 static const char *value_of(const char *header, const char *key)
 {
-    const char *found = strstr(header, key), *colon = found ? strchr(found, ':') : NULL;
+    const char *found = strstr(header, key), *colon = found ? strchr(found, ':') : nullptr;
     return colon ? colon + 1 + strspn(colon + 1, " ") : "";
 }
 
@@ -50,7 +51,7 @@ static bool read_shape(const char *text, NpyArray *array)
     for (text += strspn(text, "( "); *text >= '0' && *text <= '9' && array->axes.count < NPY_MOST_AXES;) {
         char *end;
         uint64_t size = array->axes.sizes[array->axes.count++] = strtoull(text, &end, 10);
-        if (__builtin_mul_overflow(array->count, size, &array->count))
+        if (ckd_mul(&array->count, array->count, size))
             return false;
         text = end + strspn(end, "L, ");
     }
@@ -65,7 +66,7 @@ static unsigned item_bytes(const NpyArray *array)
 const char *npy_read(Arena *arena, Text file, NpyArray *array)
 {
     const uint8_t *bytes = (const uint8_t *)file.bytes;
-    *array = (NpyArray){0};
+    *array = (NpyArray){};
     if (!npy_is_array(file) || file.length < MAGIC_BYTES + 6 || bytes[MAGIC_BYTES] < 1 || bytes[MAGIC_BYTES] > 3)
         return "it is not a .npy file of version 1, 2 or 3";
     unsigned length_bytes = bytes[MAGIC_BYTES] == 1 ? 2 : 4;
@@ -79,7 +80,7 @@ const char *npy_read(Arena *arena, Text file, NpyArray *array)
         return arena_printf(arena, "its shape is malformed, or has more than %d axes", NPY_MOST_AXES);
     array->fortran_order = *value_of(header, "fortran_order") == 'T';
     array->data = bytes + start + length;
-    return array->count > (file.length - start - length) / item_bytes(array) ? "it ends before its data does" : NULL;
+    return array->count > (file.length - start - length) / item_bytes(array) ? "it ends before its data does" : nullptr;
 }
 
 Number npy_number(const NpyArray *array, uint64_t index)

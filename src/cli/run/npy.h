@@ -20,7 +20,7 @@ typedef struct {
 } NpyArray;
 
 bool npy_is_array(Text file);
-/* Returns NULL, or what is wrong with the file. */
+/* Returns nullptr, or what is wrong with the file. */
 const char *npy_read(Arena *arena, Text file, NpyArray *array);
 /* Counted in C's order, whatever the file's. */
 Number npy_number(const NpyArray *array, uint64_t index);

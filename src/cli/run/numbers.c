@@ -25,7 +25,7 @@ static void add_scalars(Arena *arena, const Shape *shape, uint64_t offset, Eleme
     Scalar scalar = {shape->scalar, shape->is_unsigned || shape->scalar == TYPE_I1, offset};
     if (scalar.type == TYPE_PTR)
         scalar = (Scalar){shape->bytes == 4 ? TYPE_I32 : TYPE_I64, true, offset};
-    const Scalar *last = layout->scalars.count ? &layout->scalars.items[layout->scalars.count - 1] : NULL;
+    const Scalar *last = layout->scalars.count ? &layout->scalars.items[layout->scalars.count - 1] : nullptr;
     if (!last || offset >= last->offset + scalar_bytes(last)) /* a union is its first member */
         VEC_PUSH(arena, layout->scalars, scalar);
 }

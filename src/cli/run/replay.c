@@ -39,7 +39,7 @@ static const char *foreign_flag(Arena *arena, const Strings *saved, const String
             return flag->is_two_words && flag->value ? arena_printf(arena, "%s %s", flag->word, flag->value)
                                                      : flag->word;
     }
-    return NULL;
+    return nullptr;
 }
 
 typedef struct {
@@ -47,18 +47,18 @@ typedef struct {
     unsigned parts;
 } SiteChoice;
 
-/* The kernel as it was when the fault was found, at that site; or NULL. */
+/* The kernel as it was when the fault was found, at that site; or nullptr. */
 static const Kernel *derive(Arena *arena, const json_t *witness, const Kernel *kernel, SiteChoice choice)
 {
-    Problem problem = {0};
-    Strings preconditions = {0};
+    Problem problem = {};
+    Strings preconditions = {};
     JSON_EACH (text, json_object_get(witness, "preconditions"))
         VEC_PUSH(arena, preconditions, json_is_string(text) ? json_string_value(text) : "");
     if (preconditions_apply(arena, preconditions, &kernel, &problem).message)
-        return NULL;
+        return nullptr;
     const Site *site = site_numbered(kernel, choice.number);
     if (!site)
-        return choice.number ? NULL : kernel;
+        return choice.number ? nullptr : kernel;
     return site_apply(arena, kernel, &problem, site, choice.parts).kernel;
 }
 
@@ -75,7 +75,7 @@ static Failure replay_at_site(const Options *options, const json_t *witness, con
     *replay =
         report_replay(&(Places){.arena = arena, .source = &job->source}, derived, semantics, &finding, options->steps);
     return *replay
-               ? (Failure){0}
+               ? (Failure){}
                : failure_of(arena, STATUS_UNDECIDED,
                             "the saved fault does not happen in %s as it is now; verify it again", job->source.path);
 }
@@ -92,13 +92,13 @@ static Failure replay_at_any_site(const Options *options, const json_t *witness,
     for (int pass = 0; saved && pass <= is_older; pass++, choice.parts |= SITE_NO_RELATIONS)
         for (choice.number = 1; !*replay && site_numbered(kernel, choice.number); choice.number++)
             replay_at_site(options, witness, job, kernel, semantics, choice, replay);
-    return *replay ? (Failure){0} : failure;
+    return *replay ? (Failure){} : failure;
 }
 
 static Failure replay_witness(const Options *options, const json_t *witness, json_t **replay)
 {
     Arena *arena = options->arena;
-    Job job = {0};
+    Job job = {};
     Kernels kernels;
     Semantics semantics;
     const char *instance, *error = witness_read_source(arena, witness, &job.source, &instance, &semantics);
@@ -112,7 +112,7 @@ static Failure replay_witness(const Options *options, const json_t *witness, jso
     if (options->files.count > 1)
         job.source.path = options->files.items[1];
     job.source.verbose = options->source.verbose;
-    job.source.read_launches = json_object_get(witness, "site") != NULL;
+    job.source.read_launches = json_object_get(witness, "site") != nullptr;
     job.language = words_for(job.source.language);
     Failure failure = job_compile(arena, &job, &kernels);
     VEC_EACH (kernel, kernels) {
@@ -127,7 +127,7 @@ static Failure replay_witness(const Options *options, const json_t *witness, jso
 static Failure replay_report(const Options *options, json_t *witnesses, json_t **replay)
 {
     Arena *arena = options->arena;
-    json_t *report = NULL;
+    json_t *report = nullptr;
     if (options->files.count < 1 || options->files.count > 2)
         return failure_of(arena, STATUS_USAGE,
                           "replay takes a report saved with --format=json, then its source if that has moved");
@@ -148,7 +148,7 @@ static Failure replay_report(const Options *options, json_t *witnesses, json_t *
 
 Status command_replay(const Options *options)
 {
-    json_t *witnesses = json_array(), *replay = NULL;
+    json_t *witnesses = json_array(), *replay = nullptr;
     Failure failure = replay_report(options, witnesses, &replay);
     size_t count = json_array_size(witnesses);
     Printer printer = report_printer(stdout);

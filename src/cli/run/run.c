@@ -26,23 +26,23 @@ static Failure check_requests(Arena *arena, const Strings *requests, bool saves,
             return failure_of(arena, STATUS_USAGE, "%s needs the size of `%s`: add --arg %s=zeros:COUNT", flag, name,
                               name);
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 static Failure check_scalars(Arena *arena, const Kernel *kernel, const Inputs *inputs)
 {
-    const char *flags = NULL;
+    const char *flags = nullptr;
     VEC_EACH (inst, kernel->insts)
         if (inst->op == OP_PARAM && inputs->missing[inst->imm])
             flags = text_join(arena, flags, " ",
                               arena_printf(arena, "--arg %s=VALUE", kernel->params.items[inst->imm].name));
-    return flags ? failure_of(arena, STATUS_USAGE, "to run `%s`, add %s", kernel->instance, flags) : (Failure){0};
+    return flags ? failure_of(arena, STATUS_USAGE, "to run `%s`, add %s", kernel->instance, flags) : (Failure){};
 }
 
 static Failure prepare(const Options *options, Arena *arena, const Job *job, const Kernels *selected, Inputs *inputs)
 {
     const Kernel *kernel = selected->items[0];
-    const char *names = NULL;
+    const char *names = nullptr;
     VEC_EACH (other, *selected)
         names = text_join(arena, names, ", ", (*other)->instance);
     if (selected->count > 1)
@@ -67,7 +67,7 @@ static json_t *buffer_json(Arena *arena, const char *name, const Contents *conte
     const ElementLayout *layout = &contents->layout;
     uint64_t count = contents->elements * layout->scalars.count;
     json_t *values = json_array();
-    Arena scratch = {0};
+    Arena scratch = {};
     for (uint64_t i = 0; i < count && (in_full || i < VALUES_PREVIEWED); i++) {
         const Scalar *scalar = numbers_scalar(layout, i);
         json_array_append_new(values, json_string(words_value(&scratch, scalar->type, scalar->is_unsigned,
@@ -107,7 +107,7 @@ static Failure save_buffers(Arena *arena, const Options *options, const Kernel *
         if (error)
             return failure_of(arena, STATUS_USAGE, "%s", error);
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 static Failure run_kernel(Sitting *sitting, Places *places, const Job *job, const Kernels *selected)
@@ -142,7 +142,7 @@ static Failure run_kernel(Sitting *sitting, Places *places, const Job *job, cons
     Status status = json_has_text(entry, "result", "clean") ? STATUS_OK : STATUS_UNDECIDED;
     sitting_add(sitting, job, entry, run.faults.count ? STATUS_DEFECT : status);
     /* Half a result must not take the place of a whole one. */
-    return run.end == RUN_FINISHED ? save_buffers(arena, options, kernel, &inputs, &run) : (Failure){0};
+    return run.end == RUN_FINISHED ? save_buffers(arena, options, kernel, &inputs, &run) : (Failure){};
 }
 
 Status command_run(const Options *options)

@@ -35,7 +35,7 @@ static Failure check_statements(Arena *arena, const Statements *statements, cons
         if (!found)
             return failure_of(arena, STATUS_USAGE, "%s has no kernel `%s`", path, statement->kernel);
     }
-    return (Failure){0};
+    return (Failure){};
 }
 
 static bool any_is_selected(const Job *job, const Kernels *kernels)
@@ -48,8 +48,8 @@ static bool any_is_selected(const Job *job, const Kernels *kernels)
 
 static Failure handle_job(Sitting *sitting, Shelf *shelf, Arena *arena, Job *job)
 {
-    Kernels all, selected = {0};
-    const char *names = NULL;
+    Kernels all, selected = {};
+    const char *names = nullptr;
     Failure failure = shelf_compile(shelf, arena, job, &all);
     if (!failure.status && job->was_found && !any_is_selected(job, &all))
         return failure;
@@ -76,21 +76,21 @@ Status sitting_run(Sitting sitting)
 {
     const Options *options = sitting.options;
     Jobs jobs;
-    Shelf shelf = {0};
+    Shelf shelf = {};
     sitting.printer = report_printer(stdout);
     sitting.printer.error_limit = options->error_limit;
     sitting.kernels = json_array();
     sitting.errors = json_array();
-    record_failure(&sitting, jobs_collect(options, &jobs), NULL);
+    record_failure(&sitting, jobs_collect(options, &jobs), nullptr);
     for (uint32_t i = 0, count = sitting.status ? 0 : jobs.list.count; i < count; i++) {
-        Arena arena = {0};
+        Arena arena = {};
         record_failure(&sitting, handle_job(&sitting, &shelf, &arena, &jobs.list.items[i]),
                        jobs.list.items[i].source.path);
         arena_free(&arena);
     }
     arena_free(&shelf.arena);
     if (!sitting.status && !json_array_size(sitting.kernels))
-        record_failure(&sitting, (Failure){.status = STATUS_USAGE, .message = "no kernel found"}, NULL);
+        record_failure(&sitting, (Failure){.status = STATUS_USAGE, .message = "no kernel found"}, nullptr);
     json_t *report = json_pack("{si so so si}", "version", REPORT_VERSION, "kernels", sitting.kernels, "errors",
                                sitting.errors, "status", (int)sitting.status);
     if (options->format == FORMAT_JSON)

@@ -11,7 +11,7 @@ static const char *project_path(Arena *arena, const Job *job)
 {
     if (job->project)
         return job->project->path;
-    const char *source = path_absolute(arena, NULL, job->source.path), *home = path_folder(arena, source);
+    const char *source = path_absolute(arena, nullptr, job->source.path), *home = path_folder(arena, source);
     for (const char *folder = home; strcmp(folder, "/") != 0; folder = path_folder(arena, folder))
         if (access(arena_printf(arena, "%s/.git", folder), F_OK) == 0)
             return path_shown(arena, arena_printf(arena, "%s/" PROJECT_FILE, folder));
@@ -53,28 +53,29 @@ static const char *why_not(Arena *arena, const json_t *kernels, const json_t **c
         *are_alike &= json_object_get(kernel, "project_file") &&
                       json_equal(json_object_get(kernel, "safe_if"), json_object_get(first, "safe_if"));
     }
-    return *chosen ? NULL : arena_printf(arena, "it is %s, so it has no conditions", json_get_text(first, "verdict"));
+    return *chosen ? nullptr
+                   : arena_printf(arena, "it is %s, so it has no conditions", json_get_text(first, "verdict"));
 }
 
 Failure accept_write(Arena *arena, const char *name, const json_t *kernels, const char **message)
 {
-    const json_t *chosen = NULL;
+    const json_t *chosen = nullptr;
     bool are_alike;
     const char *error =
         json_array_size(kernels) ? why_not(arena, kernels, &chosen, &are_alike) : "there is no such kernel";
     if (error)
         return failure_of(arena, STATUS_USAGE, "cannot accept `%s`: %s", name, error);
     const char *path = json_get_text(chosen, "project_file");
-    const char *folder = path_folder(arena, path_absolute(arena, NULL, path));
-    const char *file = path_relative(arena, path_absolute(arena, NULL, json_get_text(chosen, "file")), folder);
-    Text old = {0};
+    const char *folder = path_folder(arena, path_absolute(arena, nullptr, path));
+    const char *file = path_relative(arena, path_absolute(arena, nullptr, json_get_text(chosen, "file")), folder);
+    Text old = {};
     if (access(path, F_OK) == 0)
         error = files_read_text(arena, path, &old);
     const char *text = old.bytes;
-    Strings written = {0}, all = {0};
+    Strings written = {}, all = {};
     JSON_EACH (kernel, kernels) {
         const char *section = json_get_text(kernel, are_alike && !strchr(name, '<') ? "name" : "instance");
-        Strings conditions = {0};
+        Strings conditions = {};
         JSON_EACH (condition, json_object_get(kernel, "safe_if"))
             VEC_PUSH(arena, conditions, json_string_value(condition));
         uint32_t before = written.count;
@@ -90,5 +91,5 @@ Failure accept_write(Arena *arena, const char *name, const json_t *kernels, cons
         return failure_of(arena, STATUS_USAGE, "cannot accept `%s`: %s", name, error);
     *message = arena_printf(arena, "%s now says that `%s` requires: %s. Check that every caller sees to that", path,
                             name, strings_join(arena, all, "; "));
-    return (Failure){0};
+    return (Failure){};
 }

@@ -36,20 +36,20 @@ typedef struct {
     const char *folder;
     const Source *source;
     json_t *settings;
-    const char *key; /* with the first library that preprocesses the source; or NULL */
+    const char *key; /* with the first library that preprocesses the source; or nullptr */
 } Slot;
 
 /* A source may preprocess with one library, and yet need a later one to compile. It may then read other headers, so
  * its report lies under the later library's key, and the entry under the first key only names that library. */
 static json_t *look_up(Slot *slot)
 {
-    json_t *entry = slot->key ? cache_get(&slot->arena, slot->folder, slot->key) : NULL;
+    json_t *entry = slot->key ? cache_get(&slot->arena, slot->folder, slot->key) : nullptr;
     if (!entry || json_object_get(entry, "kernels"))
         return entry;
     Library library = (Library)json_get_integer(entry, "library");
     json_decref(entry);
     const char *key = cache_key(&slot->arena, slot->source, slot->settings, &library);
-    return key ? cache_get(&slot->arena, slot->folder, key) : NULL;
+    return key ? cache_get(&slot->arena, slot->folder, key) : nullptr;
 }
 
 static void keep(Slot *slot, json_t *report)

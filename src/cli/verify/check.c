@@ -13,10 +13,10 @@
 #include "verify/sites.h"
 
 /* The prover stops itself at the timeout, and keeps what it has found. The worker is killed only if it does not. */
-#define GRACE_S 1.0
+constexpr double GRACE_S = 1.0;
 /* The processor time that one worker may spend on a file's fixes, so that a slow file does not cost many times its own
  * check, and a busy machine finds the same fixes as an idle one. */
-#define FIX_BUDGET_S 3.0
+constexpr double FIX_BUDGET_S = 3.0;
 
 typedef struct {
     const Options *options;
@@ -88,9 +88,9 @@ static bool wants_fix(const Check *check, uint32_t index, double verify_s)
 static json_t *find_fix(Check *check, const Judgement *judgement)
 {
     double start = clock_spent();
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)FIX_BUDGET_S}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)FIX_BUDGET_S}, nullptr);
     json_t *fix = fix_search(check->job, &check->places, judgement, FIX_BUDGET_S - check->fixing_s);
-    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){}, nullptr);
     check->fixing_s += clock_spent() - start;
     return fix;
 }
@@ -99,7 +99,7 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
 {
     Check *check = context;
     const Kernel *kernel = check->kernels.items[index];
-    Arena arena = {0};
+    Arena arena = {};
     double start = clock_now(), spent_before = clock_spent();
     if (check->options->dumps & DUMP_IR)
         ir_print(stderr, kernel);
@@ -123,7 +123,7 @@ static json_t *check_kernel(void *context, uint32_t index, Link *link)
     if (outcome.verdict == VERDICT_INTERNAL_ERROR)
         add_error(report, check->job,
                   failure_of(&arena, STATUS_INTERNAL, "internal error on `%s`: %s", kernel->instance, outcome.reason));
-    json_t *entry = outcome.verdict == VERDICT_CONTRADICTION ? NULL : add_entry(check, &judgement, report);
+    json_t *entry = outcome.verdict == VERDICT_CONTRADICTION ? nullptr : add_entry(check, &judgement, report);
     double verified = clock_now();
     if (entry && check->job->problem.timeout_s && verified - start >= check->job->problem.timeout_s)
         json_put(entry, "cut_short", json_true());
@@ -151,7 +151,7 @@ static const char *death_text(Arena *arena, const Options *options, const TaskRe
 
 void check_note_death(const Options *options, const Job *job, const TaskResult *result, json_t *report)
 {
-    Arena arena = {0};
+    Arena arena = {};
     const char *text = death_text(&arena, options, result);
     json_t *entry = json_array_get(json_object_get(report, "kernels"), 0);
     bool crashed = result->end == TASK_CRASHED;
@@ -222,7 +222,7 @@ static Failure select_kernels(Arena *arena, Check *check, const Kernels *all)
     if (check->job->launch && check->kernels.count == 0)
         return failure_of(arena, STATUS_LAUNCH_FILE, "launch %u names the kernel `%s`, which %s does not have",
                           check->job->launch_index, check->job->kernels.items[0], check->job->source.path);
-    return (Failure){0};
+    return (Failure){};
 }
 
 /* Instantiations are checked in runs of a fixed length, so that what each learns does not depend on --jobs. */
@@ -265,7 +265,7 @@ static void check_kernels(Check *check, Link *link)
 json_t *check_job(Checker *checker, Job job, Link *link)
 {
     const Options *options = checker->options;
-    Arena arena = {0};
+    Arena arena = {};
     Check check = {
         options, &job, checker->tally, {.arena = &arena, .source = &job.source}, .report = check_empty_report()};
     Kernels all;

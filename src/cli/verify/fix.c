@@ -10,7 +10,7 @@
 #include "report/mimic.h"
 
 enum { MOST_GUESSES = 32, MOST_TRIALS = 64, MOST_PROOFS = 8, MOST_WITNESSES = 4 };
-enum { REPLAY_BUDGET = 10 * 1000 * 1000, REPLAY_PATIENCE = 1000 * 1000 }; /* those that the witnesses had */
+enum { REPLAY_BUDGET = 10'000'000, REPLAY_PATIENCE = 1'000'000 }; /* those that the witnesses had */
 enum { MOST_INSTS_PROVED_TWICE = 2000 }; /* past this, a proof costs about as much as the compile that it may save */
 enum { PROMISING = -1, NO_BETTER = INT32_MAX };
 
@@ -41,10 +41,10 @@ static Replay replay(Arena *arena, const Search *search, const Mimicry *mimicry,
 {
     RunOptions options = {search->problem.semantics, REPLAY_BUDGET, REPLAY_PATIENCE, .want_coincidences = true};
     const Kernel *kernel = mimicry->kernel;
-    Replay seen = {0};
+    Replay seen = {};
     VEC_EACH (witness, *inputs) {
         Input input = *witness;
-        input.choices = (__typeof__(input.choices)){0};
+        input.choices = (typeof(input.choices)){};
         VEC_EACH (choice, witness->choices)
             VEC_PUSH(arena, input.choices, (Choice){mimicry->places[choice->inst], choice->bits});
         Run run = emulate(arena, kernel, &input, &options);
@@ -70,7 +70,7 @@ static bool is_proved_in_ir(Search *search, const Kernel *kernel)
 
 static bool is_proved_in_source(const Search *search, Edits edits)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Text text = edits_apply(&arena, search->file, &edits);
     Source source = search->job->source;
     source.text = text.bytes;
@@ -93,17 +93,17 @@ static bool is_proved_in_source(const Search *search, Edits edits)
     return is_proved;
 }
 
-/* The message is NULL if two of the guesses would both change a line. */
+/* The message is nullptr if two of the guesses would both change a line. */
 static Guess combine(const Search *search, Selection selection)
 {
-    Guess all = {0};
+    Guess all = {};
     for (; selection; selection &= selection - 1) {
         const Guess *guess = &search->guesses.items[__builtin_ctz(selection)];
         all.message = text_join(search->arena, all.message, ", and ", guess->message);
         VEC_EACH (edit, guess->edits) {
             VEC_EACH (earlier, all.edits)
                 if (earlier->line == edit->line && earlier->replaces == edit->replaces)
-                    return (Guess){0};
+                    return (Guess){};
             VEC_PUSH(search->arena, all.edits, *edit);
         }
     }
@@ -129,7 +129,7 @@ static int64_t screen(Search *search, Selection selection)
     Guess guess = combine(search, selection);
     if (!guess.message || is_spent(search))
         return NO_BETTER;
-    Arena arena = {0};
+    Arena arena = {};
     search->trials++;
     Mimicry mimicry = edits_mimic(&arena, search->file, search->kernel, &guess.edits);
     const Kernel *kernel = mimicry.kernel;
@@ -156,8 +156,8 @@ static Selection trimmed(Search *search, Selection kept, Selection last)
 
 static int64_t clashes_at_first(const Search *search)
 {
-    Arena arena = {0};
-    Mimicry unchanged = edits_mimic(&arena, search->file, search->kernel, &(Edits){0});
+    Arena arena = {};
+    Mimicry unchanged = edits_mimic(&arena, search->file, search->kernel, &(Edits){});
     uint32_t clashes = replay(&arena, search, &unchanged, &search->witnesses).clashes;
     arena_free(&arena);
     return clashes;
@@ -190,9 +190,9 @@ static Selection try_in_turn(Search *search)
 /* The findings of one run are next to each other, and share its input. */
 static Inputs witnesses_of(Arena *arena, const Outcome *outcome)
 {
-    Inputs inputs = {0};
+    Inputs inputs = {};
     VEC_EACH (finding, outcome->findings) {
-        const Input *last = inputs.count ? &inputs.items[inputs.count - 1] : NULL, *input = &finding->input;
+        const Input *last = inputs.count ? &inputs.items[inputs.count - 1] : nullptr, *input = &finding->input;
         if (finding->confirmed && inputs.count < MOST_WITNESSES &&
             (!last || last->params != input->params || last->groups.items != input->groups.items))
             VEC_PUSH(arena, inputs, *input);
@@ -216,7 +216,7 @@ static Selection find_fix(Search *search)
 
 json_t *fix_search(const Job *job, Places *places, const Judgement *judgement, double seconds)
 {
-    Arena arena = {0};
+    Arena arena = {};
     Search search = {&arena,
                      job,
                      judgement->instance.kernel,
@@ -227,12 +227,12 @@ json_t *fix_search(const Job *job, Places *places, const Judgement *judgement, d
     search.problem.only_prove = true;
     search.problem.is_frugal = false;
     search.problem.timeout_s = job->problem.timeout_s;
-    search.problem.experience = NULL;
+    search.problem.experience = nullptr;
     search.guesses = edits_guess(&arena, search.file, search.kernel, &judgement->outcome);
     Guess fix = combine(&search, search.guesses.count && !job->problem.only_find_bugs ? find_fix(&search) : 0);
     json_t *report = fix.message ? json_pack("{so so}", "message", json_text(fix.message), "edits",
                                              edits_json(&arena, search.file, &fix.edits))
-                                 : NULL;
+                                 : nullptr;
     arena_free(&arena);
     return report;
 }

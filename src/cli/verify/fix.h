@@ -5,5 +5,5 @@
 #include "report/places.h"
 #include "verify/sites.h"
 
-/* The "fix" of a kernel's report, or NULL if none was found in about `seconds` of processor time. */
+/* The "fix" of a kernel's report, or nullptr if none was found in about `seconds` of processor time. */
 json_t *fix_search(const Job *job, Places *places, const Judgement *judgement, double seconds);

@@ -27,7 +27,7 @@ typedef struct {
     int socket;
     uint32_t task;
     double deadline; /* or 0 */
-    char *message;   /* its last for this task, or NULL. Most checkpoints are never needed, so it is parsed late. */
+    char *message;   /* its last for this task, or nullptr. Most checkpoints are never needed, so it is parsed late. */
     size_t length;
 } Worker;
 
@@ -94,7 +94,7 @@ static void end_own_group(int number)
 
 /* A worker leads a process group, which holds the compilers that it starts, and takes that group down when its
  * parent dies. So Ctrl-C, or any other end of the main process, needs no handler there. */
-static _Noreturn void run_worker(const Pool *pool, pid_t parent, int socket, uint32_t task)
+[[noreturn]] static void run_worker(const Pool *pool, pid_t parent, int socket, uint32_t task)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -102,7 +102,7 @@ static _Noreturn void run_worker(const Pool *pool, pid_t parent, int socket, uin
         _exit(EXIT_FAILURE);
     signal(SIGTERM, end_own_group);
     signal(SIGTTOU, SIG_IGN);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     if (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)
         _exit(EXIT_FAILURE);
     Link link = {socket};
@@ -142,7 +142,7 @@ static bool start_worker(Foreman *foreman)
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return false;
-    fflush(NULL);
+    fflush(nullptr);
     pid_t parent = getpid(), pid = fork();
     if (pid == 0) {
         close(sockets[0]);
@@ -174,7 +174,7 @@ static void hire(Foreman *foreman)
     const Pool *pool = foreman->pool;
     find_next(foreman);
     if (foreman->workers.count == 0 && foreman->next < pool->count && !start_worker(foreman)) {
-        foreman->results[foreman->next] = (TaskResult){TASK_CRASHED, strerror(errno), NULL};
+        foreman->results[foreman->next] = (TaskResult){TASK_CRASHED, strerror(errno), nullptr};
         foreman->begun[foreman->next] = foreman->ended[foreman->next] = true;
         return;
     }
@@ -188,12 +188,12 @@ static void hire(Foreman *foreman)
 static void end_task(Foreman *foreman, Worker *worker)
 {
     TaskResult *result = &foreman->results[worker->task];
-    result->result = worker->message ? json_loadb(worker->message, worker->length, 0, NULL) : NULL;
+    result->result = worker->message ? json_loadb(worker->message, worker->length, 0, nullptr) : nullptr;
     if (!result->result && result->end == TASK_FINISHED)
-        *result = (TaskResult){TASK_CRASHED, "its report could not be read", NULL};
+        *result = (TaskResult){TASK_CRASHED, "its report could not be read", nullptr};
     foreman->ended[worker->task] = true;
     free(worker->message);
-    worker->message = NULL;
+    worker->message = nullptr;
 }
 
 /* Ends the worker, and with it its task. */
@@ -219,7 +219,7 @@ static void dismiss(Foreman *foreman, Worker *worker, TaskEnd end)
 
 static bool receive_message(Worker *worker, Header *header)
 {
-    char *message = receive_all(worker->socket, header, sizeof *header) ? malloc(header->length) : NULL;
+    char *message = receive_all(worker->socket, header, sizeof *header) ? malloc(header->length) : nullptr;
     if (!message || !receive_all(worker->socket, message, header->length)) {
         free(message);
         return false;
@@ -251,12 +251,12 @@ static void hear(Foreman *foreman, Worker *worker)
 
 static uint64_t resident_bytes(pid_t pid)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Text text;
     const char *pages = text_read_file(&scratch, arena_printf(&scratch, "/proc/%d/statm", pid), 1024, &text)
                             ? strchr(text.bytes, ' ')
-                            : NULL;
-    uint64_t bytes = pages ? strtoull(pages, NULL, 10) * (uint64_t)getpagesize() : 0;
+                            : nullptr;
+    uint64_t bytes = pages ? strtoull(pages, nullptr, 10) * (uint64_t)getpagesize() : 0;
     arena_free(&scratch);
     return bytes;
 }

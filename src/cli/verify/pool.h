@@ -15,21 +15,22 @@ typedef enum { TASK_FINISHED, TASK_CRASHED, TASK_OUT_OF_TIME, TASK_OUT_OF_MEMORY
 typedef struct {
     TaskEnd end;
     const char *cause; /* of a crash, such as "Segmentation fault" */
-    json_t *result;    /* or, if it did not finish, its last checkpoint or NULL */
+    json_t *result;    /* or, if it did not finish, its last checkpoint or nullptr */
 } TaskResult;
 
 typedef struct {
     uint32_t count;
     /* How many more workers may start, in memory shared by all pools. Each pool has its first worker for free. */
     atomic_int *spare_workers;
-    double seconds;      /* for each task, or 0 */
-    uint64_t memory;     /* resident bytes of a worker, or 0 */
-    const bool *follows; /* for each task: it goes to the worker that did the one before, if that lives. May be NULL */
+    double seconds;  /* for each task, or 0 */
+    uint64_t memory; /* resident bytes of a worker, or 0 */
+    const bool
+        *follows; /* for each task: it goes to the worker that did the one before, if that lives. May be nullptr */
     void *context;
     json_t *(*work)(void *context, uint32_t task, Link *link); /* in a worker; gives an object */
     /* In the parent, in the order of the tasks. The result is borrowed. */
     void (*done)(void *context, uint32_t task, const TaskResult *result);
-    void (*tick)(void *context); /* a few times a second; may be NULL */
+    void (*tick)(void *context); /* a few times a second; may be nullptr */
 } Pool;
 
 void pool_run(const Pool *pool);

@@ -14,7 +14,7 @@
 #include "report/report.h"
 
 enum { REPORT_VERSION = 1, MOST_NAMES_LISTED = 8 };
-#define PROGRESS_AFTER_S 1.0
+constexpr double PROGRESS_AFTER_S = 1.0;
 
 typedef struct {
     const Options *options;
@@ -63,7 +63,7 @@ static void record_error(Session *session, json_t *error)
 
 static void record_failure(Session *session, Failure failure)
 {
-    json_t *error = failure_json(&failure, NULL);
+    json_t *error = failure_json(&failure, nullptr);
     record_error(session, error);
     json_decref(error);
 }
@@ -76,7 +76,7 @@ static void record_mistake(Session *session, const char *message)
 
 static void apply_waivers(Session *session, const Job *job, json_t *kernels)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     json_t *mistakes = json_array();
     waivers_from_comments(&(Places){.arena = &scratch, .source = &job->source}, kernels, mistakes);
     if (session->baseline.verdicts)
@@ -105,15 +105,15 @@ static void record_kernels(Session *session, const Job *job, json_t *kernels)
 static Failure check_named(const Session *session, const char *flag, const char *pattern)
 {
     Arena *arena = session->options->arena;
-    Strings known = {0};
+    Strings known = {};
     JSON_EACH (pair, session->names) {
         const char *name = json_string_value(json_array_get(pair, 0));
         if (kernel_is_named(pattern, name, json_string_value(json_array_get(pair, 1))))
-            return (Failure){0};
+            return (Failure){};
         if (known.count <= MOST_NAMES_LISTED)
             strings_add_once(arena, &known, name);
     }
-    const char *list = NULL;
+    const char *list = nullptr;
     for (uint32_t i = 0; i < known.count; i++)
         list = text_join(arena, list, ", ", i < MOST_NAMES_LISTED ? known.items[i] : "...");
     return failure_of(arena, STATUS_USAGE, "%s names `%s`, but there is no such kernel; there %s %s", flag, pattern,
@@ -124,7 +124,7 @@ static Failure check_named(const Session *session, const char *flag, const char 
 static Failure check_names(const Session *session)
 {
     const Options *options = session->options;
-    Failure failure = {0};
+    Failure failure = {};
     if (session->some_file_unread || options->shard_count || options->if_any)
         return failure;
     if (!json_array_size(session->names))
@@ -156,7 +156,7 @@ static void collect_job(void *context, uint32_t index, const TaskResult *result)
         check_note_death(session->options, &session->jobs.list.items[index], result, report);
     session->some_file_unread |= !json_object_get(report, "names");
     json_array_extend(session->names, json_object_get(report, "names"));
-    Failure misnamed = ++session->jobs_done == session->jobs.list.count ? check_names(session) : (Failure){0};
+    Failure misnamed = ++session->jobs_done == session->jobs.list.count ? check_names(session) : (Failure){};
     if (!misnamed.status || index > 0)
         record_kernels(session, &session->jobs.list.items[index], json_object_get(report, "kernels"));
     JSON_EACH (error, json_object_get(report, "errors"))
@@ -169,7 +169,7 @@ static void collect_job(void *context, uint32_t index, const TaskResult *result)
 static void run_jobs(Session *session)
 {
     const Options *options = session->options;
-    session->checker.tally = mmap(NULL, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    session->checker.tally = mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (session->checker.tally == MAP_FAILED) {
         record_failure(session, failure_of(options->arena, STATUS_INTERNAL, "cannot map memory: %s", strerror(errno)));
         return;
@@ -183,7 +183,7 @@ static void run_jobs(Session *session)
                      .context = session,
                      .work = work_on_job,
                      .done = collect_job,
-                     .tick = wants_progress ? show_progress : NULL});
+                     .tick = wants_progress ? show_progress : nullptr});
     hide_progress(session);
     munmap(session->checker.tally, sizeof(Tally));
 }
@@ -204,7 +204,7 @@ static void write_project_files(Session *session)
 {
     const Options *options = session->options;
     Arena *arena = options->arena;
-    const char *done = NULL;
+    const char *done = nullptr;
     size_t count = 0;
     if (options->accept && !session->status)
         record_mistake(session, accept_write(arena, options->accept, session->kernels, &done).message);

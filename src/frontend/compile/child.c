@@ -34,7 +34,7 @@ static int spawn_and_wait(Strings words, const int *files, size_t file_count, co
     posix_spawn_file_actions_adddup2(&actions, outputs[0], STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, outputs[1], STDERR_FILENO);
     pid_t child;
-    int error = posix_spawn(&child, words.items[0], &actions, NULL, (char *const *)words.items, environ);
+    int error = posix_spawn(&child, words.items[0], &actions, nullptr, (char *const *)words.items, environ);
     posix_spawn_file_actions_destroy(&actions);
     while (!error && waitpid(child, status, 0) < 0)
         error = errno == EINTR ? 0 : errno;
@@ -47,8 +47,8 @@ Child child_run(Arena *arena, Strings words, const int *files, size_t file_count
         text_print(stderr, words.items[i]);
         fputc(i + 1 < words.count ? ' ' : '\n', stderr);
     }
-    VEC_PUSH(arena, words, NULL);
-    int outputs[2] = {memory_file((Text){0}), memory_file((Text){0})}, status = 0;
+    VEC_PUSH(arena, words, nullptr);
+    int outputs[2] = {memory_file((Text){}), memory_file((Text){})}, status = 0;
     Child child = {
         .error = outputs[0] < 0 || outputs[1] < 0 ? errno : spawn_and_wait(words, files, file_count, outputs, &status)};
     child.succeeded = !child.error && !status;

@@ -27,7 +27,7 @@ static void add_words(Command *command, bool inner, va_list words)
 }
 
 /* Flags that the driver and the inner compiler spell alike. */
-static __attribute__((sentinel)) void add(Command *command, ...)
+[[gnu::sentinel]] static void add(Command *command, ...)
 {
     va_list words;
     va_start(words, command);
@@ -35,7 +35,7 @@ static __attribute__((sentinel)) void add(Command *command, ...)
     va_end(words);
 }
 
-static __attribute__((sentinel)) void add_inner(Command *command, ...)
+[[gnu::sentinel]] static void add_inner(Command *command, ...)
 {
     va_list words;
     va_start(words, command);
@@ -50,16 +50,16 @@ static void add_opencl(Command *command, const Compilation *compilation)
     if (!standard)
         standard = compilation->library == LIBRARY_LEAN ? "CL1.2" : "CL2.0";
     if (command->through_driver)
-        add(command, "-target", triple, NULL);
+        add(command, "-target", triple, nullptr);
     else
-        add(command, "-triple", triple, "-finclude-default-header", "-fdeclare-opencl-builtins", NULL);
+        add(command, "-triple", triple, "-finclude-default-header", "-fdeclare-opencl-builtins", nullptr);
     /* -O1 makes Clang emit the bodies of C99 `inline` functions; no optimisation runs. */
-    add(command, "-x", "cl", arena_printf(command->arena, "-cl-std=%s", standard), "-O1", NULL);
+    add(command, "-x", "cl", arena_printf(command->arena, "-cl-std=%s", standard), "-O1", nullptr);
     add_inner(command, "-disable-lifetime-markers", "-relaxed-aliasing",
               "-cl-ext=-cl_intel_subgroups,-cl_intel_subgroups_short,-cl_intel_subgroups_char,-cl_intel_subgroups_long,"
               "-cl_intel_subgroup_buffer_prefetch,-cl_intel_subgroup_local_block_io,-cl_intel_bfloat16_conversions,"
               "-cl_intel_device_side_avc_motion_estimation,-cl_amd_media_ops,-cl_amd_media_ops2",
-              NULL);
+              nullptr);
 }
 
 static void add_cuda(Command *command, const Compilation *compilation)
@@ -70,56 +70,56 @@ static void add_cuda(Command *command, const Compilation *compilation)
     if (command->through_driver)
         add(command, compilation->for_host ? "--cuda-host-only" : "--cuda-device-only", "-nocudalib",
             "--cuda-feature=+ptx88", "--no-cuda-version-check", arena_printf(arena, "--cuda-gpu-arch=%s", flags->gpu),
-            narrow ? "-m32" : "-m64", NULL);
+            narrow ? "-m32" : "-m64", nullptr);
     else if (compilation->for_host)
         add(command, "-triple", "x86_64-pc-linux-gnu", "-aux-triple", "nvptx64-nvidia-cuda", "-fcxx-exceptions",
-            "-fexceptions", "-fno-threadsafe-statics", "-mconstructor-aliases", NULL);
+            "-fexceptions", "-fno-threadsafe-statics", "-mconstructor-aliases", nullptr);
     else
         add(command, "-triple", narrow ? "nvptx-nvidia-cuda" : "nvptx64-nvidia-cuda", "-aux-triple",
             narrow ? "i386-pc-linux-gnu" : "x86_64-pc-linux-gnu", "-fcuda-is-device", "-target-cpu", flags->gpu,
             "-target-feature", "+ptx88", "-fcuda-allow-variadic-functions", "-fcxx-exceptions", "-fexceptions",
-            "-fno-threadsafe-statics", "-mconstructor-aliases", NULL);
+            "-fno-threadsafe-statics", "-mconstructor-aliases", nullptr);
     add(command, "-x", "cuda", arena_printf(arena, "-std=%s", flags->standard ? flags->standard : "gnu++17"),
-        "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", NULL);
-    add(command, "-isystem", arena_printf(arena, "%s/assert", compilation->headers), NULL);
+        "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register", nullptr);
+    add(command, "-isystem", arena_printf(arena, "%s/assert", compilation->headers), nullptr);
     if (compilation->wide_host)
-        add_inner(command, "-target-cpu", "sapphirerapids", NULL);
+        add_inner(command, "-target-cpu", "sapphirerapids", nullptr);
     if (flags->relocatable)
-        add(command, "-D__CUDACC_RDC__", NULL);
+        add(command, "-D__CUDACC_RDC__", nullptr);
     if (compilation->kernels_launch)
-        add_inner(command, "-fgpu-rdc", NULL);
+        add_inner(command, "-fgpu-rdc", nullptr);
     /* Our few headers of libcu++ do not mix with the rest of it. */
     if (toolkit_headers(compilation, TEMPLATE_LIBRARIES).count || compilation->library == LIBRARY_TOOLKIT)
-        add(command, "-isystem", arena_printf(arena, "%s/include/cccl", compilation->toolkit), NULL);
+        add(command, "-isystem", arena_printf(arena, "%s/include/cccl", compilation->toolkit), nullptr);
     if (compilation->library == LIBRARY_TOOLKIT) {
-        add_inner(command, "-target-sdk-version=12.8", NULL); /* selects the function that <<<...>>> calls */
+        add_inner(command, "-target-sdk-version=12.8", nullptr); /* selects the function that <<<...>>> calls */
         add(command, arena_printf(arena, "--cuda-path=%s", compilation->toolkit), "-include",
-            arena_printf(arena, "%s/cuda/prelude/toolkit.h", compilation->headers), NULL);
+            arena_printf(arena, "%s/cuda/prelude/toolkit.h", compilation->headers), nullptr);
     } else {
         if (compilation->library == LIBRARY_LEAN)
-            add(command, "-isystem", arena_printf(arena, "%s/lean", compilation->headers), NULL);
+            add(command, "-isystem", arena_printf(arena, "%s/lean", compilation->headers), nullptr);
         if (command->through_driver)
-            add(command, "-nocudainc", "--cuda-path=/dev/null", NULL);
-        add(command, "-isystem", arena_printf(arena, "%s/cuda", compilation->headers), NULL);
+            add(command, "-nocudainc", "--cuda-path=/dev/null", nullptr);
+        add(command, "-isystem", arena_printf(arena, "%s/cuda", compilation->headers), nullptr);
     }
     if (compilation->toolkit)
         add(command, arena_printf(arena, "-D__GP_TOOLKIT=\"%s/include/cuda_runtime.h\"", compilation->toolkit),
             arena_printf(arena, "-D__GP_TOOLKIT_API=\"%s/include/cuda_runtime_api.h\"", compilation->toolkit),
             "-isystem", arena_printf(arena, "%s/include/cccl", compilation->toolkit), "-isystem",
-            arena_printf(arena, "%s/include", compilation->toolkit), NULL);
+            arena_printf(arena, "%s/include", compilation->toolkit), nullptr);
 }
 
 static void add_stand_in(Command *command, const char *folder, const char *name, const char *stand_in)
 {
     add_inner(command, "-remap-file", arena_printf(command->arena, "%s/%s;%s/%s", folder, name, folder, stand_in),
-              NULL);
+              nullptr);
 }
 
 /* Their folder is searched last, so a real header comes first. */
 static void add_stand_ins(Command *command, const Compilation *compilation, const int *files)
 {
     const char *folder = arena_printf(command->arena, "%s/stand-ins", compilation->headers);
-    add(command, "-idirafter", folder, NULL);
+    add(command, "-idirafter", folder, nullptr);
     VEC_EACH (name, compilation->scan.missing)
         if (words_match(TORCH_HEADERS, *name) && !strchr(*name, ';'))
             add_stand_in(command, folder, *name, "torch_header.h");
@@ -129,7 +129,7 @@ static void add_stand_ins(Command *command, const Compilation *compilation, cons
     VEC_EACH (draft, compilation->repairs.drafts)
         if ((*draft)->is_edited && !(*draft)->is_main)
             add_inner(command, "-remap-file",
-                      arena_printf(command->arena, "%s;/proc/self/fd/%d", (*draft)->path, *file++), NULL);
+                      arena_printf(command->arena, "%s;/proc/self/fd/%d", (*draft)->path, *file++), nullptr);
 }
 
 static void add_input(Command *command, const Compilation *compilation, const int *files)
@@ -139,22 +139,22 @@ static void add_input(Command *command, const Compilation *compilation, const in
     bool included = command->through_driver && access(compilation->path, F_OK) != 0;
     const char *folder = included && compilation->path[0] != '/' ? "./" : "";
     add_inner(command, "-remap-file",
-              arena_printf(arena, "%s%s;/proc/self/fd/%d", folder, compilation->path, files[FILE_SOURCE]), NULL);
+              arena_printf(arena, "%s%s;/proc/self/fd/%d", folder, compilation->path, files[FILE_SOURCE]), nullptr);
     if (included)
-        add(command, "-include", compilation->path, "/dev/null", NULL);
+        add(command, "-include", compilation->path, "/dev/null", nullptr);
     else
-        add(command, compilation->path, NULL);
+        add(command, compilation->path, nullptr);
 }
 
 /* A precompiled header refers to every file that went into it, so none may be a memory file. */
 static void add_precompiled_input(Command *command, const Compilation *compilation)
 {
-    add(command, "-include", arena_printf(command->arena, "%s.h", compilation->precompiled), NULL);
+    add(command, "-include", arena_printf(command->arena, "%s.h", compilation->precompiled), nullptr);
     Strings headers = precompiled_headers(compilation);
     VEC_EACH (name, headers)
-        add(command, "-include", *name, NULL);
-    add_inner(command, "-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp", NULL);
-    add(command, "/dev/null", NULL);
+        add(command, "-include", *name, nullptr);
+    add_inner(command, "-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp", nullptr);
+    add(command, "/dev/null", nullptr);
 }
 
 static Strings make_command(const Compilation *compilation, const int *files, bool precompiling)
@@ -162,40 +162,41 @@ static Strings make_command(const Compilation *compilation, const int *files, bo
     Arena *arena = compilation->arena;
     const Source *source = compilation->source;
     bool cuda = source->language == LANGUAGE_CUDA;
-    Command command = {arena, {0}, compilation->flags.need_driver || (cuda && compilation->library != LIBRARY_LEAN)};
-    add(&command, GRIDPROOF_CLANG, NULL);
+    Command command = {arena, {}, compilation->flags.need_driver || (cuda && compilation->library != LIBRARY_LEAN)};
+    add(&command, GRIDPROOF_CLANG, nullptr);
     if (command.through_driver)
-        add(&command, source->only_preprocess ? "-E" : "-c", "-emit-llvm", "-g", "-fno-discard-value-names", NULL);
+        add(&command, source->only_preprocess ? "-E" : "-c", "-emit-llvm", "-g", "-fno-discard-value-names", nullptr);
     else
         add(&command, "-cc1", source->only_preprocess ? "-E" : "-emit-llvm-bc", "-disable-free",
-            "-disable-llvm-verifier", "-fgnuc-version=4.2.1", "-internal-isystem", CLANG_RESOURCES "/include", NULL);
-    add(&command, "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-", NULL);
-    add_inner(&command, "-disable-llvm-passes", NULL);
+            "-disable-llvm-verifier", "-fgnuc-version=4.2.1", "-internal-isystem", CLANG_RESOURCES "/include", nullptr);
+    add(&command, "-Wno-incompatible-pointer-types", "-fdebug-compilation-dir=.", "-D__GRIDPROOF__", "-o", "-",
+        nullptr);
+    add_inner(&command, "-disable-llvm-passes", nullptr);
     /* Repairs need every error, and each macro and template that leads to it. */
     if (cuda && compilation->library != LIBRARY_LEAN && !compilation->for_host)
-        add(&command, "-ferror-limit=1000", "-fmacro-backtrace-limit=0", "-fno-spell-checking", NULL);
+        add(&command, "-ferror-limit=1000", "-fmacro-backtrace-limit=0", "-fno-spell-checking", nullptr);
     else
-        add_inner(&command, "-ferror-limit", "11", NULL);
+        add_inner(&command, "-ferror-limit", "11", nullptr);
     if (compilation->for_host) /* its variables are named after their allocas */
-        add(&command, command.through_driver ? "-gline-tables-only" : "-debug-info-kind=line-tables-only", NULL);
+        add(&command, command.through_driver ? "-gline-tables-only" : "-debug-info-kind=line-tables-only", nullptr);
     else if (!source->dump_llvm)
-        add_inner(&command, "-discard-value-names", NULL);
+        add_inner(&command, "-discard-value-names", nullptr);
     if (!compilation->for_host) /* the driver's choice leaves out a class whose constructor is never called */
-        add_inner(&command, "-debug-info-kind=limited", NULL);
+        add_inner(&command, "-debug-info-kind=limited", nullptr);
     if (source->colour)
-        add(&command, "-fcolor-diagnostics", NULL);
+        add(&command, "-fcolor-diagnostics", nullptr);
     if (compilation->precompiled && !precompiling)
-        add_inner(&command, "-include-pch", compilation->precompiled, "-fno-validate-pch", NULL);
+        add_inner(&command, "-include-pch", compilation->precompiled, "-fno-validate-pch", nullptr);
     if (!precompiling)
-        add(&command, "-include", arena_printf(arena, "/proc/self/fd/%d", files[FILE_PRELUDE]), NULL);
+        add(&command, "-include", arena_printf(arena, "/proc/self/fd/%d", files[FILE_PRELUDE]), nullptr);
     VEC_EACH (word, *(precompiling ? &compilation->flags.for_libraries : &compilation->flags.words))
-        add(&command, *word, NULL);
+        add(&command, *word, nullptr);
     if (prelude_marks_kernels(compilation) && !precompiling)
-        add(&command, "-Wno-everything", "-W#pragma-messages", NULL);
+        add(&command, "-Wno-everything", "-W#pragma-messages", nullptr);
     else
-        add(&command, "-w", NULL);
+        add(&command, "-w", nullptr);
     (cuda ? add_cuda : add_opencl)(&command, compilation);
-    add(&command, "-isystem", compilation->headers, NULL);
+    add(&command, "-isystem", compilation->headers, nullptr);
     if (cuda && compilation->library != LIBRARY_LEAN && !precompiling)
         add_stand_ins(&command, compilation, files);
     if (precompiling)
@@ -222,7 +223,7 @@ static const char *without_inclusion(const Compilation *compilation, const char 
     static const char notice[] = "In file included from <built-in>:", empty_end[] = "/dev/null:1:1";
     Arena *arena = compilation->arena;
     const char *path = compilation->path;
-    Strings pieces = {0};
+    Strings pieces = {};
     for (const char *found; (found = strstr(diagnostics, empty_end)); diagnostics = found + strlen(empty_end))
         VEC_PUSH(arena, pieces, arena_strndup(arena, diagnostics, found - diagnostics));
     if (pieces.count) {
@@ -285,7 +286,7 @@ static Compiled invoke(Compilation *compilation, bool precompiling)
 {
     const char *prelude = precompiling ? "" : prelude_text(compilation);
     Arena *arena = compilation->arena;
-    VEC(Text) texts = {0};
+    VEC(Text) texts = {};
     VEC_PUSH(arena, texts, (Text){compilation->text, compilation->length});
     VEC_PUSH(arena, texts, (Text){prelude, strlen(prelude)});
     VEC_EACH (draft, compilation->repairs.drafts)

@@ -12,7 +12,7 @@ typedef struct {
     Strings for_libraries;  /* those of `words` that may change what a system header means */
     Strings system_folders; /* those of `folders` that -isystem gave */
     Strings folders, forced_includes, definitions;
-    const char *standard;    /* NULL if the user gave none */
+    const char *standard;    /* nullptr if the user gave none */
     const char *environment; /* of a shader; likewise */
     const char *gpu;
     Strings instantiations; /* of kernel templates, such as `reduce<float, 256>` */
@@ -46,8 +46,8 @@ typedef struct {
     size_t length;
     const char *path; /* what Clang is to call the source */
     const char *headers;
-    const char *toolkit;     /* the CUDA toolkit's folder, or NULL */
-    const char *precompiled; /* a file of precompiled headers, or NULL */
+    const char *toolkit;     /* the CUDA toolkit's folder, or nullptr */
+    const char *precompiled; /* a file of precompiled headers, or nullptr */
     Flags flags;
     Scan scan;
     Library library;
@@ -68,7 +68,7 @@ typedef struct {
 } Compiled;
 
 /* source.c */
-/* NULL, or why the source cannot be had. */
+/* nullptr, or why the source cannot be had. */
 const char *source_read(Compilation *compilation);
 /* Sets the flags, the path and the scan of an OpenCL or CUDA source that has been read. */
 void source_prepare(Compilation *compilation);
@@ -83,7 +83,7 @@ bool kernels_need_what_is_left_out(const Compilation *compilation, Compiled comp
 Compiled cuda_compile(Compilation *compilation);
 
 /* repair.c */
-/* NULL if the file is a library's, or cannot be read. */
+/* nullptr if the file is a library's, or cannot be read. */
 Draft *draft_of(Compilation *compilation, const char *path);
 /* Leaves out what the errors are in. False if it cannot; `lasting` then gets the errors that are in the way. */
 bool repair(Compilation *compilation, const Diagnostics *diagnostics, Diagnostics *lasting);
@@ -115,7 +115,7 @@ Compiled clang_precompile(Compilation *compilation);
 
 /* precompiled.c */
 Strings precompiled_headers(const Compilation *compilation);
-/* The path of the precompiled header for this library and side, which is made if need be; or NULL. */
+/* The path of the precompiled header for this library and side, which is made if need be; or nullptr. */
 const char *precompiled_find(Compilation *compilation);
 
 /* toolkit.c */

@@ -77,7 +77,7 @@ static void try_without_precompiled(Compilation *compilation, Compiled *compiled
     const char *path = compilation->precompiled;
     bool is_damaged = badness(compiled) == UINT32_MAX;
     Compilation trial = *compilation;
-    trial.precompiled = NULL;
+    trial.precompiled = nullptr;
     try_instead(compilation, trial, compiled);
     if (is_damaged && !compilation->precompiled)
         unlink(path);
@@ -88,7 +88,7 @@ static Compiled compile_at_best(Compilation *compilation)
     Compiled compiled = clang_compile(compilation);
     if (compilation->flags.relocatable && any_error_says(&compiled, "requires relocatable device code")) {
         compilation->kernels_launch = true;
-        compilation->precompiled = compilation->precompiled ? precompiled_find(compilation) : NULL;
+        compilation->precompiled = compilation->precompiled ? precompiled_find(compilation) : nullptr;
         compiled = clang_compile(compilation);
     }
     if (compiled.status == UNIT_DOES_NOT_COMPILE && may_blame_precompiled(compilation, &compiled))
@@ -117,7 +117,7 @@ static bool blames_library(const Compilation *compilation, const Compiled *compi
  * have caused would mean nothing to the user. */
 static Compiled failure(const Compilation *compilation, Compiled compiled, Diagnostics errors, Diagnostics earlier)
 {
-    Diagnostics shown = {0};
+    Diagnostics shown = {};
     const Diagnostics parts[] = {compilation->repairs.header_errors, errors, earlier};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         VEC_EACH (error, parts[i])
@@ -138,7 +138,7 @@ static Compiled compile_against(Compilation *compilation, Library library)
     compilation->precompiled = precompiled_find(compilation);
     Compiled compiled = compile_at_best(compilation);
     for (uint32_t round = 0; compiled.status == UNIT_DOES_NOT_COMPILE; round++) {
-        Diagnostics lasting = {0}, earlier = repairs->errors;
+        Diagnostics lasting = {}, earlier = repairs->errors;
         if (blames_library(compilation, &compiled))
             return compiled;
         if (round >= repairs->headers.count + MAX_REPAIR_ROUNDS || repairs->headers.count >= MAX_HEADERS_LEFT_OUT ||
@@ -148,7 +148,7 @@ static Compiled compile_against(Compilation *compilation, Library library)
     }
     if (compiled.status == UNIT_READY && repairs->places.count && kernels_need_what_is_left_out(compilation, compiled))
         return failure(compilation, compiled, repairs->device_errors.count ? repairs->device_errors : repairs->errors,
-                       (Diagnostics){0});
+                       (Diagnostics){});
     return compiled;
 }
 

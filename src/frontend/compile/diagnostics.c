@@ -43,7 +43,7 @@ static uint32_t take_last_number(char *place)
     if (!colon || !isdigit((unsigned char)colon[1]))
         return 0;
     *colon = 0;
-    return strtoul(colon + 1, NULL, 10);
+    return strtoul(colon + 1, nullptr, 10);
 }
 
 static MentionKind kind_of_note(const char *message)
@@ -59,7 +59,7 @@ static void add_mention(Arena *arena, Diagnostic *diagnostic, char *place, Menti
 {
     uint32_t column = take_last_number(place), line = take_last_number(place);
     const Mention *last =
-        diagnostic->mentions.count ? &diagnostic->mentions.items[diagnostic->mentions.count - 1] : NULL;
+        diagnostic->mentions.count ? &diagnostic->mentions.items[diagnostic->mentions.count - 1] : nullptr;
     if (kind == MENTION_MACRO && last && last->kind > MENTION_MACRO)
         kind = MENTION_OTHER; /* it explains the note before it */
     if (line && (last || kind == MENTION_ITSELF))
@@ -68,13 +68,13 @@ static void add_mention(Arena *arena, Diagnostic *diagnostic, char *place, Menti
 
 Diagnostics diagnostics_read(Arena *arena, const char *text)
 {
-    Diagnostics all = {0};
-    const char *start = NULL, *inclusions = NULL;
+    Diagnostics all = {};
+    const char *start = nullptr, *inclusions = nullptr;
     for (const char *at = text, *end;; at = end) {
         end = strchrnul(at, '\n');
         end += *end == '\n';
         char *line = without_colours(arena, at, end);
-        const char *message = NULL;
+        const char *message = nullptr;
         Level level = split_line(line, &message);
         bool is_last = !*at || (!level && isdigit((unsigned char)*line) && strstr(line, " generated"));
         const char *first = inclusions ? inclusions : at;
@@ -89,7 +89,7 @@ Diagnostics diagnostics_read(Arena *arena, const char *text)
         if (level && all.count)
             add_mention(arena, &all.items[all.count - 1], line,
                         level == LEVEL_NOTE ? kind_of_note(message) : MENTION_ITSELF);
-        inclusions = starts_with(line, "In file included from ") ? first : NULL;
+        inclusions = starts_with(line, "In file included from ") ? first : nullptr;
     }
 }
 
@@ -103,7 +103,7 @@ uint32_t diagnostics_error_count(const Diagnostics *diagnostics)
 
 const char *diagnostics_show(Arena *arena, const Diagnostics *diagnostics)
 {
-    Strings shown = {0};
+    Strings shown = {};
     uint32_t count = diagnostics_error_count(diagnostics);
     VEC_EACH (diagnostic, *diagnostics)
         if (diagnostic->is_error && shown.count < MOST_SHOWN)

@@ -94,7 +94,7 @@ static void add_token(Lexer *lexer, const char *start, const char *end)
     Outline *outline = &lexer->outline;
     uint32_t index = outline->tokens.count;
     Token token = {start - outline->text, end - outline->text, outline->line_starts.count, .parent = lexer->open};
-    const char *closer = end > start ? strchr(closers, *start) : NULL;
+    const char *closer = end > start ? strchr(closers, *start) : nullptr;
     if (closer && lexer->open && outline->text[outline->tokens.items[lexer->open].start] == openers[closer - closers]) {
         token.partner = lexer->open;
         outline->tokens.items[lexer->open].partner = index;
@@ -193,7 +193,7 @@ uint32_t token_after(const Outline *outline, uint32_t token)
 
 const char *span_text(Arena *arena, const Outline *outline, Span span)
 {
-    Strings words = {0};
+    Strings words = {};
     for (const Token *token = &outline->tokens.items[span.first]; token <= &outline->tokens.items[span.last]; token++)
         VEC_PUSH(arena, words,
                  arena_printf(arena, "%s%.*s", words.count && token[-1].end < token->start ? " " : "",
@@ -278,8 +278,8 @@ typedef struct {
 static void find_declarations(Arena *arena, Outline *outline)
 {
     Token *tokens = outline->tokens.items;
-    VEC(Region) waiting = {0};
-    VEC_PUSH(arena, outline->declarations, (Declaration){0});
+    VEC(Region) waiting = {};
+    VEC_PUSH(arena, outline->declarations, (Declaration){});
     VEC_PUSH(arena, waiting, (Region){1, outline->tokens.count - 1, WITHIN_NAMESPACE});
     while (waiting.count) {
         Region region = waiting.items[--waiting.count];
@@ -334,5 +334,5 @@ Span outline_statement(const Outline *outline, uint32_t token)
         if (token <= last)
             return (Span){at, last};
     }
-    return (Span){0};
+    return (Span){};
 }

@@ -29,12 +29,12 @@ Strings precompiled_headers(const Compilation *compilation)
     Arena *arena = compilation->arena;
     if (compilation->library == LIBRARY_TOOLKIT)
         return toolkit_headers(compilation, "*");
-    Strings headers = {0};
+    Strings headers = {};
     for (size_t i = 0; i < COUNT_OF(BUNDLES); i++) {
         bool is_wanted = false;
         VEC_EACH (name, compilation->scan.missing)
             is_wanted |= words_match(BUNDLES[i].triggers, *name);
-        char *rest = is_wanted ? arena_strdup(arena, BUNDLES[i].headers) : NULL;
+        char *rest = is_wanted ? arena_strdup(arena, BUNDLES[i].headers) : nullptr;
         while (rest)
             VEC_PUSH(arena, headers, strsep(&rest, " "));
     }
@@ -55,10 +55,10 @@ static uint64_t mix(uint64_t hash, const char *text)
 static uint64_t mix_files(Arena *arena, uint64_t hash, const char *pattern)
 {
     glob_t found;
-    if (glob(pattern, 0, NULL, &found) != 0)
+    if (glob(pattern, 0, nullptr, &found) != 0)
         return hash;
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        struct stat status = {0};
+        struct stat status = {};
         stat(found.gl_pathv[i], &status);
         hash = mix(hash, arena_printf(arena, "%s %lld %lld.%ld", found.gl_pathv[i], (long long)status.st_size,
                                       (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
@@ -98,9 +98,9 @@ static const char *cache_folder(Arena *arena)
 {
     const char *root = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (!root || *root != '/')
-        root = home && *home ? arena_printf(arena, "%s/.cache", home) : NULL;
+        root = home && *home ? arena_printf(arena, "%s/.cache", home) : nullptr;
     if (!root)
-        return NULL;
+        return nullptr;
     const char *folder = arena_printf(arena, "%s/gridproof", root);
     mkdir(root, S_IRWXU);
     mkdir(folder, S_IRWXU);
@@ -122,7 +122,7 @@ static int by_latest_use(const void *first, const void *second)
 static void make_room(Arena *arena, const char *folder, size_t bytes)
 {
     glob_t found;
-    if (glob(arena_printf(arena, "%s/*.pch", folder), 0, NULL, &found) != 0)
+    if (glob(arena_printf(arena, "%s/*.pch", folder), 0, nullptr, &found) != 0)
         return;
     Cached *files = ARENA_ARRAY(arena, Cached, found.gl_pathc);
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -132,7 +132,7 @@ static void make_room(Arena *arena, const char *folder, size_t bytes)
     qsort(files, found.gl_pathc, sizeof *files, by_latest_use);
     for (const Cached *file = files; file < files + found.gl_pathc; file++) {
         bytes += file->status.st_size;
-        if (bytes > MAX_CACHED_BYTES || time(NULL) - file->status.st_mtime > MAX_UNUSED_S) {
+        if (bytes > MAX_CACHED_BYTES || time(nullptr) - file->status.st_mtime > MAX_UNUSED_S) {
             unlink(file->path);
             unlink(arena_printf(arena, "%s.h", file->path));
         }
@@ -171,12 +171,12 @@ static void precompile(Compilation *compilation, const char *folder, const char 
 const char *precompiled_find(Compilation *compilation)
 {
     Arena *arena = compilation->arena;
-    const char *folder = compilation->source->only_preprocess ? NULL : cache_folder(arena);
+    const char *folder = compilation->source->only_preprocess ? nullptr : cache_folder(arena);
     if (!folder)
-        return NULL;
+        return nullptr;
     const char *path = arena_printf(arena, "%s/%016llx.pch", folder, (unsigned long long)fingerprint(compilation));
-    if (utimensat(AT_FDCWD, path, NULL, 0) != 0 && access(path, R_OK) != 0)
+    if (utimensat(AT_FDCWD, path, nullptr, 0) != 0 && access(path, R_OK) != 0)
         precompile(compilation, folder, path);
     struct stat status;
-    return stat(path, &status) == 0 && status.st_size ? path : NULL;
+    return stat(path, &status) == 0 && status.st_size ? path : nullptr;
 }

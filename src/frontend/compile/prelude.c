@@ -287,7 +287,7 @@ static void write_annotations(const Writer *writer)
         const char *macro = annotation_macro(compilation->arena, *name, source->language, source->annotations);
         if (macro)
             fprintf(writer->out, "#define %s%s\n", *name, macro);
-        any |= macro != NULL;
+        any |= macro != nullptr;
     }
     if (any)
         fputs(annotation_declarations(source->language), writer->out);
@@ -325,7 +325,7 @@ static void write_fixed(Writer *writer)
 
 static const char *text_of(Compilation *compilation, void (*write)(Writer *))
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     Writer writer = {compilation, open_memstream(&text, &length), .everything = compilation->library != LIBRARY_LEAN};
     if (!writer.out)
@@ -340,7 +340,7 @@ static const char *text_of(Compilation *compilation, void (*write)(Writer *))
 
 const char *prelude_text(Compilation *compilation)
 {
-    compilation->withheld = (Strings){0};
+    compilation->withheld = (Strings){};
     return text_of(compilation, write_all);
 }
 

@@ -41,7 +41,7 @@ Draft *draft_of(Compilation *compilation, const char *path)
     Draft draft = {.path = path, .is_main = strcmp(path, own) == 0, .text = {compilation->text, compilation->length}};
     if (!draft.is_main && (is_in_library(compilation, path) || strchr(path, ';') ||
                            !text_read_file(arena, path, MAX_SOURCE_BYTES, &draft.text)))
-        return NULL;
+        return nullptr;
     draft.outline = outline_of(arena, draft.text);
     VEC_PUSH(arena, compilation->repairs.drafts, arena_copy(arena, &draft, sizeof draft));
     return compilation->repairs.drafts.items[compilation->repairs.drafts.count - 1];
@@ -52,12 +52,12 @@ Spot spot_of(Round *round, const Mention *mention)
     Draft *draft = draft_of(round->compilation, mention->file);
     uint32_t offset = draft ? offset_of(&draft->outline, mention->line, mention->column) : 0;
     if (!draft || offset >= draft->text.length)
-        return (Spot){0};
+        return (Spot){};
     Outline *outline = &draft->outline;
     if (mention->kind == MENTION_MACRO)
         *(outline = ARENA_NEW(round->arena, Outline)) = outline_of_macro(round->arena, draft->text, offset);
     uint32_t token = token_at(outline, offset);
-    return token && offset <= outline->tokens.items[token].end ? (Spot){round, draft, outline, token} : (Spot){0};
+    return token && offset <= outline->tokens.items[token].end ? (Spot){round, draft, outline, token} : (Spot){};
 }
 
 static bool holds_kernel(Spot spot, Span span)
@@ -160,11 +160,11 @@ static Span value_around(Spot spot, Span statement)
         end = statement.last + !token_is(outline, statement.last, ";");
     }
     if (!first)
-        return (Span){0};
+        return (Span){};
     if (token_is(outline, first - 1, "<<<")) {
         uint32_t close = span_find(outline, (Span){first, statement.last}, ">>>");
         if (!close || !token_is(outline, close + 1, "(") || spot.token == close || spot.token == close + 1)
-            return (Span){0};
+            return (Span){};
         first = spot.token < close ? first : close + 2;
         end = spot.token < close ? close : token_after(outline, close + 1) - 1;
     }
@@ -172,7 +172,7 @@ static Span value_around(Spot spot, Span statement)
         if (at < end && !token_is(outline, at, ","))
             continue;
         if (at >= end || spot.token < at)
-            return spot.token >= first && spot.token < at ? (Span){first, (at < end ? at : end) - 1} : (Span){0};
+            return spot.token >= first && spot.token < at ? (Span){first, (at < end ? at : end) - 1} : (Span){};
         first = at + 1;
     }
 }
@@ -239,7 +239,7 @@ static bool replace_in_macro(Round *round, const Diagnostic *error)
 {
     for (uint32_t i = error->mentions.count; i-- > 0;) {
         const Mention *mention = &error->mentions.items[i];
-        Spot spot = mention->kind == MENTION_MACRO ? spot_of(round, mention) : (Spot){0};
+        Spot spot = mention->kind == MENTION_MACRO ? spot_of(round, mention) : (Spot){};
         if (spot.draft && span_find(spot.outline, (Span){1, spot.outline->tokens.count - 1}, "<<<") &&
             replace_in_statement(spot, error, false))
             return true;
@@ -292,7 +292,7 @@ static bool mend(Round *round, const Diagnostic *error)
         return true;
     VEC_EACH (mention, error->mentions) {
         Spot spot =
-            mention->kind == MENTION_ITSELF || mention->kind == MENTION_REQUEST ? spot_of(round, mention) : (Spot){0};
+            mention->kind == MENTION_ITSELF || mention->kind == MENTION_REQUEST ? spot_of(round, mention) : (Spot){};
         if (!spot.draft)
             continue;
         if (replace_at(spot, error))
@@ -311,7 +311,7 @@ static bool leave_out_header(Compilation *compilation, const Diagnostic *error)
         return false;
     const char *name = arena_strndup(compilation->arena, error->message + 1, end - error->message - 1);
     const Mention *place = error->mentions.items;
-    Draft *draft = place ? draft_of(compilation, place->file) : NULL;
+    Draft *draft = place ? draft_of(compilation, place->file) : nullptr;
     uint32_t offset = draft ? offset_of(&draft->outline, place->line, place->column) : 0;
     bool is_angled = draft && offset < draft->text.length && draft->text.bytes[offset] == '<';
     uint32_t count = compilation->repairs.headers.count;
@@ -365,7 +365,7 @@ static void apply(Round *round, Draft *draft, Stage stage)
 
 bool repair(Compilation *compilation, const Diagnostics *diagnostics, Diagnostics *lasting)
 {
-    Round round = {compilation, compilation->arena, diagnostics, {0}};
+    Round round = {compilation, compilation->arena, diagnostics, {}};
     Repairs *repairs = &compilation->repairs;
     /* Clang says no more after a missing header. */
     VEC_EACH (error, *diagnostics)
@@ -398,7 +398,7 @@ static const char *first_few(Arena *arena, Strings items)
 
 Strings repair_notes(Arena *arena, const Repairs *repairs)
 {
-    Strings notes = {0};
+    Strings notes = {};
     if (repairs->headers.count)
         VEC_PUSH(
             arena, notes,

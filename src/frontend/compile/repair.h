@@ -13,7 +13,7 @@ typedef struct {
     Stage stage;
     const Diagnostic *error;
     const char *place;
-    const char *function; /* that it removes, or NULL */
+    const char *function; /* that it removes, or nullptr */
     bool is_for_device;   /* as far as the declaration's head shows */
     bool may_hide_kernel;
 } Edit;
@@ -34,7 +34,7 @@ typedef struct {
 } Spot;
 
 /* repair.c */
-/* Its draft is NULL if the place is not in the user's code, or is in a directive where none is expected. */
+/* Its draft is nullptr if the place is not in the user's code, or is in a directive where none is expected. */
 Spot spot_of(Round *round, const Mention *mention);
 
 /* respell.c */

@@ -59,7 +59,7 @@ static Span bare_shared_declaration(const Outline *outline, uint32_t name)
         span.last = token_after(outline, span.last);
     bool is_bare = token_is(outline, span.last, ";") && span_find(outline, span, "__shared__") &&
                    !span_find(outline, span, "extern =");
-    return is_bare ? span : (Span){0};
+    return is_bare ? span : (Span){};
 }
 
 /* nvcc never runs the constructor of a shared variable, where Clang insists on one that does nothing. So the
@@ -105,7 +105,7 @@ bool respell(Round *round, const Diagnostic *error)
 {
     uint32_t count = round->edits.count;
     VEC_EACH (mention, error->mentions) {
-        Spot spot = mention->kind <= MENTION_MACRO ? spot_of(round, mention) : (Spot){0};
+        Spot spot = mention->kind <= MENTION_MACRO ? spot_of(round, mention) : (Spot){};
         bool is_in_string = spot.draft && spot.outline->text[spot.outline->tokens.items[spot.token].end - 1] == '"';
         for (size_t i = 0; spot.draft && i < COUNT_OF(SPELLINGS); i++)
             if (starts_with(error->message, SPELLINGS[i].message) && SPELLINGS[i].is_in_string == is_in_string)

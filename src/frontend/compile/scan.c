@@ -67,7 +67,7 @@ static const char *scan_include(Scan *scan, const char *path, const char *at, co
     while (at < end && (*at == ' ' || *at == '\t'))
         at++;
     const char *close =
-        at < end && (*at == '"' || *at == '<') ? memchr(at + 1, *at == '<' ? '>' : '"', end - at - 1) : NULL;
+        at < end && (*at == '"' || *at == '<') ? memchr(at + 1, *at == '<' ? '>' : '"', end - at - 1) : nullptr;
     if (!close)
         return at;
     const char *name = arena_strndup(scan->arena, at + 1, close - at - 1), *slash = strrchr(path, '/');

@@ -23,7 +23,7 @@ const char *source_read(Compilation *compilation)
         compilation->text += strlen(BYTE_ORDER_MARK);
         compilation->length -= strlen(BYTE_ORDER_MARK);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* nvcc takes `__device__ __shared__` for a local variable, where Clang does not. It means just `__shared__`. */
@@ -89,7 +89,7 @@ Strings library_folders(const Compilation *compilation)
     const char *folders[] = {compilation->headers,     "/proc/self/fd/",    (CLANG_RESOURCES),
                              "/usr/include/",          "/usr/lib/gcc/",     "/usr/bin/../lib/gcc/",
                              compilation->precompiled, compilation->toolkit};
-    Strings all = {0};
+    Strings all = {};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (folders[i])
             VEC_PUSH(compilation->arena, all, folders[i]);
@@ -98,12 +98,12 @@ Strings library_folders(const Compilation *compilation)
 
 Strings frontend_included_parts(Arena *arena, const char *path)
 {
-    Arena scratch = {0};
+    Arena scratch = {};
     Scan scan = {.arena = &scratch, .headers = ""};
     Text text;
     if (text_read_file(&scratch, path, MAX_SOURCE_BYTES, &text) && strstr(text.bytes, ".cu\""))
         scan_text(&scan, path, text.bytes, text.length);
-    Strings sources = {0};
+    Strings sources = {};
     VEC_EACH (file, scan.always)
         if (fnmatch("*.cu", *file, 0) == 0 && text_read_file(&scratch, *file, MAX_SOURCE_BYTES, &text) &&
             !strstr(text.bytes, "<<<") && !strstr(text.bytes, "cudaLaunch"))

@@ -32,14 +32,14 @@ static const struct {
     [FLAG_FOR_ANOTHER_TOOL] = {{"-Xptxas", "-Xlinker", "-Xcudafe", "-Xfatbin", "-Xclang"}, AFTER_EQUALS},
 };
 
-/* What follows the spelling, or NULL if `word` is another flag, such as -include-pch. */
+/* What follows the spelling, or nullptr if `word` is another flag, such as -include-pch. */
 static const char *rest_after(const char *word, const char *spelling, Form form)
 {
     if (!spelling || !starts_with(word, spelling))
-        return NULL;
+        return nullptr;
     const char *rest = word + strlen(spelling);
     bool may_join = spelling[1] != '-' && (form == JOINED || (form == APART && *rest != '-'));
-    return !*rest || may_join || (*rest == '=' && form != NO_VALUE) ? rest : NULL;
+    return !*rest || may_join || (*rest == '=' && form != NO_VALUE) ? rest : nullptr;
 }
 
 static Flag read_word(const char *word)
@@ -55,11 +55,11 @@ static Flag read_word(const char *word)
 
 FlagList flags_read(Arena *arena, Strings words)
 {
-    FlagList flags = {0};
+    FlagList flags = {};
     for (uint32_t i = 0; i < words.count; i++) {
         Flag flag = read_word(words.items[i]);
         if (flag.is_two_words)
-            flag.value = ++i < words.count ? words.items[i] : NULL;
+            flag.value = ++i < words.count ? words.items[i] : nullptr;
         VEC_PUSH(arena, flags, flag);
     }
     return flags;

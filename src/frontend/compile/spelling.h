@@ -30,7 +30,7 @@ typedef enum {
 typedef struct {
     FlagKind kind;
     const char *word;  /* as it was written, less a value that is the next word */
-    const char *value; /* "" if it takes none; NULL if the words end first */
+    const char *value; /* "" if it takes none; nullptr if the words end first */
     bool is_two_words;
 } Flag;
 

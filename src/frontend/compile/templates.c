@@ -58,7 +58,7 @@ static uint32_t end_of_template_head(const Outline *outline, Declaration declara
 /* The names of a template's parameters, as in `T, SIZE`. */
 static const char *parameter_names(Arena *arena, const Outline *outline, Declaration declaration, uint32_t end)
 {
-    const char *names = NULL;
+    const char *names = nullptr;
     bool is_named = false;
     for (uint32_t at = span_find(outline, declaration.span, "template") + 2; at < end;) {
         uint32_t next = token_after_angles(outline, at);
@@ -132,7 +132,7 @@ void templates_report(Arena *arena, Compilation *compilation, const Diagnostics 
     bool with_headers = compilation->repairs.places.count || !unit->kernels.count;
     VEC_EACH (mark, *diagnostics) {
         const Mention *mention = mark->mentions.items;
-        Draft *draft = is_kernel_mark(mark) ? draft_of(compilation, mention->file) : NULL;
+        Draft *draft = is_kernel_mark(mark) ? draft_of(compilation, mention->file) : nullptr;
         if (!draft || !(draft->is_main || with_headers))
             continue;
         const Outline *outline = &draft->outline;

@@ -27,7 +27,7 @@ static const char SELF_CONTAINED[] =
 /* Apart from CUDA's own, the library's C++ overloads take only numbers, which are small letters in a mangled name. */
 static bool is_namesake(const char *symbol, const char *name)
 {
-    const char *start = starts_with(symbol, "_Z") && !starts_with(name, "cu") ? strstr(symbol, name) : NULL;
+    const char *start = starts_with(symbol, "_Z") && !starts_with(name, "cu") ? strstr(symbol, name) : nullptr;
     for (const char *letter = start ? start + strlen(name) : ""; *letter; letter++)
         if (!islower((unsigned char)*letter))
             return true;
@@ -83,11 +83,11 @@ static const Expr *fold_real_function(Host *host, const Request *request)
         const char *names;
         double (*function)(double);
     } EXACT[] = {{"ceil ceilf llvm.ceil.*", ceil}, {"floor floorf llvm.floor.*", floor}, {"sqrt sqrtf", sqrt}};
-    const Expr *argument = request->count == 1 ? request->arguments[0] : NULL;
+    const Expr *argument = request->count == 1 ? request->arguments[0] : nullptr;
     for (size_t i = 0; i < COUNT_OF(EXACT) && argument && argument->op == OP_CONST; i++)
         if (argument->type == request->type && words_match(EXACT[i].names, request->name))
             return host_real(host, request->type, EXACT[i].function(real_of(argument)));
-    return NULL;
+    return nullptr;
 }
 
 static const Expr *harmless_result(Host *host, const Request *request)
@@ -108,7 +108,7 @@ static const Expr *harmless_result(Host *host, const Request *request)
     if (is_integer && request->count == 2 && words_match("min max umin umax llmin llmax", request->name) &&
         starts_with(request->symbol, "_Z") && arguments[0]->type == request->type &&
         arguments[1]->type == request->type) {
-        bool is_unsigned = strpbrk(request->symbol + strlen(request->symbol) - 2, "jmy") != NULL;
+        bool is_unsigned = strpbrk(request->symbol + strlen(request->symbol) - 2, "jmy") != nullptr;
         Op least = is_unsigned ? OP_UMIN : OP_SMIN, most = is_unsigned ? OP_UMAX : OP_SMAX;
         return host_limit(
             host, expr_binary(&host->exprs, strstr(request->name, "min") ? least : most, arguments[0], arguments[1]));
@@ -130,7 +130,7 @@ static bool copy_or_clear(Host *host, State *state, const Request *request)
     }
     Region zeroes = {.kind = REGION_BUNDLE};
     for (uint64_t at = 0; expr_is(arguments[1], 0) && at + 4 <= bytes && at < MOST_CLEARED_BYTES; at += 4)
-        VEC_PUSH(host->arena, zeroes.parts, (Cell){NULL, (int64_t)at, 4, expr_const(&host->exprs, TYPE_I32, 0)});
+        VEC_PUSH(host->arena, zeroes.parts, (Cell){nullptr, (int64_t)at, 4, expr_const(&host->exprs, TYPE_I32, 0)});
     host_store(host, state, arguments[0], host_region(host, zeroes), bytes);
     return true;
 }
@@ -143,7 +143,8 @@ static bool upload(Host *host, State *state, const Request *request)
         (!expr_is(arguments[3], COPY_HOST_TO_DEVICE) && !expr_is(arguments[3], COPY_DEFAULT)))
         return false;
     host_clobber(host, state, false);
-    return host_upload(host, state, (Upload){arguments[0], arguments[1], arguments[2], is_async ? arguments[4] : NULL});
+    return host_upload(host, state,
+                       (Upload){arguments[0], arguments[1], arguments[2], is_async ? arguments[4] : nullptr});
 }
 
 static void write_through_arguments(Host *host, State *state, const Request *request)
@@ -172,9 +173,9 @@ static const Expr *call_external(Host *host, State *state, const Request *reques
                                                : expr_const(&host->exprs, TYPE_I32, 0);
     if (!is_library_function(request->symbol, request->name))
         return do_anything(host, state, request);
-    const Expr *result = NULL;
+    const Expr *result = nullptr;
     if (words_match(request->count ? "cudaStreamSynchronize" : "cudaDeviceSynchronize", request->name))
-        host_await_uploads(host, state, request->count ? arguments[0] : NULL);
+        host_await_uploads(host, state, request->count ? arguments[0] : nullptr);
     if (is_allocation_function(request->name) && request->count >= 2 && arguments[1]->type == TYPE_I64)
         host_store(host, state, arguments[0], host_region(host, (Region){.kind = REGION_DEVICE, .bytes = arguments[1]}),
                    sizeof(uint64_t));
@@ -214,7 +215,7 @@ static bool is_followed(Host *host, Routine *routine, const Request *request)
     bool gets_kernel = false;
     for (unsigned i = 0; i < request->count; i++) {
         const Region *region = region_of(request->arguments[i]);
-        const Routine *given = region && host->in_context ? routine_of(host, region->source) : NULL;
+        const Routine *given = region && host->in_context ? routine_of(host, region->source) : nullptr;
         gets_kernel |= is_kernel(request->arguments[i]) || (given && given->launches);
     }
     bool matters = routine->is_stub || gets_kernel || (routine->may_launch && !routine->launches) ||
@@ -233,7 +234,7 @@ static const Expr *call_pointer(Host *host, State **state, const Expr *callee, R
         State *taken = state_split(host, state, callee->args[0]);
         for (unsigned i = 1; i < 3; i++) {
             State **side = i == 1 ? &taken : state;
-            const Expr *result = *side ? call_pointer(host, side, callee->args[i], request) : NULL;
+            const Expr *result = *side ? call_pointer(host, side, callee->args[i], request) : nullptr;
             if (result)
                 host_forget(host, result);
         }
@@ -249,7 +250,7 @@ static const Expr *call_pointer(Host *host, State **state, const Expr *callee, R
     }
     Routine *routine = routine_of(host, region->source);
     const Expr *modelled =
-        routine ? host_vector_call(host, *state, value_name(region->source), request.arguments) : NULL;
+        routine ? host_vector_call(host, *state, value_name(region->source), request.arguments) : nullptr;
     if (modelled)
         return modelled;
     if (routine && only_looks_at_kernel(routine, &request))
@@ -269,7 +270,7 @@ static const Expr *call_pointer(Host *host, State **state, const Expr *callee, R
     State *holds = state_split(host, state, request.arguments[0]);
     state_release(host, *state);
     *state = holds;
-    return NULL;
+    return nullptr;
 }
 
 const Expr *host_call(Host *host, State **state, LLVMValueRef inst)

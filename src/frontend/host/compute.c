@@ -73,7 +73,7 @@ static void flatten(Host *host, LLVMValueRef constant, int64_t at, int64_t start
         return;
     if (type_of(host, constant)) {
         const Expr *value = scalar_constant(host, constant);
-        VEC_PUSH(host->arena, *parts, (Cell){NULL, at, stored_bytes(host, constant), value});
+        VEC_PUSH(host->arena, *parts, (Cell){nullptr, at, stored_bytes(host, constant), value});
         return;
     }
     bool is_struct = kind == LLVMStructTypeKind;
@@ -124,7 +124,7 @@ static const Expr *element_address(Host *host, LLVMValueRef gep)
     for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
         const Expr *index = operand(host, gep, i);
         if (!index->type)
-            return NULL;
+            return nullptr;
         if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
             address =
                 host_offset(host, address, (int64_t)LLVMOffsetOfElement(host->module->data_layout, type, index->imm));
@@ -139,19 +139,19 @@ static const Expr *element_address(Host *host, LLVMValueRef gep)
     return address;
 }
 
-/* An I1, or NULL if that is not known. */
+/* An I1, or nullptr if that is not known. */
 static const Expr *is_null(Host *host, const Expr *pointer)
 {
     if (pointer->op == OP_SELECT) {
         const Expr *a = is_null(host, pointer->args[1]), *b = is_null(host, pointer->args[2]);
-        return a && b ? expr_select(&host->exprs, pointer->args[0], a, b) : NULL;
+        return a && b ? expr_select(&host->exprs, pointer->args[0], a, b) : nullptr;
     }
     const Region *region = region_of(pointer);
     if (pointer->op == OP_CONST)
         return expr_const(&host->exprs, TYPE_I1, !pointer->imm);
     if (!region || region->kind == REGION_HEAP || region->kind == REGION_DEVICE ||
         (region->kind != REGION_LOCAL && LLVMIsDeclaration(region->source)))
-        return NULL;
+        return nullptr;
     return expr_const(&host->exprs, TYPE_I1, 0);
 }
 
@@ -162,7 +162,7 @@ static const Expr *compare(Host *host, LLVMIntPredicate predicate, const Expr *a
     bool swaps =
         predicate == LLVMIntUGT || predicate == LLVMIntUGE || predicate == LLVMIntSGT || predicate == LLVMIntSGE;
     if (a->type == TYPE_PTR) {
-        const Expr *null = op <= OP_NE && expr_is(b, 0) ? is_null(host, a) : NULL;
+        const Expr *null = op <= OP_NE && expr_is(b, 0) ? is_null(host, a) : nullptr;
         if (null)
             return op == OP_EQ ? null : expr_not(&host->exprs, null);
         if ((a->op == OP_PTRADD ? a->args[0] : a) != (b->op == OP_PTRADD ? b->args[0] : b) || op > OP_NE)
@@ -179,7 +179,7 @@ static const Expr *operate_on_reals(Host *host, LLVMValueRef value, LLVMOpcode o
 {
     Type type = type_of(host, value);
     if (a->op != OP_CONST || b->op != OP_CONST || a->type == TYPE_F16 || a->type == TYPE_BF16)
-        return NULL;
+        return nullptr;
     double x = real_of(a), y = real_of(b);
     switch (opcode) {
     case LLVMFAdd: return host_real(host, type, x + y);
@@ -193,12 +193,12 @@ static const Expr *operate_on_reals(Host *host, LLVMValueRef value, LLVMOpcode o
     case LLVMUIToFP: return host_real(host, type, (double)a->imm);
     case LLVMFPToSI:
     case LLVMFPToUI:
-        return x >= 0 && x < ldexp(1, (int)type_bits(type) - 1) ? expr_const(&host->exprs, type, (uint64_t)x) : NULL;
+        return x >= 0 && x < ldexp(1, (int)type_bits(type) - 1) ? expr_const(&host->exprs, type, (uint64_t)x) : nullptr;
     case LLVMFCmp: {
         unsigned outcome = x == y ? FCMP_EQUAL : x > y ? FCMP_GREATER : x < y ? FCMP_LESS : FCMP_UNORDERED;
         return expr_const(&host->exprs, type, (LLVMGetFCmpPredicate(value) & outcome) != 0);
     }
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -222,7 +222,7 @@ bool host_may_wrap(const Host *host, const Expr *expr)
     return lookup_find_address(&host->sums, expr) != expr;
 }
 
-/* NULL if the result is not followed. */
+/* nullptr if the result is not followed. */
 static const Expr *operate_on_scalars(Host *host, LLVMValueRef value, LLVMOpcode opcode)
 {
     static const uint8_t SAME[] = {
@@ -232,10 +232,10 @@ static const Expr *operate_on_scalars(Host *host, LLVMValueRef value, LLVMOpcode
     Exprs *exprs = &host->exprs;
     const Expr *a = operand(host, value, 0), *b = LLVMGetNumOperands(value) > 1 ? operand(host, value, 1) : a;
     if (!a->type || !b->type)
-        return NULL;
+        return nullptr;
     /* A distance in bytes becomes one in elements so. */
     if (opcode == LLVMSDiv && a->op == OP_MUL && a->args[1] == b && b->op == OP_CONST &&
-        range_within(range_scale(host_range(NULL, a->args[0]), signed_value(b)), range_of_type(a->type)))
+        range_within(range_scale(host_range(nullptr, a->args[0]), signed_value(b)), range_of_type(a->type)))
         return a->args[0];
     if (opcode < COUNT_OF(SAME) && SAME[opcode]) {
         const Expr *result = expr_binary(exprs, SAME[opcode], a, b);
@@ -258,7 +258,7 @@ static const Expr *member_of(Host *host, LLVMValueRef inst)
 {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(inst, 0));
     if (LLVMGetNumIndices(inst) != 1)
-        return NULL;
+        return nullptr;
     unsigned index = LLVMGetIndices(inst)[0];
     uint64_t offset = LLVMGetTypeKind(type) == LLVMStructTypeKind
                           ? LLVMOffsetOfElement(host->module->data_layout, type, index)
@@ -278,7 +278,7 @@ static bool is_distance(LLVMValueRef value)
     return fits;
 }
 
-/* NULL, and both pointers escape, unless they are into one array. */
+/* nullptr, and both pointers escape, unless they are into one array. */
 static const Expr *distance(Host *host, LLVMValueRef difference)
 {
     const Expr *end = operand(host, LLVMGetOperand(difference, 0), 0),
@@ -288,13 +288,13 @@ static const Expr *distance(Host *host, LLVMValueRef difference)
         return expr_binary(&host->exprs, OP_SUB, to.offset, from.offset);
     host_forget(host, end);
     host_forget(host, start);
-    return NULL;
+    return nullptr;
 }
 
 static const Expr *operate(Host *host, LLVMValueRef value, LLVMOpcode opcode)
 {
-    const Expr *result = NULL;
-    LLVMUseRef use = opcode == LLVMPtrToInt ? LLVMGetFirstUse(value) : NULL;
+    const Expr *result = nullptr;
+    LLVMUseRef use = opcode == LLVMPtrToInt ? LLVMGetFirstUse(value) : nullptr;
     if (use && is_distance(LLVMGetUser(use)))
         return host_unknown_like(host, value);
     if (is_distance(value))
@@ -319,7 +319,7 @@ static void name_after(Host *host, const Expr *value, LLVMValueRef home)
 {
     while (value->count == 1)
         value = value->args[0];
-    Unknown *unknown = value->op == OP_ANY && value->type != TYPE_PTR ? value->detail : NULL;
+    Unknown *unknown = value->op == OP_ANY && value->type != TYPE_PTR ? value->detail : nullptr;
     const char *name = value_name(home);
     if (unknown && !unknown->name && LLVMIsAAllocaInst(home) && host->call->routine->plan->debug.file && *name &&
         !words_match("retval ref.tmp* agg.tmp* tmp* coerce*", name))
@@ -331,7 +331,7 @@ static const Expr **forwarded(Host *host, LLVMValueRef address)
     const Plan *plan = host->call->routine->plan;
     return LLVMIsAAllocaInst(address) && plan->forwarded[plan_number(plan, address)]
                ? &host->call->values[plan_number(plan, address)]
-               : NULL;
+               : nullptr;
 }
 
 static const Expr *load(Host *host, State *state, LLVMValueRef inst)
@@ -366,11 +366,11 @@ const Expr *host_compute(Host *host, State *state, LLVMValueRef inst)
         return load(host, state, inst);
     if (opcode == LLVMStore) {
         store(host, state, inst);
-        return NULL;
+        return nullptr;
     }
     if (opcode == LLVMAlloca) {
         if (forwarded(host, inst))
-            return NULL;
+            return nullptr;
         const Expr *local = host_region(host, (Region){.kind = REGION_LOCAL, .source = inst});
         VEC_PUSH(host->arena, host->call->locals, local);
         return local;

@@ -19,7 +19,7 @@ static Course read_step(const Expr *expr)
     case OP_MUL: return (Course){.op = wide_is_power_of_two(by) ? OP_SHL : OP_NOP, .step = by};
     case OP_UDIV: return (Course){.op = wide_is_power_of_two(by) ? OP_LSHR : OP_NOP, .step = by};
     case OP_SDIV: return (Course){.op = wide_is_power_of_two(by) ? OP_ASHR : OP_NOP, .step = by};
-    default: return (Course){0};
+    default: return (Course){};
     }
 }
 
@@ -53,7 +53,7 @@ void host_note_courses(Host *host, const State *entry, const State *start, const
 {
     VEC_EACH (cell, start->cells) {
         const Cell *first = state_find(entry, cell), *last = state_find(end, cell);
-        Course course = last && first->value != cell->value ? read_step(last->value) : (Course){0};
+        Course course = last && first->value != cell->value ? read_step(last->value) : (Course){};
         if (!course.op || last->value->args[0] != cell->value)
             continue;
         course.start = first->value;
@@ -65,7 +65,7 @@ void host_note_courses(Host *host, const State *entry, const State *start, const
 
 const Course *course_of(const Expr *expr)
 {
-    return expr->op == OP_ANY ? ((const Unknown *)expr->detail)->course : NULL;
+    return expr->op == OP_ANY ? ((const Unknown *)expr->detail)->course : nullptr;
 }
 
 static const Expr *has_one_bit_at_most(Exprs *exprs, const Expr *value)
@@ -87,7 +87,7 @@ static Power power_of(Exprs *exprs, const Expr *expr, const ExprList *checks)
     Power power = power_of(exprs, source, checks);
     if (op == OP_LSHR && power == POWER_SIGNED)
         return POWER_NONE;
-    return op == OP_ASHR && power && host_range(NULL, source).lo < 0 ? POWER_SIGNED : power;
+    return op == OP_ASHR && power && host_range(nullptr, source).lo < 0 ? POWER_SIGNED : power;
 }
 
 void host_add_facts(Host *host, Arena *arena, const Expr *unknown, ExprList *checks)
@@ -121,7 +121,7 @@ void host_add_facts(Host *host, Arena *arena, const Expr *unknown, ExprList *che
 const Expr *host_consequence(Host *host, const Expr *check)
 {
     Exprs *exprs = &host->exprs;
-    const Course *course = check->op == OP_EQ && expr_is(check->args[1], 1) ? course_of(check->args[0]) : NULL;
+    const Course *course = check->op == OP_EQ && expr_is(check->args[1], 1) ? course_of(check->args[0]) : nullptr;
     if (!course || !course->sheds_zeros)
         return check;
     return expr_binary(exprs, OP_AND, has_one_bit_at_most(exprs, course->start),

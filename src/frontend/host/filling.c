@@ -19,16 +19,16 @@ static const Expr *unextended(const Expr *expr)
     return expr->op == OP_SEXT || expr->op == OP_ZEXT ? expr->args[0] : expr;
 }
 
-/* The counter, if `expr` is one that goes 0, 1, 2 and so on in this loop, perhaps widened. Else NULL. */
+/* The counter, if `expr` is one that goes 0, 1, 2 and so on in this loop, perhaps widened. Else nullptr. */
 static const Expr *counter_in(const Expr *expr, const ExprList *changing)
 {
     const Expr *counter = unextended(expr);
-    const Course *course = expr_list_has(changing, counter) ? course_of(counter) : NULL;
+    const Course *course = expr_list_has(changing, counter) ? course_of(counter) : nullptr;
     bool counts = course && course->op == OP_ADD && course->step == 1 && expr_is(course->start, 0);
-    return counts && (expr->op != OP_SEXT || course->trend == TREND_RISING) ? counter : NULL;
+    return counts && (expr->op != OP_SEXT || course->trend == TREND_RISING) ? counter : nullptr;
 }
 
-/* An I64 that the counter has reached on this path, or NULL. */
+/* An I64 that the counter has reached on this path, or nullptr. */
 static const Expr *count_reached(Host *host, const Guard *guard, const Expr *counter, const ExprList *changing)
 {
     for (; guard; guard = guard->before) {
@@ -38,24 +38,24 @@ static const Expr *count_reached(Host *host, const Guard *guard, const Expr *cou
             continue;
         const Expr *count = test->args[is_equal];
         /* Times the width, a negative count must stay too large for any buffer. */
-        if (!is_signed || count->type == TYPE_I32 || host_range(NULL, count).lo >= 0)
+        if (!is_signed || count->type == TYPE_I32 || host_range(nullptr, count).lo >= 0)
             return expr_resize(&host->exprs, count, TYPE_I64, is_signed);
     }
-    return NULL;
+    return nullptr;
 }
 
-/* The counter by which the store goes through its array, once in each iteration; or NULL. */
+/* The counter by which the store goes through its array, once in each iteration; or nullptr. */
 static const Expr *filling_counter(const Host *host, const IndexedStore *store, const Iteration *iteration)
 {
     const Region *region = region_of(store->base);
     const Expr *offset = store->offset;
     if (region->escaped || store->base->id >= iteration->first_id || region->last_write != store->time ||
         region->write_before > iteration->start_time || !guard_extends(iteration->end->guard, store->guard))
-        return NULL;
+        return nullptr;
     if (region->kind == REGION_GLOBAL && host->globals_written > iteration->start_time)
-        return NULL;
+        return nullptr;
     if (store->bytes > 1 && (offset->op != OP_MUL || !expr_is(offset->args[1], store->bytes)))
-        return NULL;
+        return nullptr;
     return counter_in(store->bytes > 1 ? offset->args[0] : offset, iteration->changing);
 }
 
@@ -68,15 +68,15 @@ static bool is_older(const Expr *expr, uint32_t id, const ExprList *except)
     return expr->op != OP_ANY || (expr->id < id && !expr_list_has(except, expr));
 }
 
-/* A positive divisor, the same in each iteration, of which the stored value is a remainder from 0 up. Else NULL. */
+/* A positive divisor, the same in each iteration, of which the stored value is a remainder from 0 up. Else nullptr. */
 static const Expr *end_of_values(const IndexedStore *store, const Iteration *iteration)
 {
     const Expr *rest = store->value->op == OP_TRUNC ? store->value->args[0] : unextended(store->value);
     if ((rest->op != OP_UREM && rest->op != OP_SREM) || host_range(store->guard, rest).lo < 0)
-        return NULL;
+        return nullptr;
     const Expr *end = unextended(rest->args[1]);
     bool is_fixed = end->op != OP_CONST && is_older(end, iteration->first_id, iteration->changing);
-    return is_fixed && host_range(store->guard, end).lo > 0 ? end : NULL;
+    return is_fixed && host_range(store->guard, end).lo > 0 ? end : nullptr;
 }
 
 void host_note_fillings(Host *host, const Iteration *iteration, State *exits)
@@ -114,26 +114,26 @@ static Holding holding_by_notes(const State *state, const Expr *array, const Exp
     const Expr *notes[NOTE_MOST + 1];
     for (unsigned i = 0; i < COUNT_OF(notes); i++)
         if (!(notes[i] = state_note(state, array, i)))
-            return (Holding){0};
+            return (Holding){};
     if (!covers(notes[NOTE_FILLED], bytes) || notes[NOTE_WIDTH]->op != OP_CONST)
-        return (Holding){0};
+        return (Holding){};
     return (Holding){.width = notes[NOTE_WIDTH]->imm,
-                     .values = {host_range(NULL, notes[NOTE_LEAST]).lo, host_range(NULL, notes[NOTE_MOST]).hi}};
+                     .values = {host_range(nullptr, notes[NOTE_LEAST]).lo, host_range(nullptr, notes[NOTE_MOST]).hi}};
 }
 
 static Holding holding_by_cells(Host *host, State *state, const Expr *array, const Expr *bytes)
 {
     const Region *bundle =
-        bytes->op == OP_CONST ? region_of(host_load(host, state, array, TYPE_VOID, bytes->imm)) : NULL;
+        bytes->op == OP_CONST ? region_of(host_load(host, state, array, TYPE_VOID, bytes->imm)) : nullptr;
     if (!bundle || !bundle->parts.count)
-        return (Holding){0};
+        return (Holding){};
     Holding holding = {.width = bundle->parts.items[0].bytes, .values = {WIDE_LIMIT, -WIDE_LIMIT}};
     VEC_EACH (part, bundle->parts) {
         if (part->bytes != holding.width || part->value->type <= TYPE_I1 || part->value->type > TYPE_I64)
-            return (Holding){0};
+            return (Holding){};
         holding.values = range_union(holding.values, host_range(state->guard, part->value));
     }
-    return (uint64_t)bundle->parts.count * holding.width == bytes->imm ? holding : (Holding){0};
+    return (uint64_t)bundle->parts.count * holding.width == bytes->imm ? holding : (Holding){};
 }
 
 /* An asynchronous copy may read its source at any later time. In a loop that is not unrolled, later is not in sight. */
@@ -150,16 +150,16 @@ bool host_upload(Host *host, State *state, Upload upload)
         (upload.stream && !can_be_lent(host, source)))
         return false;
     Holding holding =
-        source && source->kind != REGION_DEVICE ? holding_by_notes(state, upload.array, upload.bytes) : (Holding){0};
-    const Expr *end = holding.width ? state_note(state, upload.array, NOTE_END) : NULL;
+        source && source->kind != REGION_DEVICE ? holding_by_notes(state, upload.array, upload.bytes) : (Holding){};
+    const Expr *end = holding.width ? state_note(state, upload.array, NOTE_END) : nullptr;
     if (!holding.width)
         holding = holding_by_cells(host, state, upload.array, upload.bytes);
     if (!holding.width || (region->holding.width && region->holding.width != holding.width))
         return false;
     /* An unknown that is newer than the buffer may stand for several values in the buffer's life. */
     bool keeps_end =
-        end && is_older(end, upload.buffer->id, &(ExprList){0}) && (!region->holding.width || region->end == end);
-    region->end = keeps_end ? end : NULL;
+        end && is_older(end, upload.buffer->id, &(ExprList){}) && (!region->holding.width || region->end == end);
+    region->end = keeps_end ? end : nullptr;
     if (region->holding.width)
         holding.values = range_union(holding.values, region->holding.values);
     region->holding = holding;
@@ -195,7 +195,7 @@ Holding host_holding(const Expr *buffer, const Expr *const *values, uint32_t cou
     VEC_EACH (loan, region->loans)
         is_changed |= loan->array->escaped || loan->array->last_write > loan->time;
     if (is_changed)
-        return (Holding){0};
+        return (Holding){};
     Holding holding = region->holding;
     for (uint32_t i = 0; i < count && !holding.below; i++)
         if (values[i] && unextended(values[i]) == region->end)

@@ -38,7 +38,7 @@ typedef struct Region {
     ExprList lost;                     /* what dropped cells held: it escapes if a load might have got it */
     uint64_t last_write, write_before; /* by Host.time, or 0; an upload is no write */
     Holding holding;                   /* of device memory: all that was ever copied to it */
-    const Expr *end;                   /* a positive number that all of that is below, or NULL */
+    const Expr *end;                   /* a positive number that all of that is below, or nullptr */
     VEC(Loan) loans;                   /* where some of it comes from */
 } Region;
 
@@ -70,7 +70,7 @@ typedef struct {
 /* The most entries of an array that are followed one by one. */
 enum { MOST_TABLE_ENTRIES = 256 };
 
-/* Memory that no cell covers is unknown. NULL stands for a place that no path reaches. */
+/* Memory that no cell covers is unknown. nullptr stands for a place that no path reaches. */
 typedef struct State {
     Cells cells; /* ordered by base and offset, and disjoint */
     const Guard *guard;
@@ -159,7 +159,7 @@ void host_survey(Host *host, const Unit *unit);
 Routine *routine_of(const Host *host, LLVMValueRef function);
 void routine_prepare(Host *host, Routine *routine);
 uint32_t routine_position(const Routine *routine, LLVMBasicBlockRef block);
-/* The function that a call or an invoke names, or NULL. */
+/* The function that a call or an invoke names, or nullptr. */
 LLVMValueRef direct_callee(LLVMValueRef inst);
 
 /* memory.c */
@@ -167,7 +167,7 @@ const Expr *host_unknown(Host *host, Type type);
 /* Notes that `result`, if it is an unknown number, was computed from `source`. */
 void host_derive(Host *host, const Expr *result, const Expr *source);
 const Expr *host_region(Host *host, Region region);
-/* NULL unless `expr` is an OBJECT. */
+/* nullptr unless `expr` is an OBJECT. */
 Region *region_of(const Expr *expr);
 /* Whatever `value` points at may from now on be reached through unknown pointers. */
 void host_forget(Host *host, const Expr *value);
@@ -190,7 +190,7 @@ void host_lose(Host *host, Cell cell);
 const Cell *state_find(const State *state, const Cell *place);
 void state_drop(State *state, const Expr *base);
 Cells state_cells(const State *state, const Expr *base);
-/* A note is a cell that no address reaches, and that any write to its region drops. NULL if there is none. */
+/* A note is a cell that no address reaches, and that any write to its region drops. nullptr if there is none. */
 const Expr *state_note(const State *state, const Expr *base, unsigned number);
 void state_set_note(Host *host, State *state, const Expr *base, unsigned number, const Expr *value);
 
@@ -203,17 +203,17 @@ Range host_range(const Guard *guard, const Expr *expr);
 /* counters.c */
 /* `start` and `end` are the states around the iteration that stands for all those of a loop entered at `entry`. */
 void host_note_courses(Host *host, const State *entry, const State *start, const State *end);
-/* NULL unless it is an ANY that has one. */
+/* nullptr unless it is an ANY that has one. */
 const Course *course_of(const Expr *expr);
 /* Appends what is known of an ANY, given the checks that are there. */
 void host_add_facts(Host *host, Arena *arena, const Expr *unknown, ExprList *checks);
 /* What a check on a loop's result says of the loop's input; or else the check. */
 const Expr *host_consequence(Host *host, const Expr *check);
 
-/* tables.c: NULL unless the address is in an array of constants. */
+/* tables.c: nullptr unless the address is in an array of constants. */
 const Expr *host_look_up(Host *host, State *state, const Expr *address, Type type, uint64_t bytes);
 
-/* vectors.c: the result of a call that is modelled there. Else NULL, with nothing changed. */
+/* vectors.c: the result of a call that is modelled there. Else nullptr, with nothing changed. */
 const Expr *host_vector_call(Host *host, State *state, const char *symbol, const Expr *const *arguments);
 
 /* filling.c */
@@ -229,11 +229,11 @@ void host_note_fillings(Host *host, const Iteration *iteration, State *exits);
 /* A copy to the device. */
 typedef struct {
     const Expr *buffer, *array, *bytes;
-    const Expr *stream; /* NULL unless it is asynchronous */
+    const Expr *stream; /* nullptr unless it is asynchronous */
 } Upload;
 /* False, with nothing changed, unless it fills a whole buffer with integers of known range. */
 bool host_upload(Host *host, State *state, Upload upload);
-/* The host waits for a stream, or for all if that is NULL. */
+/* The host waits for a stream, or for all if that is nullptr. */
 void host_await_uploads(Host *host, State *state, const Expr *stream);
 /* Whether a kernel that is now launched in `stream` finds the device buffer filled. */
 bool host_is_uploaded(const State *state, const Expr *buffer, const Expr *stream);
@@ -244,7 +244,8 @@ Holding host_holding(const Expr *buffer, const Expr *const *values, uint32_t cou
 State *state_copy(Host *host, const State *state);
 /* Takes a whole list. */
 void state_release(Host *host, State *states);
-/* A copy of the state in which `condition` holds, or NULL. `*state` becomes the one in which it does not, or NULL. */
+/* A copy of the state in which `condition` holds, or nullptr. `*state` becomes the one in which it does not, or
+ * nullptr. */
 State *state_split(Host *host, State **state, const Expr *condition);
 /* The path goes on only where `condition` holds. */
 void state_assume(Host *host, State *state, const Expr *condition);
@@ -256,7 +257,7 @@ State *state_merge(Host *host, State *arrivals);
 /* compute.c */
 const Expr *host_value(Host *host, LLVMValueRef value);
 const Expr *host_constant_at(Host *host, LLVMValueRef constant, int64_t offset, Type type, uint64_t bytes);
-/* Any instruction but a phi, a call or a terminator. NULL if it has no value. */
+/* Any instruction but a phi, a call or a terminator. nullptr if it has no value. */
 const Expr *host_compute(Host *host, State *state, LLVMValueRef inst);
 /* False only if each instruction that gave this sum or product of an ANY and a constant forbids signed overflow. */
 bool host_may_wrap(const Host *host, const Expr *expr);

@@ -5,7 +5,7 @@
 #include "frontend/host/host.h"
 
 /* In instructions, for one run and for one file. */
-enum { RUN_BUDGET = 1500 * 1000, FILE_BUDGET = 6 * 1000 * 1000 };
+enum { RUN_BUDGET = 1'500'000, FILE_BUDGET = 6'000'000 };
 
 typedef struct {
     Routine *stub, *routine;
@@ -34,8 +34,8 @@ static bool run_from(Reading *reading, Routine *routine)
     }
     int64_t allowance = host->budget = reading->budget < RUN_BUDGET ? reading->budget : RUN_BUDGET;
     host->sightings.count = 0;
-    State *state = state_copy(host, &(State){0});
-    const Expr *result = host_run(host, &state, routine, NULL, arguments);
+    State *state = state_copy(host, &(State){});
+    const Expr *result = host_run(host, &state, routine, nullptr, arguments);
     if (result)
         host_forget(host, result);
     if (state)
@@ -117,7 +117,7 @@ static void hand_over(Reading *reading)
         launches->gap = stub->gap;
         VEC_EACH (pairing, reading->pairings) {
             if (pairing->too_many || pairing->routine->context_is_lost)
-                pairing->launcher.in_context = (Sites){0};
+                pairing->launcher.in_context = (Sites){};
             if (pairing->stub == stub && pairing->launcher.alone.count)
                 VEC_PUSH(arena, launches->launchers, pairing->launcher);
         }
@@ -128,7 +128,7 @@ static void hand_over(Reading *reading)
             VEC_EACH (site, launcher->in_context)
                 site->number = ++number;
         }
-        stub->kernel->launches = launches->launchers.count ? launches : NULL;
+        stub->kernel->launches = launches->launchers.count ? launches : nullptr;
     }
 }
 
@@ -144,7 +144,7 @@ void host_read_launches(Module *module, Unit *unit)
         if ((*routine)->stubs.count)
             read_alone(&reading, *routine);
     host->in_context = true;
-    host->globals = (Lookup){0};
+    host->globals = (Lookup){};
     find_roots(host);
     for (uint32_t i = 0; i < host->roots.count; i++)
         read_in_context(&reading, host->roots.items[i]);

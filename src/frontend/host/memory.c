@@ -4,7 +4,7 @@
 #include "frontend/host/host.h"
 
 enum { MOST_EXPR_WEIGHT = 300, MOST_CELLS = 4096, MOST_BUNDLE_BYTES = 4096, MOST_NOTES = 8, MOST_SOURCES = 16 };
-#define FIRST_NOTE (INT64_C(2) * INT32_MIN)
+constexpr int64_t FIRST_NOTE = INT64_C(2) * INT32_MIN;
 
 const Expr *host_region(Host *host, Region region)
 {
@@ -34,7 +34,7 @@ void host_derive(Host *host, const Expr *result, const Expr *source)
 
 Region *region_of(const Expr *expr)
 {
-    return expr->op == OP_OBJECT ? expr->detail : NULL;
+    return expr->op == OP_OBJECT ? expr->detail : nullptr;
 }
 
 static bool is_kind(const Expr *expr, RegionKind kind)
@@ -66,7 +66,7 @@ void host_forget(Host *host, const Expr *value)
     note_miss(host, region);
     VEC_EACH (part, region->parts)
         host_forget(host, part->value);
-    Routine *routine = region->kind == REGION_FUNCTION ? routine_of(host, region->source) : NULL;
+    Routine *routine = region->kind == REGION_FUNCTION ? routine_of(host, region->source) : nullptr;
     if (routine && routine->is_stub && !host->in_context)
         routine->gap = "its address goes where it cannot be followed";
     else if (routine && routine->is_stub)
@@ -129,14 +129,14 @@ static Cells cells_within(const State *state, const Expr *base, int64_t start, i
     uint32_t first = first_cell(state, base, start), last = first;
     while (last < state->cells.count && state->cells.items[last].base == base && state->cells.items[last].offset < end)
         last++;
-    return (Cells){state->cells.items ? state->cells.items + first : NULL, last - first, 0};
+    return (Cells){state->cells.items ? state->cells.items + first : nullptr, last - first, 0};
 }
 
 const Cell *state_find(const State *state, const Cell *place)
 {
     Cells found = cells_within(state, place->base, place->offset, place->offset + 1);
     return found.count && found.items->offset == place->offset && found.items->bytes == place->bytes ? found.items
-                                                                                                     : NULL;
+                                                                                                     : nullptr;
 }
 
 static void remove_cells(State *state, Cells cells)
@@ -173,8 +173,8 @@ static void insert_cell(Host *host, State *state, Cell cell)
 
 const Expr *state_note(const State *state, const Expr *base, unsigned number)
 {
-    const Cell *cell = state_find(state, &(Cell){base, FIRST_NOTE + number, 1, NULL});
-    return cell ? cell->value : NULL;
+    const Cell *cell = state_find(state, &(Cell){base, FIRST_NOTE + number, 1, nullptr});
+    return cell ? cell->value : nullptr;
 }
 
 void state_set_note(Host *host, State *state, const Expr *base, unsigned number, const Expr *value)
@@ -199,23 +199,23 @@ static const Expr *convert_cell(Host *host, Cell cell, int64_t offset, Type type
     if (cell.offset == offset && value->type == type)
         return value;
     if (cell.offset > offset || offset + (int64_t)bytes > cell.offset + cell.bytes)
-        return NULL;
+        return nullptr;
     if (value->op == OP_CONST)
         return expr_const(&host->exprs, type, value->imm >> 8 * (offset - cell.offset));
     bool are_integers = value->type <= TYPE_I64 && type <= TYPE_I64;
-    return are_integers && cell.offset == offset ? expr_resize(&host->exprs, value, type, false) : NULL;
+    return are_integers && cell.offset == offset ? expr_resize(&host->exprs, value, type, false) : nullptr;
 }
 
 /* `cells` are those that overlap the bytes. A word that several of them make up stays a bundle. */
 static const Expr *assemble(Host *host, Cells cells, int64_t offset, Type type, uint64_t bytes)
 {
-    const Expr *scalar = cells.count == 1 && type ? convert_cell(host, cells.items[0], offset, type, bytes) : NULL;
+    const Expr *scalar = cells.count == 1 && type ? convert_cell(host, cells.items[0], offset, type, bytes) : nullptr;
     if (scalar)
         return scalar;
     Region bundle = {.kind = REGION_BUNDLE};
     VEC_EACH (cell, cells) {
         if (cell->offset >= offset && cell->offset + cell->bytes <= offset + (int64_t)bytes)
-            VEC_PUSH(host->arena, bundle.parts, (Cell){NULL, cell->offset - offset, cell->bytes, cell->value});
+            VEC_PUSH(host->arena, bundle.parts, (Cell){nullptr, cell->offset - offset, cell->bytes, cell->value});
         else
             host_forget(host, cell->value);
     }
@@ -231,7 +231,7 @@ static Cells parts_of(const Expr *value, Cell *whole, uint64_t bytes)
 const Expr *host_extract(Host *host, const Expr *value, int64_t offset, Type type, uint64_t bytes)
 {
     Cell whole;
-    Cells all = parts_of(value, &whole, value->type ? (type_bits(value->type) + 7) / 8 : 0), some = {0};
+    Cells all = parts_of(value, &whole, value->type ? (type_bits(value->type) + 7) / 8 : 0), some = {};
     VEC_EACH (part, all)
         if (part->offset < offset + (int64_t)bytes && part->offset + part->bytes > offset)
             some = (Cells){some.count ? some.items : part, some.count + 1, 0};
@@ -257,12 +257,12 @@ static bool is_only_loaded(LLVMValueRef address)
 /* Its first contents, if it keeps them. */
 static LLVMValueRef fixed_contents(const Expr *base)
 {
-    LLVMValueRef global = is_kind(base, REGION_GLOBAL) ? region_of(base)->source : NULL;
+    LLVMValueRef global = is_kind(base, REGION_GLOBAL) ? region_of(base)->source : nullptr;
     if (!global || LLVMIsDeclaration(global) || LLVMIsExternallyInitialized(global))
-        return NULL;
+        return nullptr;
     return LLVMIsGlobalConstant(global) || (LLVMGetLinkage(global) == LLVMInternalLinkage && is_only_loaded(global))
                ? LLVMGetInitializer(global)
-               : NULL;
+               : nullptr;
 }
 
 /* Kernels may change device memory, and the device variables for which the host has an undefined stand-in. */
@@ -291,7 +291,7 @@ const Expr *host_load(Host *host, State *state, const Expr *address, Type type, 
         return host_unknown(host, type);
     }
     Cells cells = cells_within(state, place.base, place.offset, place.offset + (int64_t)bytes);
-    LLVMValueRef contents = cells.count ? NULL : fixed_contents(place.base);
+    LLVMValueRef contents = cells.count ? nullptr : fixed_contents(place.base);
     if (contents)
         return host_constant_at(host, contents, place.offset, type, bytes);
     uint64_t covered = 0;
@@ -345,7 +345,7 @@ static void drop_reachable(Host *host, State *state, Reach reach, const Expr *sp
 
 void host_clobber(Host *host, State *state, bool globals_too)
 {
-    drop_reachable(host, state, globals_too ? REACH_GLOBALS : REACH_ESCAPED, NULL);
+    drop_reachable(host, state, globals_too ? REACH_GLOBALS : REACH_ESCAPED, nullptr);
 }
 
 /* Drops what a write into `base` may change under another name. True if other code can read what is written. */

@@ -44,8 +44,8 @@ State *state_split(Host *host, State **state, const Expr *condition)
         fails = guard->condition == opposite;
     }
     if (holds || fails) {
-        *state = fails ? given : NULL;
-        return holds ? given : NULL;
+        *state = fails ? given : nullptr;
+        return holds ? given : nullptr;
     }
     State *taken = state_copy(host, given);
     taken->guard = extended(host, given->guard, condition);
@@ -118,7 +118,7 @@ static void merge_pair(Host *host, State *into, State *other)
         is_first = host_unknown(host, TYPE_I1);
     merge_cells(host, into, other, is_first);
     into->guard = extended(host, start, host_limit(host, expr_binary(&host->exprs, OP_OR, ours, theirs)));
-    other->next = NULL;
+    other->next = nullptr;
     state_release(host, other);
 }
 

@@ -84,7 +84,7 @@ static void apply_test(Scene scene, const Expr *test, const Expr *expr, Range *r
 
 static Range range_in(Scene scene, const Expr *expr)
 {
-    Range whole = range_of_type(expr->type), args[COUNT_OF(expr->args)] = {0};
+    Range whole = range_of_type(expr->type), args[COUNT_OF(expr->args)] = {};
     if (expr->type > TYPE_I64 || expr->type <= TYPE_I1)
         return whole;
     if (expr->op == OP_CONST)

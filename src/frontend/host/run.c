@@ -100,7 +100,7 @@ static void run_terminator(Host *host, State *state, LLVMValueRef end)
         break;
     case LLVMRet:
         if (LLVMGetNumOperands(end))
-            keep(host, state, slot_of(host, NULL), LLVMGetOperand(end, 0));
+            keep(host, state, slot_of(host, nullptr), LLVMGetOperand(end, 0));
         state->next = host->call->returns;
         host->call->returns = state;
         break;
@@ -137,7 +137,7 @@ static void run_block(Host *host, State *state, uint32_t position)
 static State *take_arrivals(Host *host, uint32_t position)
 {
     State *arrivals = host->call->arrivals[position];
-    host->call->arrivals[position] = NULL;
+    host->call->arrivals[position] = nullptr;
     return state_merge(host, arrivals);
 }
 
@@ -148,7 +148,7 @@ static void run_blocks(Host *host, const Cycle *cycle, uint32_t first)
 {
     const Routine *routine = host->call->routine;
     for (uint32_t position = first; position < routine->order.count; position++) {
-        State *state = !cycle || cycle->members[position] ? take_arrivals(host, position) : NULL;
+        State *state = !cycle || cycle->members[position] ? take_arrivals(host, position) : nullptr;
         if (state && routine->cycles[position])
             run_cycle(host, state, position);
         else
@@ -177,7 +177,7 @@ static void take_back(Host *host, const Trial *trial)
     host->sightings.count = trial->sightings;
     for (uint32_t position = 0; position < host->call->routine->order.count; position++) {
         state_release(host, host->call->arrivals[position]);
-        host->call->arrivals[position] = NULL;
+        host->call->arrivals[position] = nullptr;
     }
 }
 
@@ -195,7 +195,7 @@ static bool has_left(const Host *host)
 static bool unroll(Host *host, Trial *trial, const State *entry)
 {
     State *state = state_copy(host, entry);
-    int64_t margins[3] = {0};
+    int64_t margins[3] = {};
     bool is_small = host->call->routine->cycles[trial->header]->is_small;
     int most_ways_out = is_small ? MOST_WAYS_OUT : 0, most = is_small ? MOST_TABLE_ENTRIES + 1 : MOST_UNROLLED;
     for (int count = 0; state && count < most && (count < most_ways_out || !has_left(host)); count++) {
@@ -268,12 +268,12 @@ static void generalise(Host *host, Trial *trial, const State *entry)
     if (host->call->routine->cycles[trial->header]->matters)
         look_for_aliases(host, trial, entry);
     State *start = state_copy(host, entry);
-    ExprList widened = {0};
+    ExprList widened = {};
     host->open_loops++;
     for (bool again = true; again;) {
         take_back(host, trial);
         uint32_t escapes = host->escaped.count;
-        Iteration iteration = {host->exprs.count, host->time, &widened, NULL};
+        Iteration iteration = {host->exprs.count, host->time, &widened, nullptr};
         State *end = run_iteration(host, trial, state_copy(host, start));
         iteration.end = end;
         again = end && widen(host, start, end, &widened);
@@ -333,10 +333,10 @@ const Expr *host_run(Host *host, State **state, Routine *routine, const Expr *ca
     host->call = &call;
     routine->is_running = true;
     call.arrivals[0] = *state;
-    run_blocks(host, NULL, 0);
+    run_blocks(host, nullptr, 0);
     *state = state_merge(host, call.returns);
     LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(routine->function));
-    const Expr *result = *state && LLVMTypeIsSized(type) ? recall(host, *state, slot_of(host, NULL), type) : NULL;
+    const Expr *result = *state && LLVMTypeIsSized(type) ? recall(host, *state, slot_of(host, nullptr), type) : nullptr;
     VEC_PUSH(host->arena, call.locals, call.frame);
     for (uint32_t i = 0; i < call.locals.count && *state; i++)
         state_drop(*state, call.locals.items[i]);

@@ -63,13 +63,14 @@ Slice host_slice(Host *host, const Expr *pointer)
 {
     const Expr *base = pointer->op == OP_PTRADD ? pointer->args[0] : pointer;
     const Region *region = region_of(base);
-    Slice slice = {
-        base,
-        base == pointer ? expr_const(&host->exprs, TYPE_I64, 0) : pointer->args[1],
-        region && region->kind == REGION_DEVICE ? region->bytes : NULL,
-        region && region->kind == REGION_GLOBAL ? readable_name(host->module->arena, value_name(region->source)) : NULL,
-        {0}};
-    return base->op == OP_CONST && !expr_is(pointer, 0) ? (Slice){0} : slice;
+    Slice slice = {base,
+                   base == pointer ? expr_const(&host->exprs, TYPE_I64, 0) : pointer->args[1],
+                   region && region->kind == REGION_DEVICE ? region->bytes : nullptr,
+                   region && region->kind == REGION_GLOBAL
+                       ? readable_name(host->module->arena, value_name(region->source))
+                       : nullptr,
+                   {}};
+    return base->op == OP_CONST && !expr_is(pointer, 0) ? (Slice){} : slice;
 }
 
 /* The innermost place in the function that names the kernel. */
@@ -92,7 +93,7 @@ static Slice pass_pointer(Host *host, State *state, const Kernel *kernel, uint32
                           const Expr *stream)
 {
     Slice slice = host_slice(host, pointer);
-    const Region *region = slice.buffer ? region_of(slice.buffer) : NULL;
+    const Region *region = slice.buffer ? region_of(slice.buffer) : nullptr;
     bool may_hold = region && region->kind == REGION_DEVICE && !region->escaped;
     unsigned width = may_hold && host_is_uploaded(state, slice.buffer, stream) ? region->holding.width : 0;
     Usage usage = may_hold ? usage_of_pointer(kernel, param, width ? width : 1) : USAGE_ANY;
@@ -150,13 +151,13 @@ static void launch(Host *host, State *state, const Expr *function, const Expr *c
         return;
     }
     const Region *region = region_of(function);
-    Routine *stub = region && region->named_in ? routine_of(host, region->source) : NULL;
+    Routine *stub = region && region->named_in ? routine_of(host, region->source) : nullptr;
     if (!stub || !stub->kernel || (count && !expr_is(count, stub->kernel->arguments.count))) {
         host_forget(host, function);
         expose_arguments(host, state, addresses);
         return;
     }
-    Sighting sighting = {stub, region->named_in, state->guard, {0}};
+    Sighting sighting = {stub, region->named_in, state->guard, {}};
     Site *site = &sighting.site;
     locate_launch(host, region->named_in, site);
     for (int i = 0; i < 6; i++)
@@ -211,7 +212,7 @@ static bool launch_by_name(Host *host, State *state, LLVMValueRef inst, const ch
         return true;
     }
     if (strstr(name, "ExC") && count == 3) {
-        launch(host, state, arguments[1], arguments[0], arguments[2], NULL);
+        launch(host, state, arguments[1], arguments[0], arguments[2], nullptr);
         return true;
     }
     const Expr *configuration = host_region(host, (Region){.kind = REGION_LOCAL});
@@ -219,7 +220,7 @@ static bool launch_by_name(Host *host, State *state, LLVMValueRef inst, const ch
     bool fits = next + 2 <= count && arguments[next]->type == TYPE_PTR;
     if (fits) {
         store_rest(host, state, inst, arguments, next + 1, configuration);
-        launch(host, state, arguments[0], configuration, arguments[next], NULL);
+        launch(host, state, arguments[0], configuration, arguments[next], nullptr);
     }
     state_drop(state, configuration);
     return fits;

@@ -12,13 +12,13 @@ typedef struct {
     ExprList kept_choices; /* those that were split on, and whose unknowns keep their checks */
 } Splitter;
 
-/* Where a site keeps its expressions, the checks apart. Some are NULL. */
+/* Where a site keeps its expressions, the checks apart. Some are nullptr. */
 typedef VEC(const Expr **) Places;
 
 static Places places_in(const Splitter *splitter, Site *site)
 {
     Arena *arena = splitter->host->arena;
-    Places places = {0};
+    Places places = {};
     for (size_t i = 0; i < COUNT_OF(site->sizes); i++)
         VEC_PUSH(arena, places, &site->sizes[i]);
     VEC_PUSH(arena, places, &site->shared_bytes);
@@ -43,7 +43,7 @@ static const Expr *given(Exprs *exprs, const Expr *expr, const Expr *fact, const
     /* Each of the three is about as heavy as the fact, and holds its first operand, which is older than its users. */
     if (expr->weight + 2 < fact->weight || (fact->count && expr->id < fact->args[0]->id))
         return expr;
-    const Expr *args[COUNT_OF(expr->args)] = {0};
+    const Expr *args[COUNT_OF(expr->args)] = {};
     bool is_changed = false;
     for (unsigned i = 0; i < expr->count; i++) {
         args[i] = given(exprs, expr->args[i], fact, opposite);
@@ -102,7 +102,7 @@ static void count_uses(Arena *arena, const Expr *expr, Lookup *uses)
  * the command line may override. `uses` maps what is used once to itself. */
 static const Expr *absorbed(Exprs *exprs, const Expr *expr, const Lookup *uses)
 {
-    const Expr *args[COUNT_OF(expr->args)] = {0};
+    const Expr *args[COUNT_OF(expr->args)] = {};
     for (unsigned i = 0; i < expr->count; i++) {
         const Expr *arm = args[i] = absorbed(exprs, expr->args[i], uses);
         if (expr->op == OP_SELECT && expr->type != TYPE_PTR && i > 0 && arm->op == OP_ANY &&
@@ -117,7 +117,7 @@ static void absorb_choices(Splitter *splitter, Site *site)
 {
     Arena *arena = splitter->host->arena;
     Places places = places_in(splitter, site);
-    Lookup uses = {0};
+    Lookup uses = {};
     VEC_EACH (check, site->checks)
         VEC_PUSH(arena, places, check);
     VEC_EACH (place, places)
@@ -130,7 +130,7 @@ static void absorb_choices(Splitter *splitter, Site *site)
 
 static ExprList unknowns_in(Splitter *splitter, Site *site)
 {
-    ExprList unknowns = {0};
+    ExprList unknowns = {};
     Places places = places_in(splitter, site);
     VEC_EACH (place, places)
         if (**place)
@@ -172,7 +172,7 @@ static const Expr *project(Exprs *exprs, const Expr *check, const ExprList *unkn
 static void choose_checks(Splitter *splitter, Site *site)
 {
     Exprs *exprs = &splitter->host->exprs;
-    ExprList unknowns = unknowns_in(splitter, site), chosen = {0};
+    ExprList unknowns = unknowns_in(splitter, site), chosen = {};
     VEC_EACH (choice, splitter->kept_choices)
         expr_find_unknowns(splitter->host->arena, *choice, &unknowns);
     VEC_EACH (unknown, unknowns)
@@ -236,7 +236,7 @@ static bool same_site(Splitter *splitter, Site *a, Site *b)
 
 static const Expr *first_choice(const Expr *expr)
 {
-    const Expr *choice = expr->op == OP_SELECT ? expr->args[0] : NULL;
+    const Expr *choice = expr->op == OP_SELECT ? expr->args[0] : nullptr;
     for (unsigned i = 0; i < expr->count && !choice; i++)
         choice = first_choice(expr->args[i]);
     return choice;
@@ -261,7 +261,7 @@ bool sighting_may_alias(const Sighting *sighting)
     return false;
 }
 
-/* A condition that decides whether two pointers share a buffer, or NULL. */
+/* A condition that decides whether two pointers share a buffer, or nullptr. */
 static const Expr *pointer_choice(const Splitter *splitter, const Site *site)
 {
     for (uint32_t i = 0; i < splitter->param_count; i++) {
@@ -271,7 +271,7 @@ static const Expr *pointer_choice(const Splitter *splitter, const Site *site)
                 may_be_equal(pointer, site->slices[j].buffer))
                 return pointer->args[0];
     }
-    return NULL;
+    return nullptr;
 }
 
 static Site copy_of(const Splitter *splitter, Site site)
@@ -287,8 +287,8 @@ static Site copy_of(const Splitter *splitter, Site site)
 
 static bool add_cases(Splitter *splitter, Site site, unsigned splits)
 {
-    const Expr *choice = splits < MOST_SPLITS ? pointer_choice(splitter, &site) : NULL;
-    bool is_of_pointer = choice != NULL;
+    const Expr *choice = splits < MOST_SPLITS ? pointer_choice(splitter, &site) : nullptr;
+    bool is_of_pointer = choice != nullptr;
     site.chooses_pointer |= is_of_pointer;
     for (int d = 0; d < 3 && !choice && splits < MOST_SPLITS; d++)
         choice = first_choice(site.sizes[d]);
@@ -324,7 +324,7 @@ static const Expr *with_consequences(Host *host, const Expr *check)
 
 bool sites_add(Host *host, const Sighting *sighting, Sites *sites)
 {
-    Splitter splitter = {host, host->module->arena, sighting->stub->kernel->params.count, sites, {0}};
+    Splitter splitter = {host, host->module->arena, sighting->stub->kernel->params.count, sites, {}};
     Site site = sighting->site;
     site.file = site.file ? site.file : sighting->stub->kernel->locs.items[0].file;
     ExprList unknowns = unknowns_in(&splitter, &site);

@@ -11,7 +11,7 @@ static const char STUB_MARK[] = "__device_stub__";
 
 Routine *routine_of(const Host *host, LLVMValueRef function)
 {
-    return function ? lookup_find_address(&host->by_function, function) : NULL;
+    return function ? lookup_find_address(&host->by_function, function) : nullptr;
 }
 
 static bool is_call(LLVMValueRef inst)
@@ -28,7 +28,7 @@ static LLVMValueRef function_behind(LLVMValueRef value)
 
 LLVMValueRef direct_callee(LLVMValueRef inst)
 {
-    return is_call(inst) ? function_behind(LLVMGetCalledValue(inst)) : NULL;
+    return is_call(inst) ? function_behind(LLVMGetCalledValue(inst)) : nullptr;
 }
 
 /* A stub has its kernel's symbol, with a mark in front of the function's own name. */
@@ -39,14 +39,14 @@ static Kernel *kernel_of_stub(Arena *arena, const Unit *unit, const char *stub)
         digits--;
     /* The name before the length may itself end in digits. */
     for (; digits <= mark; digits++) {
-        unsigned long length = strtoul(digits, NULL, 10) - strlen(STUB_MARK);
+        unsigned long length = strtoul(digits, nullptr, 10) - strlen(STUB_MARK);
         const char *symbol =
             mark == stub ? rest : arena_printf(arena, "%.*s%lu%s", (int)(digits - stub), stub, length, rest);
         VEC_EACH (kernel, unit->kernels)
             if ((*kernel)->symbol && strcmp((*kernel)->symbol, symbol) == 0)
                 return *kernel;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool takes_pointer(LLVMValueRef call)
@@ -164,7 +164,7 @@ void host_survey(Host *host, const Unit *unit)
             continue;
         Routine *routine = ARENA_NEW(host->arena, Routine);
         routine->function = function;
-        routine->is_stub = strstr(value_name(function), STUB_MARK) != NULL;
+        routine->is_stub = strstr(value_name(function), STUB_MARK) != nullptr;
         if (routine->is_stub)
             routine->kernel = kernel_of_stub(host->arena, unit, value_name(function));
         lookup_address(host->arena, &host->by_function, function)->value = routine;
@@ -172,7 +172,7 @@ void host_survey(Host *host, const Unit *unit)
     }
     VEC_EACH (routine, host->routines)
         survey_routine(host, *routine);
-    Lookup seen = {0};
+    Lookup seen = {};
     VEC_EACH (routine, host->routines)
         add_up_weight(host, &seen, *routine);
     spread_to_callers(host);
@@ -200,7 +200,7 @@ static void order_blocks(Host *host, Routine *routine)
             stack[depth++] = (Step){block, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block))};
         }
         Step *top = &stack[depth - 1];
-        block = top->left ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->left) : NULL;
+        block = top->left ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->left) : nullptr;
         if (!block)
             order[--next] = stack[--depth].block;
     } while (depth);
@@ -221,7 +221,7 @@ static void grow_cycle(Host *host, Routine *routine, uint32_t header, uint32_t l
         routine->cycles[header]->members[header] = true;
     }
     bool *members = routine->cycles[header]->members;
-    VEC(uint32_t) waiting = {0};
+    VEC(uint32_t) waiting = {};
     VEC_PUSH(host->arena, waiting, latch);
     while (waiting.count) {
         uint32_t position = waiting.items[--waiting.count];

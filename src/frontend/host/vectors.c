@@ -36,7 +36,7 @@ const Expr *host_vector_call(Host *host, State *state, const char *symbol, const
     uint64_t bytes = element_bytes(symbol, "_ZSt27__uninitialized_default_n_aIP?m?E") +
                      element_bytes(symbol, "_ZSt24__uninitialized_fill_n_aIP?m??E");
     if (!bytes || arguments[1]->type != TYPE_I64)
-        return NULL;
+        return nullptr;
     host_scramble(host, state, arguments[0]);
     const Expr *length = expr_binary(exprs, OP_MUL, arguments[1], expr_const(exprs, TYPE_I64, bytes));
     return expr_binary(exprs, OP_PTRADD, arguments[0], length);

@@ -30,7 +30,7 @@ static const char *condition_text(Shader *shader, const char *name)
     for (uint32_t line = 1; *at && line < shader->line.line; at++)
         line += *at == '\n';
     const char *line = arena_strndup(shader->scratch, at, strcspn(at, "\n")), *call = strstr(line, name);
-    const char *start = call && !strstr(call + 1, name) ? strchr(call, '(') : NULL;
+    const char *start = call && !strstr(call + 1, name) ? strchr(call, '(') : nullptr;
     int depth = 0;
     for (const char *end = start; end && *end; end++) {
         depth += (*end == '(') - (*end == ')');
@@ -43,7 +43,8 @@ static const char *condition_text(Shader *shader, const char *name)
 void lower_printf_call(Shader *shader, const Instruction *instruction)
 {
     enum { FORMAT = 2, CONDITION };
-    const Instruction *format = instruction->count > FORMAT ? definition_of(shader, instruction->args[FORMAT]) : NULL;
+    const Instruction *format =
+        instruction->count > FORMAT ? definition_of(shader, instruction->args[FORMAT]) : nullptr;
     if (!shader->provenance->text || !format || format->op != SpvOpString ||
         !starts_with(instruction_string(format, 0), MARK))
         return;

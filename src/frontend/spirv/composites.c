@@ -47,7 +47,7 @@ static Datum extract(Shader *shader, const Instruction *instruction, const Spirv
     if (!has_part(whole.type, indices, count))
         return shader_unsupported(shader, instruction, "a cooperative matrix");
     if (!whole.type->scalars)
-        return pointer_load(shader, part_in_memory(shader, whole, indices, count), NULL, 0);
+        return pointer_load(shader, part_in_memory(shader, whole, indices, count), nullptr, 0);
     return (Datum){.parts = {whole.parts.items + first_scalar(whole.type, indices, count), type->scalars},
                    .type = type};
 }
@@ -60,8 +60,8 @@ static Datum insert(Shader *shader, const Instruction *instruction, const SpirvT
     if (!has_part(type, indices, count))
         return shader_unsupported(shader, instruction, "a cooperative matrix");
     if (!type->scalars) {
-        Datum copy = pointer_load(shader, part_in_memory(shader, old, NULL, 0), NULL, 0);
-        pointer_store(shader, part_in_memory(shader, copy, indices, count), part, NULL, 0);
+        Datum copy = pointer_load(shader, part_in_memory(shader, old, nullptr, 0), nullptr, 0);
+        pointer_store(shader, part_in_memory(shader, copy, indices, count), part, nullptr, 0);
         return copy;
     }
     Datum result = datum_new(shader, type);
@@ -79,7 +79,7 @@ static Datum construct(Shader *shader, const Instruction *instruction, const Spi
     for (uint32_t i = 0, filled = 0; i < instruction->count; i++) {
         Datum part = datum_of(shader, instruction->args[i]);
         if (!type->scalars)
-            pointer_store(shader, part_in_memory(shader, result, &i, 1), part, NULL, 0);
+            pointer_store(shader, part_in_memory(shader, result, &i, 1), part, nullptr, 0);
         for (uint32_t k = 0; k < part.parts.count && filled < type->scalars; k++)
             result.parts.items[filled++] = part.parts.items[k];
     }

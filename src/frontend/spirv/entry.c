@@ -23,7 +23,7 @@ static const char *builtin_formula(SpvBuiltIn builtin)
     case SpvBuiltInNumSubgroups: return "(group_threads + warp_size - 1) / warp_size";
     case SpvBuiltInSubgroupId: return "linear_id / warp_size";
     case SpvBuiltInSubgroupLocalInvocationId: return "linear_id % warp_size";
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -42,7 +42,7 @@ Datum builtin_variable(Shader *shader, const Instruction *variable, SpvBuiltIn b
                                        : FORMULA(shader, text, UNSIGNED(build_const(shader->builder, TYPE_I32, i)),
                                                  UNSIGNED(shader->local_size[i % 3]))
                                              .id;
-    pointer_store(shader, home, value, NULL, 0);
+    pointer_store(shader, home, value, nullptr, 0);
     return home;
 }
 
@@ -140,7 +140,7 @@ Kernel *shader_lower(Arena *arena, const SpirvModule *module, const Instruction 
     BlockId body = build_block(shader.builder);
     build_enter(shader.builder, body);
     declare_globals(&shader);
-    lower_function(&shader, function, NULL);
+    lower_function(&shader, function, nullptr);
     build_end(shader.builder, END_RETURN);
     prologue_enter(&shader);
     build_jump(shader.builder, body);

@@ -192,7 +192,7 @@ static void store_other_part(Shader *shader, const Instruction *instruction, con
 {
     Datum pointer = operand(shader, instruction, 1);
     Instruction other = {SpvOpExtInst, pointer.type->definition->args[1], 0, instruction->args, FIRST_OPERAND + 1};
-    pointer_store(shader, pointer, lower_lanewise(shader, &other, FIRST_OPERAND, 0, text), NULL, 0);
+    pointer_store(shader, pointer, lower_lanewise(shader, &other, FIRST_OPERAND, 0, text), nullptr, 0);
 }
 
 Datum lower_extended(Shader *shader, const Instruction *instruction)
@@ -202,7 +202,7 @@ Datum lower_extended(Shader *shader, const Instruction *instruction)
     if (strcmp(set, "NonSemantic.DebugPrintf") == 0)
         lower_printf_call(shader, instruction);
     if (starts_with(set, "NonSemantic.") || strstr(set, "DebugInfo"))
-        return (Datum){0};
+        return (Datum){};
     if (strcmp(set, "GLSL.std.450") != 0 || which >= GLSLstd450Count)
         return shader_unsupported(shader, instruction, "an extended instruction that is not from GLSL.std.450");
     if (which == GLSLstd450Modf || which == GLSLstd450Frexp)

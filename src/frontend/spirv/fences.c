@@ -9,7 +9,7 @@ typedef struct {
     unsigned to[SCOPE_GROUP + 1];
 } Unreleased;
 
-/* NULL if it is not clear. */
+/* nullptr if it is not clear. */
 static const Object *object_at(const Kernel *kernel, ValueId address)
 {
     const Inst *inst = &kernel->insts.items[address];
@@ -17,10 +17,10 @@ static const Object *object_at(const Kernel *kernel, ValueId address)
         inst = &kernel->insts.items[inst->args[0]];
     if (inst->op == OP_PARAM && inst->type == TYPE_PTR)
         return &kernel->objects.items[kernel->params.items[inst->imm].object];
-    return inst->op == OP_OBJECT ? &kernel->objects.items[inst->imm] : NULL;
+    return inst->op == OP_OBJECT ? &kernel->objects.items[inst->imm] : nullptr;
 }
 
-/* NULL if any object may be written. */
+/* nullptr if any object may be written. */
 static const bool *find_written(Arena *scratch, const Kernel *kernel)
 {
     bool *written = ARENA_ARRAY(scratch, bool, kernel->objects.count);
@@ -29,7 +29,7 @@ static const bool *find_written(Arena *scratch, const Kernel *kernel)
             continue;
         const Object *object = object_at(kernel, inst->args[0]);
         if (!object)
-            return NULL;
+            return nullptr;
         written[object - kernel->objects.items] = true;
     }
     return written;
@@ -40,7 +40,7 @@ static unsigned spaces_accessed(const Kernel *kernel, const bool *written, const
 {
     if (!(op_flags(inst->op) & (OPF_READS | OPF_WRITES)) || (inst->op != OP_ATOMIC && inst->scope == SCOPE_WARP))
         return 0;
-    const Object *object = inst->op == OP_COPY ? NULL : object_at(kernel, inst->args[0]);
+    const Object *object = inst->op == OP_COPY ? nullptr : object_at(kernel, inst->args[0]);
     if (!object)
         return ALL_SPACES;
     return !written || written[object - kernel->objects.items] ? SPACE_BIT(object->space) & ALL_SPACES : 0;
@@ -71,7 +71,7 @@ static const unsigned *find_unreleased(Arena *scratch, const Kernel *kernel)
     for (bool changed = true; changed;) {
         changed = false;
         for (BlockId id = 0; id < kernel->blocks.count; id++) {
-            Unreleased state = {0};
+            Unreleased state = {};
             VEC_EACH (pred, kernel->blocks.items[id].preds)
                 for (Scope scope = SCOPE_WARP; scope <= SCOPE_GROUP; scope++)
                     state.to[scope] |= at_ends[*pred].to[scope];

@@ -31,7 +31,7 @@ static const char *file_named(Shader *shader, SpirvId string)
     return shader->slots[string].file = arena_strdup(shader->arena, name);
 }
 
-/* The file is NULL unless the instruction gives a line. Columns are left out, as glslang's are unreliable. */
+/* The file is nullptr unless the instruction gives a line. Columns are left out, as glslang's are unreliable. */
 static Line line_of(Shader *shader, const Instruction *instruction)
 {
     const uint32_t *args = instruction->args;
@@ -40,11 +40,11 @@ static Line line_of(Shader *shader, const Instruction *instruction)
     if (instruction->op != SpvOpExtInst || args[1] != NonSemanticShaderDebugInfo100DebugLine ||
         instruction->count < 7 ||
         strcmp(instruction_string(definition_of(shader, args[0]), 0), "NonSemantic.Shader.DebugInfo.100") != 0)
-        return (Line){0};
+        return (Line){};
     const Instruction *source = definition_of(shader, args[2]), *number = definition_of(shader, args[3]);
     if (source->op != SpvOpExtInst || source->count < 3 || number->op != SpvOpConstant ||
         definition_of(shader, source->args[2])->op != SpvOpString)
-        return (Line){0};
+        return (Line){};
     return (Line){file_named(shader, source->args[2]), number->args[0]};
 }
 
@@ -101,7 +101,7 @@ static BlockId edge_to(Activation *activation, SpirvId from, SpirvId target)
         if (is_new)
             shader->slots[phi->result].homes = homes_new(shader, type_of(shader, phi->type));
         if (!type_of(shader, phi->type)->scalars)
-            lower_unsupported(&shader->lowering, NULL, "a choice between large arrays");
+            lower_unsupported(&shader->lowering, nullptr, "a choice between large arrays");
         for (uint32_t i = 0; i + 1 < phi->count; i += 2)
             if (phi->args[i + 1] == from)
                 homes_set(shader, shader->slots[phi->result].homes, datum_of(shader, phi->args[i]));
@@ -126,8 +126,8 @@ static void lower_switch(Activation *activation, SpirvId from, const Instruction
     ValueId selector = scalar_at(activation->shader, instruction, 0);
     Type type = build_type(builder, selector);
     uint32_t words = type == TYPE_I64 ? 2 : 1;
-    Arena scratch = {0};
-    VEC(Case) cases = {0};
+    Arena scratch = {};
+    VEC(Case) cases = {};
     for (uint32_t i = 2; i + words < instruction->count; i += words + 1) {
         uint64_t value = instruction->args[i] | (words == 2 ? (uint64_t)instruction->args[i + 1] << 32 : 0);
         VEC_PUSH(&scratch, cases, (Case){value & low_bits(type_bits(type)), instruction->args[i + words]});
@@ -177,7 +177,7 @@ static Datum lower_call_to(Shader *shader, const Instruction *call)
 
 Datum lower_one(Shader *shader, const Instruction *instruction)
 {
-    Datum result = {0};
+    Datum result = {};
     switch (instruction->op) {
     case SpvOpNop:
     case SpvOpLine:
@@ -227,11 +227,11 @@ static void lower_block(Activation *activation, const Instruction *label)
     }
 }
 
-/* Binds the parameters and clears the labels. Gives the first of those, or NULL for a function without a body. */
+/* Binds the parameters and clears the labels. Gives the first of those, or nullptr for a function without a body. */
 static const Instruction *prepare(Activation *activation, const Instruction *function, const Datum *arguments)
 {
     Shader *shader = activation->shader;
-    const Instruction *entry = NULL;
+    const Instruction *entry = nullptr;
     Line line = activation->declaration;
     for (const Instruction *instruction = function; instruction->op != SpvOpFunctionEnd; instruction++) {
         Line given = line_of(shader, instruction);
@@ -259,7 +259,7 @@ Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments)
                              .call = is_entry ? 0 : call,
                              .declaration = function_line(shader, definition),
                              .exit = build_block(shader->builder),
-                             .result.parts = is_void ? (Values){0} : homes_new(shader, type)};
+                             .result.parts = is_void ? (Values){} : homes_new(shader, type)};
     const Instruction *entry = prepare(&activation, definition, arguments);
     if (!entry)
         return shader_unsupported(shader, definition, "a function without a body");
@@ -277,5 +277,5 @@ Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments)
     shader->line = line;
     build_enter(shader->builder, activation.exit);
     build_at(shader->builder, shader->loc = call);
-    return is_void ? (Datum){0} : homes_get(shader, activation.result.parts, type);
+    return is_void ? (Datum){} : homes_get(shader, activation.result.parts, type);
 }

@@ -20,7 +20,7 @@ typedef struct {
     Arena *arena;
     const Source *source;
     int files[FILE_COUNT];
-    const char *environment; /* NULL unless the user gave one */
+    const char *environment; /* nullptr unless the user gave one */
     Strings words;           /* that every command has */
     Translation translation;
 } Run;
@@ -47,7 +47,7 @@ static const char *skip_comments(const char *at)
         at += strspn(at, " \t\r\n");
         const char *end = starts_with(at, "//")   ? strchr(at, '\n')
                           : starts_with(at, "/*") ? strstr(at + 2, "*/")
-                                                  : NULL;
+                                                  : nullptr;
         if (!end)
             return at;
         at = end + (*end == '*' ? 2 : 1);
@@ -65,7 +65,7 @@ static const char *with_preamble(Arena *arena, const Source *source, const char 
     const char *version = skip_comments(text), *end = strchr(version, '\n');
     if (*version != '#' || !end || !starts_with(version + 1 + strspn(version + 1, " \t"), "version"))
         return text;
-    const char *comment = strstr(version, "/*"), *closing = comment && comment < end ? strstr(comment, "*/") : NULL;
+    const char *comment = strstr(version, "/*"), *closing = comment && comment < end ? strstr(comment, "*/") : nullptr;
     if (closing && strchr(closing, '\n'))
         end = strchr(closing, '\n');
     unsigned next = 2;
@@ -178,10 +178,10 @@ static void translate_glsl(Run *run, const char *text)
         compile(run, "opengl", "main");
 }
 
-/* The name of the function that follows `[numthreads`, and any other attributes; or NULL. */
+/* The name of the function that follows `[numthreads`, and any other attributes; or nullptr. */
 static const char *function_after(Arena *arena, const char *at)
 {
-    const char *name = NULL;
+    const char *name = nullptr;
     for (int depth = 1; *at && (depth || *at != '('); at++) {
         size_t length = depth ? 0 : strspn(at, NAME_CHARACTERS);
         if (length) {
@@ -196,10 +196,10 @@ static const char *function_after(Arena *arena, const char *at)
 /* Each function that has a `numthreads` is an entry point. */
 static Strings entry_points(Arena *arena, const char *text)
 {
-    Strings names = {0};
+    Strings names = {};
     for (const char *at = text; *(at = skip_comments(at)); at++) {
         bool is_attribute = *at == '[' && strncasecmp(skip_comments(at + 1), NUMTHREADS, strlen(NUMTHREADS)) == 0;
-        const char *name = is_attribute ? function_after(arena, at + 1) : NULL;
+        const char *name = is_attribute ? function_after(arena, at + 1) : nullptr;
         if (name)
             strings_add_once(arena, &names, name);
     }

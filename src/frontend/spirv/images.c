@@ -15,12 +15,12 @@ typedef struct {
 /* Channels of the full width have no `range`. */
 static const Format FORMATS[] = {
     [SpvImageFormatUnknown] = {4, "a"},
-    [SpvImageFormatRgba32f] = {4, NULL},
+    [SpvImageFormatRgba32f] = {4, nullptr},
     [SpvImageFormatRgba16f] = {4, "f32(f16(a))"},
-    [SpvImageFormatR32f] = {1, NULL},
+    [SpvImageFormatR32f] = {1, nullptr},
     [SpvImageFormatRgba8] = {4, UNORM},
     [SpvImageFormatRgba8Snorm] = {4, SNORM},
-    [SpvImageFormatRg32f] = {2, NULL},
+    [SpvImageFormatRg32f] = {2, nullptr},
     [SpvImageFormatRg16f] = {2, "f32(f16(a))"},
     [SpvImageFormatR11fG11fB10f] = {3, "fabs(a)"},
     [SpvImageFormatR16f] = {1, "f32(f16(a))"},
@@ -35,27 +35,27 @@ static const Format FORMATS[] = {
     [SpvImageFormatRg8Snorm] = {2, SNORM},
     [SpvImageFormatR16Snorm] = {1, SNORM},
     [SpvImageFormatR8Snorm] = {1, SNORM},
-    [SpvImageFormatRgba32i] = {4, NULL},
+    [SpvImageFormatRgba32i] = {4, nullptr},
     [SpvImageFormatRgba16i] = {4, "like(s16(a), a)"},
     [SpvImageFormatRgba8i] = {4, "like(s8(a), a)"},
-    [SpvImageFormatR32i] = {1, NULL},
-    [SpvImageFormatRg32i] = {2, NULL},
+    [SpvImageFormatR32i] = {1, nullptr},
+    [SpvImageFormatRg32i] = {2, nullptr},
     [SpvImageFormatRg16i] = {2, "like(s16(a), a)"},
     [SpvImageFormatRg8i] = {2, "like(s8(a), a)"},
     [SpvImageFormatR16i] = {1, "like(s16(a), a)"},
     [SpvImageFormatR8i] = {1, "like(s8(a), a)"},
-    [SpvImageFormatRgba32ui] = {4, NULL},
+    [SpvImageFormatRgba32ui] = {4, nullptr},
     [SpvImageFormatRgba16ui] = {4, "a & 0xffff"},
     [SpvImageFormatRgba8ui] = {4, "a & 0xff"},
-    [SpvImageFormatR32ui] = {1, NULL},
+    [SpvImageFormatR32ui] = {1, nullptr},
     [SpvImageFormatRgb10a2ui] = {4, "a & 0x3ff"},
-    [SpvImageFormatRg32ui] = {2, NULL},
+    [SpvImageFormatRg32ui] = {2, nullptr},
     [SpvImageFormatRg16ui] = {2, "a & 0xffff"},
     [SpvImageFormatRg8ui] = {2, "a & 0xff"},
     [SpvImageFormatR16ui] = {1, "a & 0xffff"},
     [SpvImageFormatR8ui] = {1, "a & 0xff"},
-    [SpvImageFormatR64ui] = {1, NULL},
-    [SpvImageFormatR64i] = {1, NULL},
+    [SpvImageFormatR64ui] = {1, nullptr},
+    [SpvImageFormatR64i] = {1, nullptr},
 };
 
 static const uint32_t *image_type(const Shader *shader, Datum image)
@@ -166,7 +166,7 @@ static Inst texel_access(Shader *shader, const Instruction *instruction, Op op, 
                                 SpvImageOperandsNontemporalMask;
     uint32_t mask = first < instruction->count ? instruction->args[first] : 0;
     if (mask & ~understood)
-        lower_unsupported(&shader->lowering, NULL, "an access to one sample or level of a storage image");
+        lower_unsupported(&shader->lowering, nullptr, "an access to one sample or level of a storage image");
     SpirvId scope = !(mask & ~understood) && first + 1 < instruction->count ? instruction->args[first + 1] : 0;
     return memory_model_access(shader, op, image.origin, mask & SpvImageOperandsNonPrivateTexelMask, scope);
 }
@@ -231,7 +231,7 @@ static Datum read_texel(Shader *shader, const Instruction *instruction, Datum im
 
 static Datum texel_pointer(Shader *shader, const Instruction *instruction)
 {
-    Datum image = pointer_load(shader, datum_of(shader, instruction->args[0]), NULL, 0);
+    Datum image = pointer_load(shader, datum_of(shader, instruction->args[0]), nullptr, 0);
     if (image_type(shader, image)[TYPE_MULTISAMPLED] || image.type->scalar != TYPE_PTR)
         return shader_unsupported(shader, instruction, "an atomic on a multisampled image or a texture");
     Texel texel = locate(shader, image, datum_of(shader, instruction->args[1]));
@@ -252,7 +252,7 @@ static ValueId other_inputs(Shader *shader, const Instruction *instruction, Datu
     Operand key = UNSIGNED(build_const(shader->builder, TYPE_I32, ++shader->image_reads));
     for (uint32_t i = 1; i < instruction->count; i++) {
         Values parts = i == 1                ? coordinates.parts
-                       : i == 2U + has_third ? (Values){0}
+                       : i == 2U + has_third ? (Values){}
                                              : datum_of(shader, instruction->args[i]).parts;
         uint64_t bits;
         for (uint32_t k = i == 1 ? 3 : 0; k < parts.count; k++)

@@ -27,19 +27,19 @@ static bool may_fail(const Shader *shader, const Instruction *load, Datum pointe
     return false;
 }
 
-/* The scalar that `user` chooses by, which glslang may have spread over a vector. NULL if there is none. */
+/* The scalar that `user` chooses by, which glslang may have spread over a vector. nullptr if there is none. */
 static const Instruction *chooser_of(const Shader *shader, const Instruction *user)
 {
     if (user->op != SpvOpSelect && user->op != SpvOpLogicalAnd && user->op != SpvOpLogicalOr)
-        return NULL;
+        return nullptr;
     const Instruction *chooser = definition_of(shader, user->args[0]);
     if (chooser->op == SpvOpCompositeConstruct) {
         for (uint32_t i = 1; i < chooser->count; i++)
             if (chooser->args[i] != chooser->args[0])
-                return NULL;
+                return nullptr;
         chooser = definition_of(shader, chooser->args[0]);
     }
-    return definition_of(shader, chooser->type)->op == SpvOpTypeBool ? chooser : NULL;
+    return definition_of(shader, chooser->type)->op == SpvOpTypeBool ? chooser : nullptr;
 }
 
 /* When the value of the load is used; or 0 for always. */

@@ -39,8 +39,8 @@ static bool is_descriptor_array(const Shader *shader, Datum pointer, const Spirv
     if (class == SpvStorageClassUniformConstant)
         return is_opaque(type->element);
     return (class == SpvStorageClassUniform || class == SpvStorageClassStorageBuffer) &&
-           (module_decoration(module, element, WHOLE, SpvDecorationBlock, NULL) ||
-            module_decoration(module, element, WHOLE, SpvDecorationBufferBlock, NULL));
+           (module_decoration(module, element, WHOLE, SpvDecorationBlock, nullptr) ||
+            module_decoration(module, element, WHOLE, SpvDecorationBufferBlock, nullptr));
 }
 
 static ValueId choose_descriptor(Shader *shader, Datum pointer, Operand index)
@@ -144,7 +144,7 @@ Inst memory_model_access(Shader *shader, Op op, Origin origin, bool non_private,
         return access;
     }
     if (non_private && !scope)
-        lower_unsupported(&shader->lowering, NULL, "an access that is `nonprivate` but not coherent");
+        lower_unsupported(&shader->lowering, nullptr, "an access that is `nonprivate` but not coherent");
     Scope coherent = scope ? scope_of(shader, scope) : SCOPE_THREAD;
     access.scope = coherent == SCOPE_DEVICE ? 0 : coherent + 1;
     return access;
@@ -162,7 +162,8 @@ static Inst access_through(Shader *shader, Op op, Datum pointer, const uint32_t 
         access = memory_model_access(shader, op, pointer.origin, mask & SpvMemoryAccessNonPrivatePointerMask,
                                      has_scope ? operands[scope_at] : 0);
     if (class == SpvStorageClassWorkgroup && access.scope && access.scope != SCOPE_DEVICE)
-        lower_unsupported(&shader->lowering, NULL, "an access to shared memory that is not coherent in the workgroup");
+        lower_unsupported(&shader->lowering, nullptr,
+                          "an access to shared memory that is not coherent in the workgroup");
     if (class == SpvStorageClassWorkgroup)
         access.scope = 0;
     if (class == SpvStorageClassWorkgroup && shader->in_annotation && op == OP_LOAD)
@@ -177,7 +178,7 @@ static Inst access_through(Shader *shader, Op op, Datum pointer, const uint32_t 
 typedef struct {
     Shader *shader;
     Inst access;
-    const Resource *uniforms; /* or NULL */
+    const Resource *uniforms; /* or nullptr */
     ValueId *next;            /* the scalar to load or store */
 } Transfer;
 
@@ -224,7 +225,7 @@ static void transfer_parts(Transfer transfer, ValueId *first, const SpirvType *t
         if (member->qualifiers & QUALIFIER_COHERENT)
             inner.access.scope = 0;
         if (!build_is_const(shader->builder, member->offset, &step))
-            inner.uniforms = NULL;
+            inner.uniforms = nullptr;
         transfer_parts(inner, first, member->type, advance(shader, address, member->offset), offset + step);
         first += member->type->scalars;
     }
@@ -232,7 +233,7 @@ static void transfer_parts(Transfer transfer, ValueId *first, const SpirvType *t
         return;
     build_is_const(shader->builder, type->stride, &step);
     bool is_packed_vector = type->definition->op == SpvOpTypeVector && step == type->alignment;
-    transfer.uniforms = NULL;
+    transfer.uniforms = nullptr;
     for (uint32_t i = 0; i < type->count; i++) {
         transfer.access.vector_bytes = is_packed_vector ? type->count * step : 0;
         transfer.access.vector_offset = is_packed_vector ? i * step : 0;
@@ -244,7 +245,7 @@ static void transfer_parts(Transfer transfer, ValueId *first, const SpirvType *t
 static void transfer_all(Shader *shader, Inst access, Datum pointer, Values values)
 {
     const Origin *origin = &pointer.origin;
-    Transfer transfer = {shader, access, origin->is_uniform ? origin->resource : NULL, NULL};
+    Transfer transfer = {shader, access, origin->is_uniform ? origin->resource : nullptr, nullptr};
     transfer_parts(transfer, values.items, pointee_of(shader, pointer), pointer.parts.items[0], origin->offset);
 }
 
@@ -252,7 +253,7 @@ static void transfer_all(Shader *shader, Inst access, Datum pointer, Values valu
 static void copy_whole(Shader *shader, Inst access, ValueId to, ValueId from, const SpirvType *type)
 {
     if (access.scope) {
-        lower_unsupported(&shader->lowering, NULL, "a copy of this much of a buffer at once");
+        lower_unsupported(&shader->lowering, nullptr, "a copy of this much of a buffer at once");
         return;
     }
     build_inst(shader->builder, (Inst){.op = OP_COPY, .imm = type->alignment, .args = {to, from, type->bytes}});
@@ -267,7 +268,7 @@ Datum pointer_load(Shader *shader, Datum pointer, const uint32_t *operands, uint
     Inst access = access_through(shader, OP_LOAD, pointer, operands, count);
     if (is_descriptor_array(shader, pointer, type) ||
         (pointer.origin.is_uniform && !type->scalars && type->members.count)) {
-        lower_unsupported(&shader->lowering, NULL, "a copy of a whole array of descriptors or block of uniforms");
+        lower_unsupported(&shader->lowering, nullptr, "a copy of a whole array of descriptors or block of uniforms");
         return datum_undefined(shader, type);
     }
     if (!type->scalars) {
@@ -292,7 +293,7 @@ void pointer_store(Shader *shader, Datum pointer, Datum value, const uint32_t *o
     else if (type == value.type)
         copy_whole(shader, access, pointer.parts.items[0], value.parts.items[0], type);
     else
-        lower_unsupported(&shader->lowering, NULL, "a copy of a large array to another layout");
+        lower_unsupported(&shader->lowering, nullptr, "a copy of a large array to another layout");
 }
 
 Datum lower_transfer(Shader *shader, const Instruction *instruction)
@@ -305,7 +306,7 @@ Datum lower_transfer(Shader *shader, const Instruction *instruction)
         return shader_unsupported(shader, instruction, "OpCopyMemory with memory operands");
     Datum value = datum_of(shader, args[1]);
     if (instruction->op == SpvOpCopyMemory)
-        value = pointer_load(shader, value, NULL, 0);
+        value = pointer_load(shader, value, nullptr, 0);
     pointer_store(shader, pointer, value, args + 2, instruction->count - 2);
-    return (Datum){0};
+    return (Datum){};
 }

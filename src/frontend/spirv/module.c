@@ -172,9 +172,9 @@ const char *module_read(Arena *arena, Text bytes, bool validate, SpirvModule *mo
     module->ids = ARENA_ARRAY(arena, Identity, module->bound);
     Reader reader = {.arena = arena, .module = module};
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    spv_diagnostic diagnostic = NULL;
+    spv_diagnostic diagnostic = nullptr;
     bool is_valid =
-        spvBinaryParse(context, &reader, words, count, NULL, keep_instruction, &diagnostic) == SPV_SUCCESS &&
+        spvBinaryParse(context, &reader, words, count, nullptr, keep_instruction, &diagnostic) == SPV_SUCCESS &&
         (!validate || validate_words(context, words, count, &diagnostic) == SPV_SUCCESS);
     const char *fault = diagnostic ? text_to_utf8(arena, diagnostic->error, strlen(diagnostic->error)) : "no reason";
     spvDiagnosticDestroy(diagnostic);
@@ -185,5 +185,5 @@ const char *module_read(Arena *arena, Text bytes, bool validate, SpirvModule *mo
                    : fault;
     VEC_EACH (instruction, module->instructions)
         index_instruction(&reader, instruction);
-    return NULL;
+    return nullptr;
 }

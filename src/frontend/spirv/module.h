@@ -20,7 +20,7 @@ enum { WHOLE = UINT32_MAX, MANY = UINT32_MAX };
 typedef struct Remark {
     const struct Remark *next;
     uint32_t member;
-    const char *name; /* NULL in a decoration */
+    const char *name; /* nullptr in a decoration */
     SpvDecoration decoration;
     uint32_t value;
 } Remark;
@@ -43,10 +43,10 @@ typedef struct {
 } SpirvModule;
 
 bool module_has_magic(Text bytes);
-/* NULL, or what is wrong with the bytes. */
+/* nullptr, or what is wrong with the bytes. */
 const char *module_read(Arena *arena, Text bytes, bool validate, SpirvModule *module);
 
-/* `value` may be NULL. */
+/* `value` may be nullptr. */
 bool module_decoration(const SpirvModule *module, SpirvId id, uint32_t member, SpvDecoration wanted, uint32_t *value);
 /* "" if it has none. */
 const char *module_name(const SpirvModule *module, SpirvId id, uint32_t member);

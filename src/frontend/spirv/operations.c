@@ -165,7 +165,7 @@ bool lower_arithmetic(Shader *shader, const Instruction *instruction, Datum *res
     SpvOp op = instruction->op;
     const Row *row = op < COUNT_OF(ROWS) && ROWS[op].formula           ? &ROWS[op]
                      : op >= SpvOpIAddCarry && op <= SpvOpSMulExtended ? &PAIRS[op - SpvOpIAddCarry]
-                                                                       : NULL;
+                                                                       : nullptr;
     if (row && type_of(shader, instruction->type)->definition->op > SpvOpTypeStruct)
         *result = shader_unsupported(shader, instruction, "a cooperative matrix");
     else if (row)

@@ -22,7 +22,7 @@ static bool is_array(const Instruction *type)
 
 static bool is_decorated(const Shader *shader, SpirvId id, SpvDecoration decoration)
 {
-    return module_decoration(shader->module, id, WHOLE, decoration, NULL);
+    return module_decoration(shader->module, id, WHOLE, decoration, nullptr);
 }
 
 /* The type of a variable, less any arrays around it. */
@@ -146,7 +146,7 @@ static uint32_t new_argument(Shader *shader, ArgumentKind kind)
 
 static ValueId bound_object(Shader *shader, Object object, ArgumentKind kind, ObjectId *id)
 {
-    *id = build_object(shader->builder, object, NULL);
+    *id = build_object(shader->builder, object, nullptr);
     return build_param(
         shader->builder,
         (Param){.name = object.name, .type = TYPE_PTR, .object = *id, .argument = new_argument(shader, kind)});
@@ -163,7 +163,7 @@ static ValueId scalar_param(Shader *shader, const SpirvType *type, Param param)
         Object object = describe(shader, type->definition, pointee, param.name);
         object.name = pointee->members.count == 1 ? object.name : param.name;
         object.space = SPACE_GLOBAL;
-        param.object = build_object(shader->builder, object, NULL);
+        param.object = build_object(shader->builder, object, nullptr);
     }
     return build_param(shader->builder, param);
 }
@@ -279,11 +279,11 @@ static ValueId declare_object(Shader *shader, Resource *resource, Object object,
     object.space = SPACES[kind];
     object.read_only = resource->is_read_only;
     if (kind == KIND_IMAGE)
-        object.shape = NULL;
+        object.shape = nullptr;
     else if (!found->is_open)
         set_size(shader, &object, found->bytes);
     if (kind == KIND_SHARED || kind == KIND_UNIFORM)
-        return build_address(shader->builder, build_object(shader->builder, object, NULL));
+        return build_address(shader->builder, build_object(shader->builder, object, nullptr));
     ValueId address =
         bound_object(shader, object, kind == KIND_IMAGE ? ARGUMENT_IMAGE : ARGUMENT_POINTER, &resource->object);
     if (found->is_measured && resource->addresses.count == 1)
@@ -374,9 +374,9 @@ static const uint8_t *table_contents(Shader *shader, const Instruction *variable
         definition_of(shader, contents)->op != SpvOpConstantComposite ||
         !build_is_const(shader->builder, type->bytes, &bytes) || bytes > MAX_INITIAL_BYTES ||
         is_decorated(shader, type->definition->result, SpvDecorationArrayStride))
-        return NULL;
+        return nullptr;
     uint8_t *initial = arena_alloc(shader->arena, bytes);
-    return write_constant(shader, initial, type, definition_of(shader, contents)) ? initial : NULL;
+    return write_constant(shader, initial, type, definition_of(shader, contents)) ? initial : nullptr;
 }
 
 Datum private_variable(Shader *shader, const Instruction *variable)
@@ -396,7 +396,7 @@ Datum private_variable(Shader *shader, const Instruction *variable)
                     .read_only = true};
     set_size(shader, &table, type->bytes);
     Datum datum =
-        datum_one(shader, pointer, build_address(shader->builder, build_object(shader->builder, table, NULL)));
+        datum_one(shader, pointer, build_address(shader->builder, build_object(shader->builder, table, nullptr)));
     datum.origin.is_table = true;
     return datum;
 }
@@ -409,7 +409,7 @@ void initialise_variable(Shader *shader, const Instruction *variable)
         return;
     Datum pointer = datum_of(shader, variable->result);
     if (kind_of(shader, variable) != KIND_SHARED) {
-        pointer_store(shader, pointer, datum_of(shader, variable->args[1]), NULL, 0);
+        pointer_store(shader, pointer, datum_of(shader, variable->args[1]), nullptr, 0);
         return;
     }
     FORMULA(shader, "if(linear_id == 0, fill(a, 0, b)); barrier(GROUP, c)", operand_of(pointer, 0),

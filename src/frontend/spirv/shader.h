@@ -51,8 +51,8 @@ typedef struct {
 
 /* What is known, while lowering, of where a pointer or a handle leads. */
 typedef struct {
-    const SpirvType *pointee; /* NULL if the pointer's own type must tell */
-    Resource *resource;       /* NULL if it is not known */
+    const SpirvType *pointee; /* nullptr if the pointer's own type must tell */
+    Resource *resource;       /* nullptr if it is not known */
     unsigned qualifiers;
     bool is_chosen;  /* from an array of descriptors */
     bool is_table;   /* a private array that is a constant object */
@@ -70,7 +70,7 @@ typedef struct {
 } Datum;
 
 typedef struct {
-    const char *file; /* NULL if it is not known */
+    const char *file; /* nullptr if it is not known */
     uint32_t line;
 } Line;
 
@@ -218,7 +218,7 @@ ValueId subgroup_mask(Shader *shader, SpvBuiltIn builtin, uint32_t word);
 void fences_join_barriers(Arena *scratch, Kernel *kernel);
 
 /* functions.c */
-/* `arguments` is NULL for the entry point. */
+/* `arguments` is nullptr for the entry point. */
 Datum lower_function(Shader *shader, SpirvId function, const Datum *arguments);
 Datum lower_one(Shader *shader, const Instruction *instruction);
 /* Where a function is declared. */

@@ -8,7 +8,7 @@ Operand subgroup_lane(Shader *shader)
 {
     strings_add_once(shader->arena, &shader->kernel->assumptions,
                      "a subgroup is a run of invocations with consecutive local indices");
-    return shader_formula(shader, "u32(linear_id) % warp_size", TYPE_I32, 0, (Operand[1]){0});
+    return shader_formula(shader, "u32(linear_id) % warp_size", TYPE_I32, 0, (Operand[1]){});
 }
 
 static Operand number(Shader *shader, uint32_t value)
@@ -152,7 +152,7 @@ static ValueId fold(Shader *shader, const Instruction *instruction, ValueId valu
     if (operation < COUNT_OF(KINDS))
         return collect(shader, KINDS[operation], FOLDS[row].op, value, 0);
     if (operation != SpvGroupOperationClusteredReduce || instruction->count < 4) {
-        lower_unsupported(&shader->lowering, NULL, "a partitioned subgroup operation");
+        lower_unsupported(&shader->lowering, nullptr, "a partitioned subgroup operation");
         return value;
     }
     Operand size = UNSIGNED(scalar_at(shader, instruction, 3));

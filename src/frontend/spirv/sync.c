@@ -10,7 +10,7 @@ static uint64_t constant_of(Shader *shader, SpirvId id)
 {
     uint64_t bits;
     if (!build_is_const(shader->builder, datum_of(shader, id).parts.items[0], &bits))
-        lower_unsupported(&shader->lowering, NULL, "a scope or memory semantics that is not a constant");
+        lower_unsupported(&shader->lowering, nullptr, "a scope or memory semantics that is not a constant");
     return bits;
 }
 
@@ -39,7 +39,7 @@ static Ordering ordering_of(Shader *shader, SpirvId id)
                   (semantics & SpvMemorySemanticsWorkgroupMemoryMask ? SPACE_BIT(SPACE_SHARED) : 0) |
                   (semantics & SpvMemorySemanticsImageMemoryMask ? SPACE_BIT(SPACE_IMAGE) : 0),
     };
-    return ordering.order && ordering.spaces ? ordering : (Ordering){0};
+    return ordering.order && ordering.spaces ? ordering : (Ordering){};
 }
 
 static void emit_fence(Shader *shader, Scope scope, Order order, unsigned spaces)
@@ -65,13 +65,13 @@ static void join_barrier(Shader *shader, Scope scope, unsigned spaces, Scope met
     }
 }
 
-/* The control barrier that follows with nothing but memory barriers between, or NULL. */
+/* The control barrier that follows with nothing but memory barriers between, or nullptr. */
 static const Instruction *barrier_after(const Instruction *instruction)
 {
     do
         instruction++;
     while (instruction->op == SpvOpLine || instruction->op == SpvOpNoLine || instruction->op == SpvOpMemoryBarrier);
-    return instruction->op == SpvOpControlBarrier ? instruction : NULL;
+    return instruction->op == SpvOpControlBarrier ? instruction : nullptr;
 }
 
 /* A memory barrier orders no invocations by itself. Just before a control barrier it becomes part of that. */
@@ -96,7 +96,7 @@ static void control_barrier(Shader *shader, const Instruction *instruction)
     bool is_whole = ordering.order == ORDER_ACQ_REL;
     bool has_fences = !is_whole || reaches_beyond(shader, scope, ordering.spaces, met);
     if (met == SCOPE_DEVICE)
-        lower_unsupported(&shader->lowering, NULL, "a control barrier for more than a workgroup");
+        lower_unsupported(&shader->lowering, nullptr, "a control barrier for more than a workgroup");
     if (met == SCOPE_WARP)
         subgroup_lane(shader);
     if (is_whole)

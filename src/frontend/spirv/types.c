@@ -27,10 +27,10 @@ static ValueId aligned(Shader *shader, ValueId offset, uint32_t alignment)
 
 unsigned qualifiers_of(const SpirvModule *module, SpirvId id, uint32_t member)
 {
-    bool is_volatile = module_decoration(module, id, member, SpvDecorationVolatile, NULL);
+    bool is_volatile = module_decoration(module, id, member, SpvDecorationVolatile, nullptr);
     return (is_volatile ? QUALIFIER_VOLATILE | QUALIFIER_COHERENT : 0) |
-           (module_decoration(module, id, member, SpvDecorationCoherent, NULL) ? QUALIFIER_COHERENT : 0) |
-           (module_decoration(module, id, member, SpvDecorationNonWritable, NULL) ? QUALIFIER_READ_ONLY : 0);
+           (module_decoration(module, id, member, SpvDecorationCoherent, nullptr) ? QUALIFIER_COHERENT : 0) |
+           (module_decoration(module, id, member, SpvDecorationNonWritable, nullptr) ? QUALIFIER_READ_ONLY : 0);
 }
 
 /* Shapes */
@@ -149,7 +149,7 @@ static Member lay_out_member(Shader *shader, const SpirvType *whole, uint32_t in
     uint32_t declared;
     if (module_decoration(module, id, index, SpvDecorationMatrixStride, &declared))
         member.type = with_matrix_stride(shader, member.type, declared,
-                                         module_decoration(module, id, index, SpvDecorationRowMajor, NULL));
+                                         module_decoration(module, id, index, SpvDecorationRowMajor, nullptr));
     member.offset = module_decoration(module, id, index, SpvDecorationOffset, &declared)
                         ? size(shader, declared)
                         : aligned(shader, whole->bytes, member.type->alignment);
@@ -171,7 +171,7 @@ static void lay_out_struct(Shader *shader, SpirvType *type)
         type->scalars += member.type->scalars;
         is_flat &= member.type->scalars && type->scalars <= MOST_SCALARS;
     }
-    if (!module_decoration(shader->module, type->definition->result, 0, SpvDecorationOffset, NULL))
+    if (!module_decoration(shader->module, type->definition->result, 0, SpvDecorationOffset, nullptr))
         type->bytes = aligned(shader, type->bytes, type->alignment);
     type->scalars = is_flat ? type->scalars : 0;
     type->shape = struct_shape(shader, type);
@@ -216,12 +216,12 @@ const SpirvType *type_of(Shader *shader, SpirvId id)
         return shader->slots[id].type;
     SpirvType *type = ARENA_NEW(shader->scratch, SpirvType);
     *type = (SpirvType){.definition = definition_of(shader, id), .bytes = size(shader, 0), .alignment = 1};
-    type->shape = keep_shape(shader, (Shape){0});
+    type->shape = keep_shape(shader, (Shape){});
     BlockId block = prologue_enter(shader);
     if (++shader->depth <= MAX_CALL_DEPTH + MOST_NESTING)
         lay_out(shader, type);
     else
-        lower_unsupported(&shader->lowering, NULL, "a type that is nested this deeply");
+        lower_unsupported(&shader->lowering, nullptr, "a type that is nested this deeply");
     shader->depth--;
     prologue_leave(shader, block);
     return shader->slots[id].type = type;

@@ -46,8 +46,8 @@ Datum datum_undefined(Shader *shader, const SpirvType *type)
 
 Datum shader_unsupported(Shader *shader, const Instruction *instruction, const char *what)
 {
-    lower_unsupported(&shader->lowering, NULL, "%s", what);
-    return instruction->type ? datum_undefined(shader, type_of(shader, instruction->type)) : (Datum){0};
+    lower_unsupported(&shader->lowering, nullptr, "%s", what);
+    return instruction->type ? datum_undefined(shader, type_of(shader, instruction->type)) : (Datum){};
 }
 
 Operand operand_of(Datum datum, uint32_t lane)
@@ -145,7 +145,7 @@ Values homes_new(Shader *shader, const SpirvType *type)
 void homes_set(Shader *shader, Values homes, Datum value)
 {
     if (value.origin.is_uniform || value.origin.exists)
-        lower_unsupported(&shader->lowering, NULL, "a choice between pointers to uniforms or texels");
+        lower_unsupported(&shader->lowering, nullptr, "a choice between pointers to uniforms or texels");
     variables_set(&shader->lowering, homes, value.parts);
 }
 

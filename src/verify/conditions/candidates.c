@@ -25,7 +25,7 @@ bool is_mentioned(const Guesser *guesser, uint32_t input)
 static Conditions base_conditions(Guesser *guesser)
 {
     Arena *arena = guesser->terms->arena;
-    Conditions base = {0};
+    Conditions base = {};
     VEC_EACH (param, guesser->params)
         if (inputs_get(&guesser->summary->inputs, *param)->range.lo < 1)
             VEC_PUSH(arena, base, (Condition){.kind = CONDITION_POSITIVE, .index = *param, .value = 1});
@@ -39,7 +39,7 @@ static Conditions base_conditions(Guesser *guesser)
 static void add_shape(Guesser *guesser, Alternatives *shapes, const uint16_t sizes[3])
 {
     Arena *arena = guesser->terms->arena;
-    Conditions shape = {0};
+    Conditions shape = {};
     for (uint32_t d = 0; d < 3; d++) {
         Term input = guesser->summary->inputs.local_size[d];
         if (is_mentioned(guesser, d) ? sizes[d] < input->range.lo : sizes[d] > 1 && input == guesser->terms->one)
@@ -73,8 +73,8 @@ static Alternatives group_shapes(Guesser *guesser)
                                          {32, 2, 1},  {8, 8, 1},   {16, 4, 1},   {16, 8, 1},  {64, 4, 1},
                                          {32, 16, 1}, {4, 4, 4},   {64, 2, 1},   {16, 1, 1},  {8, 1, 1}};
     Arena *arena = guesser->terms->arena;
-    Alternatives shapes = {0};
-    VEC_PUSH(arena, shapes, (Conditions){0});
+    Alternatives shapes = {};
+    VEC_PUSH(arena, shapes, (Conditions){});
     bool rows_first = indexes_by_row(guesser);
     for (int pass = 0; pass < 2; pass++)
         for (size_t s = 0; s < COUNT_OF(SHAPES); s++)
@@ -106,8 +106,8 @@ static void add_whole_groups(const Guesser *guesser, Alternatives *extras, Term 
 static void add_all_whole_rows(const Guesser *guesser, Alternatives *extras)
 {
     const Inputs *declared = &guesser->subject->declared;
-    Alternatives each = {0};
-    Conditions all = {0};
+    Alternatives each = {};
+    Conditions all = {};
     for (uint32_t i = 0; i < guesser->params.count && is_mentioned(guesser, INPUT_LOCAL_SIZE); i++)
         add_whole_groups(guesser, &each, inputs_get(declared, guesser->params.items[i]), declared->local_size[0]);
     VEC_EACH (one, each)
@@ -125,19 +125,19 @@ static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param
         Term local = declared->local_size[d], global = term_mul(terms, local, declared->num_groups[d]);
         if (global == terms->one)
             continue;
-        add_relation(guesser, extras, term_le(terms, local, x), NULL);
+        add_relation(guesser, extras, term_le(terms, local, x), nullptr);
         if (!term_is_const(local)) {
             add_whole_groups(guesser, extras, x, local);
-            add_relation(guesser, extras, term_eq(terms, x, local), NULL);
+            add_relation(guesser, extras, term_eq(terms, x, local), nullptr);
         }
-        add_relation(guesser, extras, term_le(terms, global, x), NULL);
+        add_relation(guesser, extras, term_le(terms, global, x), nullptr);
         /* A loop that strides by the grid may be meant to run once. */
         Term all = term_mul(terms, inputs_threads(terms, declared), declared->num_groups[d]);
         uint32_t first = extras->count;
         for (Wide each = 2;
              each >= 1 && guesser->doubt->rule == RULE_RACE && (guesser->doubt->formulas.items[0]->traits & TRAIT_LOOP);
              each--)
-            add_relation(guesser, extras, term_le(terms, x, term_scale(terms, all, each)), NULL);
+            add_relation(guesser, extras, term_le(terms, x, term_scale(terms, all, each)), nullptr);
         for (uint32_t i = first; i < extras->count; i++)
             extras->items[i].items[0].limits_trips = true;
     }
@@ -146,7 +146,7 @@ static void add_relations(Guesser *guesser, Alternatives *extras, uint32_t param
 static void add_contents(Guesser *guesser, Alternatives *extras)
 {
     Arena *arena = guesser->terms->arena;
-    Conditions each[2] = {{0}, {0}};
+    Conditions each[2] = {{}, {}};
     VEC_EACH (load, guesser->mentioned.found) {
         const Symbol *symbol = (*load)->symbol;
         bool is_new = symbol->role == ROLE_CONTENT && !guesser->summary->kernel->objects.items[symbol->index].initial;
@@ -176,11 +176,11 @@ static void add_meant_contents(Guesser *guesser, Alternatives *extras)
 {
     Terms *terms = guesser->terms;
     const Doubt *doubt = guesser->doubt;
-    Applications tested = {0};
-    Conditions near = {0};
+    Applications tested = {};
+    Conditions near = {};
     Model model;
     term_find_applications(terms->arena, &tested, doubt->formulas.items[0]);
-    bool passes = solve_with(guesser->subject, (TermList){0}, term_not(terms, doubt->formulas.items[0]), EFFORT_GLANCE,
+    bool passes = solve_with(guesser->subject, (TermList){}, term_not(terms, doubt->formulas.items[0]), EFFORT_GLANCE,
                              &model) == ANSWER_POSSIBLE;
     VEC_EACH (load, tested.found) {
         Condition least = {.kind = CONDITION_CONTENTS_AT_LEAST, .index = (*load)->symbol->index};
@@ -224,18 +224,18 @@ static void find_remainders(const Guesser *guesser, Term term, Alternatives *fou
         summary_bound_in_inputs((Summary *)guesser->summary, guesser->doubt->accesses[0]->event.guard, term->args[0]);
     Term fits = most ? inputs_translate(guesser->subject->subject, &guesser->summary->inputs,
                                         &guesser->subject->declared, term_lt(terms, most, term->args[1]))
-                     : NULL;
+                     : nullptr;
     VEC_EACH (known, *found)
-        fits = known->items[0].formula == fits ? NULL : fits;
+        fits = known->items[0].formula == fits ? nullptr : fits;
     if (fits)
-        add_relation(guesser, found, fits, NULL);
+        add_relation(guesser, found, fits, nullptr);
 }
 
 /* Distinct indices keep a scatter's threads apart only if the remainder that chooses among them never starts again. */
 static void add_scatter_conditions(Guesser *guesser, Alternatives *extras)
 {
     Arena *arena = guesser->terms->arena;
-    Alternatives remainders = {0};
+    Alternatives remainders = {};
     uint32_t distinct = extras->count;
     add_contents(guesser, extras);
     if (extras->count > distinct)
@@ -248,7 +248,7 @@ static void add_scatter_conditions(Guesser *guesser, Alternatives *extras)
 
 static Conditions all_multiples(const Guesser *guesser)
 {
-    Conditions multiples = {0};
+    Conditions multiples = {};
     VEC_EACH (param, guesser->params)
         VEC_PUSH(guesser->terms->arena, multiples,
                  (Condition){.kind = CONDITION_MULTIPLE, .index = *param, .value = LARGEST_MULTIPLE});
@@ -276,7 +276,7 @@ static void add_grid_widths(const Guesser *guesser, Alternatives *extras)
             add_relation(guesser, extras,
                          term_le(terms, term_mul(terms, declared->local_size[d], declared->num_groups[d]),
                                  term_const(terms, width)),
-                         NULL);
+                         nullptr);
     }
 }
 
@@ -284,12 +284,12 @@ static void add_grid_widths(const Guesser *guesser, Alternatives *extras)
 static Alternatives extra_conditions(Guesser *guesser)
 {
     Arena *arena = guesser->terms->arena;
-    Alternatives extras = {0};
-    Conditions multiples = all_multiples(guesser), powers = {0};
+    Alternatives extras = {};
+    Conditions multiples = all_multiples(guesser), powers = {};
     bool contents_first = is_scatter(guesser->doubt);
     if (contents_first)
         add_scatter_conditions(guesser, &extras);
-    VEC_PUSH(arena, extras, (Conditions){0});
+    VEC_PUSH(arena, extras, (Conditions){});
     if (guesser->doubt->rule == RULE_RACE && guesser->doubt->accesses[0])
         add_grid_widths(guesser, &extras);
     VEC_EACH (param, guesser->params)
@@ -317,7 +317,7 @@ static Alternatives extra_conditions(Guesser *guesser)
         add_relation(guesser, &extras,
                      term_le(guesser->terms, inputs_get(&guesser->subject->declared, guesser->params.items[i % paired]),
                              inputs_get(&guesser->subject->declared, guesser->params.items[i / paired])),
-                     NULL);
+                     nullptr);
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(guesser->summary->kernel); i++) {
         Term flag = inputs_get(&guesser->subject->declared, i);
         for (int is_set = 1; is_mentioned(guesser, i) && flag->range.lo == 0 && flag->range.hi == 1 && is_set >= 0;
@@ -343,7 +343,7 @@ static Alternatives extra_conditions(Guesser *guesser)
 static Alternatives flat_grids(Guesser *guesser)
 {
     Arena *arena = guesser->terms->arena;
-    Alternatives grids = {0};
+    Alternatives grids = {};
 
     for (uint32_t d = 1; d <= 3 && guesser->doubt->rule == RULE_RACE; d++)
         if (is_mentioned(guesser, INPUT_NUM_GROUPS + d % 3))
@@ -367,13 +367,13 @@ Conditions search_families(Guesser *guesser)
 {
     Arena *arena = guesser->terms->arena;
     const Doubt *doubt = guesser->doubt;
-    Alternatives none = {&(Conditions){0}, 1, 1}, chains = {0}, multiples = {0}, contents = {0}, columns = {0};
+    Alternatives none = {&(Conditions){}, 1, 1}, chains = {}, multiples = {}, contents = {}, columns = {};
     if (doubt->rule == RULE_RACE && !doubt->gap &&
         !guesser->summary->inputs.contents[doubt->accesses[0]->object].strides)
         chains = stride_conditions(guesser->subject, guesser->summary, doubt->accesses);
     if (chains.count && has_derived_grid(guesser->summary))
         VEC_PUSH(arena, multiples, all_multiples(guesser));
-    VEC_PUSH(arena, chains, (Conditions){0});
+    VEC_PUSH(arena, chains, (Conditions){});
     if (is_scatter(doubt))
         add_contents(guesser, &contents);
     /* Threads that part by their column all agree if there is but one, which is no help to anybody. */
@@ -388,7 +388,7 @@ Conditions search_families(Guesser *guesser)
         {base, none, columns, chains, FEW_TRIES, false},
         {scattered, flat_grids(guesser), shapes, chains, FEW_TRIES, true},
     };
-    Conditions found = {0};
+    Conditions found = {};
     for (size_t i = 0; i < COUNT_OF(families) && !found.count; i++)
         found = first_sufficient(guesser, &families[i]);
     return found;

@@ -39,7 +39,7 @@ bool has_condition(Conditions conditions, ConditionKind kind, Condition like)
 
 Conditions conditions_without(Arena *arena, Conditions all, uint32_t first, uint32_t end)
 {
-    Conditions rest = {0};
+    Conditions rest = {};
     for (uint32_t i = 0; i < all.count; i++)
         if (i < first || i >= end)
             VEC_PUSH(arena, rest, all.items[i]);
@@ -74,7 +74,7 @@ static Wide tight_bound(Conditions all, Condition bound)
 
 static const char *apart_text(Case *subject, const char *buffer, uint64_t strides)
 {
-    Strings names = {0};
+    Strings names = {};
     for (; strides; strides &= strides - 1)
         VEC_PUSH(subject->arena, names, subject->subject.kernel->params.items[__builtin_ctzll(strides)].name);
     return arena_printf(subject->arena, "the strides of %s do not overlap: %s", buffer,
@@ -86,7 +86,7 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
     Arena *arena = subject->arena;
     char buffer[WIDE_TEXT_SIZE];
     bool is_bound = condition.kind == CONDITION_AT_LEAST || condition.kind == CONDITION_AT_MOST;
-    const char *value = wide_text(is_bound ? tight_bound(all, condition) : condition.value, buffer), *name = NULL;
+    const char *value = wide_text(is_bound ? tight_bound(all, condition) : condition.value, buffer), *name = nullptr;
     if (condition.formula)
         return condition.text ? arena_strdup(arena, condition.text) : term_text(arena, condition.formula);
     name = condition_is_on_contents(condition) ? subject->subject.kernel->objects.items[condition.index].name
@@ -103,7 +103,7 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
     case CONDITION_CONTENTS_AT_LEAST:
         return arena_printf(arena, "the values loaded from %s are at least %s", name, value);
     case CONDITION_POWER_OF_TWO:
-        return pinned_to(all, condition.index) ? NULL : arena_printf(arena, "%s is a power of two", name);
+        return pinned_to(all, condition.index) ? nullptr : arena_printf(arena, "%s is a power of two", name);
     case CONDITION_POSITIVE: return arena_printf(arena, condition.value ? "%s > 0" : "%s >= 0", name);
     case CONDITION_AT_MOST:
         if (pinned_to(all, condition.index))
@@ -111,7 +111,7 @@ const char *condition_text(Case *subject, Conditions all, Condition condition)
         return arena_printf(arena, "%s <= %s", name, value);
     default:
         if (pinned_to(all, condition.index))
-            return NULL;
+            return nullptr;
         if ((condition.kind == CONDITION_AT_LEAST || condition.index < INPUT_FIRST_PARAM) &&
             condition.value == inputs_get(&subject->declared, condition.index)->range.hi)
             return arena_printf(arena, "%s == %s", name, value);

@@ -32,7 +32,7 @@ typedef struct {
 typedef VEC(Condition) Conditions;
 
 /* For all the attempts on one kernel, in the units of the algebra. */
-enum { INFERENCE_BUDGET = 24 * 1000 * 1000 };
+enum { INFERENCE_BUDGET = 24'000'000 };
 
 static inline bool condition_is_on_contents(Condition condition)
 {
@@ -42,7 +42,7 @@ static inline bool condition_is_on_contents(Condition condition)
 /* Over the declared inputs. Not for a condition on contents. */
 Term condition_formula(const Case *subject, Condition condition);
 bool condition_mentions(const Case *subject, Condition condition, uint32_t input);
-/* NULL if the text of another in `all` covers this one. */
+/* nullptr if the text of another in `all` covers this one. */
 const char *condition_text(Case *subject, Conditions all, Condition condition);
 /* Whether there is one of this kind, and otherwise `like` that. */
 bool has_condition(Conditions conditions, ConditionKind kind, Condition like);

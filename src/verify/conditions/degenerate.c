@@ -9,7 +9,7 @@ Term launch_is_ample(const Case *subject, const Summary *summary, bool in_each_d
     if (inputs_threads(terms, stated)->range.hi > inputs->warp_size)
         ample = term_le(terms, term_const(terms, inputs->warp_size + !kernel_uses_warps(summary->kernel)),
                         inputs_threads(terms, inputs));
-    Term several = NULL;
+    Term several = nullptr;
     for (uint32_t d = 0; d < 3; d++)
         if (kernel_reads(summary->kernel, SPECIAL_GROUP_ID, d) && stated->num_groups[d]->range.hi > 1) {
             Term has_more = term_lt(terms, terms->one, inputs->num_groups[d]);
@@ -22,7 +22,7 @@ static Answer can_hold(const Summary *summary, Term guard)
 {
     Model model = {.terms = summary->terms, .arena = summary->terms->arena};
     Query query = {.terms = summary->terms, .model = &model};
-    summary_context(summary, guard, NULL, 0, &query.formulas);
+    summary_context(summary, guard, nullptr, 0, &query.formulas);
     return decide(summary->deciders, &query, EFFORT_SHORT);
 }
 
@@ -30,7 +30,7 @@ static Answer can_hold(const Summary *summary, Term guard)
 static bool *reachable_accesses(const Summary *summary, const bool *known)
 {
     bool *reachable = ARENA_ARRAY(summary->terms->arena, bool, summary->kernel->insts.count);
-    Term possible = NULL;
+    Term possible = nullptr;
     VEC_EACH (access, summary->accesses) {
         ValueId inst = access->event.inst;
         if (reachable[inst] || (known && known[inst]))
@@ -45,7 +45,7 @@ static bool *reachable_accesses(const Summary *summary, const bool *known)
 
 bool loses_accesses(const Summary *original, const Summary *summary)
 {
-    const bool *lost = reachable_accesses(original, reachable_accesses(summary, NULL));
+    const bool *lost = reachable_accesses(original, reachable_accesses(summary, nullptr));
     for (ValueId inst = 0; inst < summary->kernel->insts.count; inst++)
         if (lost[inst])
             return true;

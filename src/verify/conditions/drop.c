@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LEAST_DROP_BUDGET = 300 * 1000 };
+enum { LEAST_DROP_BUDGET = 300'000 };
 
 typedef struct {
     Case *subject;
@@ -20,7 +20,7 @@ static bool still_proves(Dropper *dropper, Conditions trial)
     /* A condition is kept if the proof would be much harder without it. */
     int64_t left = deciders_allow(
         deciders, (int64_t)wide_min(deciders->algebra_budget, 2 * dropper->proof->work + LEAST_DROP_BUDGET));
-    Obligations *next = trial.count ? attempt_under(dropper->subject, trial, dropper->goal) : NULL;
+    Obligations *next = trial.count ? attempt_under(dropper->subject, trial, dropper->goal) : nullptr;
     deciders_allow(deciders, left - (deciders->work - work));
     if (!next || !obligations_are_met(next))
         return false;
@@ -61,7 +61,7 @@ static bool follows_from_others(Case *subject, Conditions conditions, uint32_t i
     /* This is cheap, and worth asking even when the proofs have used up the budget. */
     Deciders *deciders = subject->subject.deciders;
     int64_t left = deciders_allow(deciders, LEAST_DROP_BUDGET);
-    Answer answer = decide(deciders, &(Query){terms, {&broken, 1, 1}, NULL, false}, EFFORT_GLANCE);
+    Answer answer = decide(deciders, &(Query){terms, {&broken, 1, 1}, nullptr, false}, EFFORT_GLANCE);
     deciders_allow(deciders, left);
     return answer == ANSWER_IMPOSSIBLE;
 }
@@ -69,7 +69,7 @@ static bool follows_from_others(Case *subject, Conditions conditions, uint32_t i
 Obligations *drop_conditions(Case *subject, Obligations *proof, Conditions *conditions, SliceGoal goal)
 {
     Dropper dropper = {subject, conditions, goal, proof};
-    Conditions sorted = {0};
+    Conditions sorted = {};
     uint32_t guessed = 0;
     for (int signs = 0; signs < 2; signs++) {
         guessed = sorted.count;

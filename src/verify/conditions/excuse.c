@@ -19,7 +19,7 @@ static void renew_budgets(Case *subject)
 
 static bool shows_fault_under(const Hunt *hunt, Conditions conditions)
 {
-    hunt->subject->harmless_meetings = (Table){0};
+    hunt->subject->harmless_meetings = (Table){};
     return confirm_doubts(hunt->subject, attempt_under(hunt->subject, conditions, hunt->goal));
 }
 

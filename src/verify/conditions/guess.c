@@ -69,7 +69,7 @@ bool suffices(Guesser *guesser, Conditions set)
 
 static Term if_possible(Guesser *guesser, Term wish)
 {
-    return ask(guesser, guesser->lively, wish, NULL) == ANSWER_IMPOSSIBLE ? guesser->terms->truth : wish;
+    return ask(guesser, guesser->lively, wish, nullptr) == ANSWER_IMPOSSIBLE ? guesser->terms->truth : wish;
 }
 
 static void find_liveliness(Guesser *guesser, bool flattens)
@@ -77,8 +77,8 @@ static void find_liveliness(Guesser *guesser, bool flattens)
     Terms *terms = guesser->terms;
     const Summary *summary = guesser->summary;
     Term guard = guesser->doubt->accesses[0] ? guesser->doubt->accesses[0]->event.guard : terms->truth;
-    guesser->lively = (TermList){0};
-    summary_context(summary, guard, NULL, 0, &guesser->lively);
+    guesser->lively = (TermList){};
+    summary_context(summary, guard, nullptr, 0, &guesser->lively);
     guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary, !flattens));
     Term roomy = guesser->ample;
     /* An assertion may well say that a param is 0 or 1. */
@@ -93,10 +93,10 @@ static void find_liveliness(Guesser *guesser, bool flattens)
 static bool is_lively(Guesser *guesser, Conditions set, Conditions on_arguments)
 {
     Terms *terms = guesser->terms;
-    return ask(guesser, guesser->lively, term_and(terms, guesser->ample, formula_of(guesser, set)), NULL) !=
+    return ask(guesser, guesser->lively, term_and(terms, guesser->ample, formula_of(guesser, set)), nullptr) !=
                ANSWER_IMPOSSIBLE &&
            (!on_arguments.count ||
-            ask(guesser, guesser->lively, term_and(terms, guesser->busy, formula_of(guesser, on_arguments)), NULL) !=
+            ask(guesser, guesser->lively, term_and(terms, guesser->busy, formula_of(guesser, on_arguments)), nullptr) !=
                 ANSWER_IMPOSSIBLE);
 }
 
@@ -104,7 +104,7 @@ Conditions first_sufficient(Guesser *guesser, const Family *family)
 {
     Arena *arena = guesser->terms->arena;
     if (!family->extras.count || !family->shapes.count)
-        return (Conditions){0};
+        return (Conditions){};
     uint32_t most_tries = guesser->tries + family->tries;
     find_liveliness(guesser, family->flattens);
     VEC_EACH (extra, family->extras) {
@@ -118,7 +118,7 @@ Conditions first_sufficient(Guesser *guesser, const Family *family)
             }
         }
     }
-    return (Conditions){0};
+    return (Conditions){};
 }
 
 /* A condition seldom helps with an input that is only compared with values which are not followed. */
@@ -137,8 +137,8 @@ static Conditions guess_for_whole(Case *subject, const Summary *summary, const D
     VEC_EACH (formula, doubt->formulas)
         term_find_applications(arena, &guesser.mentioned, *formula);
     if (guesser.mentioned.found.count > MOST_APPLICATIONS)
-        return (Conditions){0};
-    Applications decisive = {0};
+        return (Conditions){};
+    Applications decisive = {};
     find_decisive(arena, doubt, &decisive);
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(summary->kernel); i++)
         if (is_mentioned(&guesser, i) && term_map_get(&decisive.seen, inputs_get(&summary->inputs, i)) &&
@@ -152,7 +152,7 @@ static Conditions guess_for_whole(Case *subject, const Summary *summary, const D
 static Doubt without_hard_values(Arena *arena, const Doubt *doubt)
 {
     Doubt plain = *doubt;
-    plain.formulas = (TermList){0};
+    plain.formulas = (TermList){};
     VEC_EACH (formula, doubt->formulas)
         if (doubt->model || *formula != doubt->differs)
             VEC_PUSH(arena, plain.formulas, *formula);

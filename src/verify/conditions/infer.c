@@ -10,7 +10,7 @@ Obligations *attempt_under(Case *subject, Conditions conditions, SliceGoal goal)
         [CONDITION_SORTED] = STATED_SORTED,        [CONDITION_CONTENTS_AT_MOST] = STATED_AT_MOST,
         [CONDITION_CONTENTS_BELOW] = STATED_BELOW, [CONDITION_CONTENTS_AT_LEAST] = STATED_AT_LEAST};
     Arena *arena = subject->subject.terms->arena;
-    TermList formulas = {0};
+    TermList formulas = {};
     Inputs declared = subject->declared;
     declared.contents =
         arena_copy(arena, declared.contents, subject->subject.kernel->objects.count * sizeof(ContentsRule));
@@ -41,16 +41,16 @@ static bool involves_unconstrained_input(Case *subject, const Summary *original,
     return false;
 }
 
-/* The attempt with stored values, if that gets past the race. Else NULL. */
+/* The attempt with stored values, if that gets past the race. Else nullptr. */
 static Obligations *with_values(Case *subject, const Doubt *doubt, Conditions conditions, SliceGoal *goal)
 {
     if (*goal == SLICE_VALUES || doubt->rule != RULE_RACE || !doubt->model)
-        return NULL;
+        return nullptr;
     Obligations *next = attempt_under(subject, conditions, SLICE_VALUES);
-    const Doubt *left = next->doubts.count ? next->doubts.items : NULL;
+    const Doubt *left = next->doubts.count ? next->doubts.items : nullptr;
     if (left && left->insts[0] == doubt->insts[0] && left->insts[1] == doubt->insts[1] &&
         (!left->other || !doubt->other || left->other->kind == doubt->other->kind))
-        return NULL;
+        return nullptr;
     *goal = SLICE_VALUES;
     return next;
 }
@@ -65,12 +65,12 @@ static bool limits_trips(Conditions conditions)
 }
 
 /* A doubt that no run shows may be the prover's own weakness. There is then no proof, but it still matters whether
- * conditions would help with the faults that are known. So this goes on past it, or else gives NULL. */
+ * conditions would help with the faults that are known. So this goes on past it, or else gives nullptr. */
 static Obligations *past_doubt(Case *subject, const Obligations *failed, Conditions conditions, SliceGoal goal)
 {
     if (!subject->outcome->findings.count || subject->waiver.likes.count >= MOST_WAIVED ||
         has_finding_like(subject, failed->doubts.items) || first_doubt_shows(subject, failed))
-        return NULL;
+        return nullptr;
     VEC_PUSH(failed->terms->arena, subject->waiver.likes, failed->doubts.items[0]);
     return attempt_under(subject, conditions, goal);
 }
@@ -83,7 +83,7 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
     for (uint32_t round = 0; round < MOST_ROUNDS && failed->doubts.count; round++) {
         Conditions more = next_conditions(subject, failed, !round);
         Obligations *next =
-            !more.count || limits_trips(more) ? with_values(subject, failed->doubts.items, *conditions, goal) : NULL;
+            !more.count || limits_trips(more) ? with_values(subject, failed->doubts.items, *conditions, goal) : nullptr;
         more.count = next ? 0 : more.count;
         VEC_EACH (condition, more)
             if (!has_condition(*conditions, condition->kind, *condition))
@@ -96,15 +96,15 @@ static Obligations *add_conditions(Case *subject, const Obligations *failed, Con
                 *stuck = failed;
         }
         if (next && obligations_are_met(next))
-            *stuck = NULL;
+            *stuck = nullptr;
         if (!next || obligations_are_met(next))
             return next;
         failed = next;
     }
-    return NULL;
+    return nullptr;
 }
 
-/* The proof under conditions that did for a sibling, or NULL. */
+/* The proof under conditions that did for a sibling, or nullptr. */
 static Obligations *prove_as_before(Case *subject, const Summary *original, Conditions *conditions)
 {
     SliceGoal goal = SLICE_ADDRESSES;
@@ -113,18 +113,18 @@ static Obligations *prove_as_before(Case *subject, const Summary *original, Cond
         Conditions own =
             condition->kind == CONDITION_FAST_DIVISION ? fast_divisions(subject) : (Conditions){condition, 1, 1};
         if (!own.count)
-            return NULL;
+            return nullptr;
         *condition = own.items[0];
     }
-    Obligations *proof = recalled.count ? attempt_under(subject, recalled, goal) : NULL;
+    Obligations *proof = recalled.count ? attempt_under(subject, recalled, goal) : nullptr;
     if (!proof || !obligations_are_met(proof) || !strides_are_mere(proof->summary) ||
         is_degenerate(subject, original, proof->summary))
-        return NULL;
+        return nullptr;
     *conditions = recalled;
     return proof;
 }
 
-/* The proof under as few conditions as were found to do, or NULL. */
+/* The proof under as few conditions as were found to do, or nullptr. */
 static Obligations *prove_afresh(Case *subject, const Obligations *failed, Conditions *conditions,
                                  const Obligations **stuck)
 {
@@ -137,16 +137,16 @@ static Obligations *prove_afresh(Case *subject, const Obligations *failed, Condi
         failed = attempt_under(subject, *conditions, goal);
     Obligations *proof = add_conditions(subject, failed, conditions, &goal, stuck);
     bool was_waived = subject->waiver.of_gaps || subject->waiver.likes.count;
-    subject->waiver = (Waiver){0};
+    subject->waiver = (Waiver){};
     if (proof && was_waived)
         proof = attempt_under(subject, *conditions, goal);
     if (!proof || !obligations_are_met(proof) || !conditions->count)
-        return NULL;
+        return nullptr;
     proof = drop_conditions(subject, proof, conditions, goal);
     deciders_allow(deciders, INFERENCE_BUDGET / 4);
     if (is_degenerate(subject, failed->summary, proof->summary)) {
         *stuck = failed;
-        return NULL;
+        return nullptr;
     }
     experience_keep(subject, *conditions, goal);
     return proof;
@@ -169,24 +169,24 @@ static Inference conclude(Case *subject, const Summary *original, const Obligati
 Inference recall_conditions(Case *subject, const Summary *original)
 {
     Deciders *deciders = subject->subject.deciders;
-    Conditions conditions = {0};
+    Conditions conditions = {};
     int64_t left = deciders_allow(deciders, INFERENCE_BUDGET / 4);
-    Obligations *proof = subject->has_recalled ? NULL : prove_as_before(subject, original, &conditions);
+    Obligations *proof = subject->has_recalled ? nullptr : prove_as_before(subject, original, &conditions);
     deciders_allow(deciders, left);
-    return proof ? conclude(subject, original, proof, conditions) : (Inference){0};
+    return proof ? conclude(subject, original, proof, conditions) : (Inference){};
 }
 
 /* Proves the kernel with each free size in [first, end) at 1, but the first at no more than `most`. */
 static bool hint_at_sizes(Case *subject, const Summary *original, uint32_t first, uint32_t end, Wide most)
 {
-    Conditions bounds = {0};
+    Conditions bounds = {};
     for (uint32_t i = first; i < end; i++)
         if (is_unconstrained(subject, original, i))
             VEC_PUSH(original->terms->arena, bounds,
                      (Condition){.kind = CONDITION_AT_MOST, .index = i, .value = i == first ? most : 1});
     deciders_allow(subject->subject.deciders, INFERENCE_BUDGET / 8);
     const Obligations *proof =
-        bounds.count ? attempt_under(subject, bounds, original->has_data ? SLICE_VALUES : SLICE_ADDRESSES) : NULL;
+        bounds.count ? attempt_under(subject, bounds, original->has_data ? SLICE_VALUES : SLICE_ADDRESSES) : nullptr;
     if (!proof || !obligations_are_met(proof) || (most > 1 && loses_accesses(original, proof->summary)))
         return false;
     VEC_EACH (bound, bounds)
@@ -225,12 +225,12 @@ Inference infer_conditions(Case *subject, const Obligations *failed)
     Inference inference = recall_conditions(subject, failed->summary);
     if (inference.proof || subject->subject.problem->is_frugal)
         return inference;
-    Conditions conditions = {0};
+    Conditions conditions = {};
     Obligations *proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
     if (!proof && subject->passed_over_apart && inference.stuck && !inference.stuck->doubts.items[0].model) {
         subject->prefers_apart = true;
-        conditions = (Conditions){0};
-        inference.stuck = NULL;
+        conditions = (Conditions){};
+        inference.stuck = nullptr;
         proof = prove_afresh(subject, failed, &conditions, &inference.stuck);
     }
     if (!proof && !subject->subject.problem->is_at_site)

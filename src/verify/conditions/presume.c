@@ -14,7 +14,7 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
     Terms *terms = summary->terms;
     Term all = term_all(terms, doubt->formulas.items, doubt->formulas.count);
     Term offset = doubt->rule == RULE_RACE && doubt->accesses[0] ? doubt->accesses[0]->offset : terms->zero;
-    Conditions positive = {0};
+    Conditions positive = {};
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(summary->kernel); i++) {
         Term input = inputs_get(&summary->inputs, i);
         if (term_is_free_input(input) && term_is_free_input(inputs_get(&subject->declared, i)) &&
@@ -22,7 +22,7 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
             (term_mentions(all, input) || is_signed_stride(terms, offset, input)))
             VEC_PUSH(terms->arena, positive, (Condition){.kind = CONDITION_POSITIVE, .index = i, .value = 1});
     }
-    Applications indices = {0};
+    Applications indices = {};
     if (offset->traits & TRAIT_NONLINEAR)
         term_find_applications(terms->arena, &indices, offset);
     VEC_EACH (index, indices.found) {
@@ -38,7 +38,7 @@ static Conditions positive_params(Case *subject, const Summary *summary, const D
 /* With one row in a group, what depends on the row is the same for all, which no guess on finished terms can see. */
 static Conditions flat_groups(const Summary *summary)
 {
-    Conditions flat = {0};
+    Conditions flat = {};
     for (uint32_t d = 1; d < 3; d++)
         if (term_is_free_input(summary->inputs.local_size[d]) && summary->inputs.local_size[d]->range.lo == 1)
             VEC_PUSH(summary->terms->arena, flat,
@@ -51,8 +51,8 @@ Conditions fast_divisions(Case *subject)
     const Kernel *kernel = subject->subject.kernel;
     Terms *terms = subject->subject.terms;
     Condition condition = {.kind = CONDITION_FAST_DIVISION, .formula = terms->truth};
-    Strings names = {0};
-    Conditions found = {0};
+    Strings names = {};
+    Conditions found = {};
     VEC_EACH (inst, kernel->insts) {
         FastDivision fast = find_fast_division(kernel, inst);
         if (!fast.dividend)
@@ -119,7 +119,7 @@ Conditions next_conditions(Case *subject, const Obligations *failed, bool is_fir
 {
     const Summary *summary = failed->summary;
     const Doubt *doubt = &failed->doubts.items[0];
-    Conditions more = is_first ? fast_divisions(subject) : (Conditions){0};
+    Conditions more = is_first ? fast_divisions(subject) : (Conditions){};
     if (is_first)
         add_cleared_counters(summary, &more);
     if (!more.count)
@@ -143,6 +143,6 @@ Conditions next_conditions(Case *subject, const Obligations *failed, bool is_fir
         more = flat_groups(summary);
     for (uint32_t i = 0; (summary->problem->dumps & DUMP_OBLIGATIONS) && i < more.count; i++)
         fprintf(stderr, "condition for line %u: %s\n", line_of(summary->kernel, doubt->insts[0]),
-                condition_text(subject, (Conditions){0}, more.items[i]));
+                condition_text(subject, (Conditions){}, more.items[i]));
     return more;
 }

@@ -194,7 +194,7 @@ static Term uniform_part(Terms *terms, Term sum)
 static Conditions section_start(Case *subject, const Summary *summary, const Access *upper, const Access *lower)
 {
     Terms *terms = summary->terms;
-    Conditions found = {0};
+    Conditions found = {};
     Term start = uniform_part(terms, beyond_common_start(terms, upper->offset, lower->offset));
     for (uint32_t i = 0; i < term_size(start) && !found.count; i++) {
         Term param = term_monomial(start, i);
@@ -210,8 +210,8 @@ static Conditions section_start(Case *subject, const Summary *summary, const Acc
 Alternatives stride_conditions(Case *subject, const Summary *summary, const Access *const accesses[2])
 {
     Terms *terms = summary->terms;
-    Alternatives chains = {0};
-    Term previous = NULL;
+    Alternatives chains = {};
+    Term previous = nullptr;
     for (int side = 0; side < 2; side++) {
         Conditions start = section_start(subject, summary, accesses[side], accesses[!side]);
         if (start.count)
@@ -220,7 +220,7 @@ Alternatives stride_conditions(Case *subject, const Summary *summary, const Acce
     /* To say that strides do not overlap is more use than a guess at an unusual order. */
     int orders = __builtin_popcountll(mere_strides(summary, accesses[0]->object)) > 1 ? 1 : 2;
     for (int descending = 0; descending < orders; descending++) {
-        Conditions chain = {0};
+        Conditions chain = {};
         Term all = terms->truth;
         for (int side = 0; side < (accesses[0]->offset == accesses[1]->offset ? 1 : 2); side++) {
             const Access *access = accesses[side];
@@ -241,7 +241,7 @@ Alternatives stride_conditions(Case *subject, const Summary *summary, const Acce
 Conditions whole_strides(const Summary *summary, const Doubt *race)
 {
     Terms *terms = summary->terms;
-    Conditions whole = {0};
+    Conditions whole = {};
     if (race->rule != RULE_RACE || race->gap || !race->accesses[0])
         return whole;
     Term offset = race->accesses[0]->offset;
@@ -280,7 +280,7 @@ static bool is_tangled(Term multiple)
 
 Conditions strides_apart(const Summary *summary, const Doubt *race, bool if_tangled)
 {
-    Conditions found = {0};
+    Conditions found = {};
     if (race->rule != RULE_RACE || race->gap || !race->accesses[0] ||
         summary->inputs.contents[race->accesses[0]->object].strides)
         return found;

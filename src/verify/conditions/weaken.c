@@ -110,7 +110,7 @@ static bool is_meant_size(const Guesser *guesser, Condition condition)
 /* Gives up, in their order, what it can of the conditions in [first, end): all at once, or else some of each half. */
 static Conditions without_some(Guesser *guesser, Conditions set, bool flatness, uint32_t first, uint32_t end)
 {
-    Conditions rest = {0};
+    Conditions rest = {};
     for (uint32_t i = 0; i < set.count; i++)
         if (i < first || i >= end || is_flatness(set.items[i]) != flatness || is_meant_size(guesser, set.items[i]))
             VEC_PUSH(guesser->terms->arena, rest, set.items[i]);
