@@ -169,7 +169,8 @@ Sighting replay_model(Case *subject, const Obligations *obligations, const Doubt
             subject->run_failure = run.reason;
             return SIGHTING_CUT_SHORT;
         }
-        if (records && (i || run.work >= COSTLY_RUN) && run.coincidences.count)
+        /* Params of 1 may leave values equal, or keep what a shuffle read from a missing lane from being stored. */
+        if (records && (i || run.work >= COSTLY_RUN) && (run.coincidences.count || doubt->rule == RULE_DIVERGENCE))
             vary_open_params(summary, doubt, i == 2, &input);
     }
     if (is_real || aim != AIM_FINDINGS || !input.patches.count)
