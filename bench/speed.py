@@ -8,7 +8,6 @@ import os
 import re
 import shlex
 import statistics
-import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -151,8 +150,7 @@ def project(words: str) -> Row:
 
 def capture(bench: Bench, size: int) -> Pair:
     bench.write("include/factor.h", "#define FACTOR 2\n")
-    subprocess.run(["cc", support.ROOT / "tests/programs/opencl_host.c", "-lOpenCL", "-o", bench.folder / "app"],
-                   check=True)
+    support.build_opencl_host(bench.folder / "app")
     program = "./app " + " ".join(f"scale,count={-i}" for i in range(size))
     recorded = bench.gridproof(f"capture -- {program}")
     bench.run(program)  # PoCL keeps the kernel that it compiles, for each set of build options

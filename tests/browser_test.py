@@ -18,13 +18,9 @@ class Playground(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.server = Server()
+        cls.server = cls.enterClassContext(Server())
         cls.browser = open_browser()
-
-    @classmethod
-    def tearDownClass(cls) -> None:
-        cls.browser.quit()
-        cls.server.stop()
+        cls.addClassCleanup(cls.browser.quit)
 
     def setUp(self) -> None:
         set_screen(self.browser, 1360, 900)

@@ -2,11 +2,10 @@
 
 import json
 import os
-import subprocess
 from typing import Any
 from unittest import mock
 
-from support import ROOT, FolderTest
+from support import FolderTest, build_opencl_host
 
 
 class Capture(FolderTest):
@@ -15,7 +14,7 @@ class Capture(FolderTest):
         self.enterContext(mock.patch.dict(os.environ, OCL_ICD_VENDORS="pocl.icd",
                                           POCL_CACHE_DIR=str(self.folder / "pocl")))
         self.write("include/factor.h", "#define FACTOR 2\n")
-        subprocess.run(["cc", ROOT / "tests/programs/opencl_host.c", "-lOpenCL", "-o", self.folder / "app"], check=True)
+        build_opencl_host(self.folder / "app")
 
     def verdicts(self, *launches: str) -> list[tuple[str, list[str]]]:
         run = self.gridproof("capture", "--", "./app", *launches)

@@ -36,6 +36,11 @@ def macro_bomb(levels: int = 40) -> str:
     return f"#define M0 a[0]++;\n{macros}__kernel void k(__global int *a) {{ M{levels} }}\n"
 
 
+def build_opencl_host(program: Path) -> None:
+    flags = os.environ.get("CFLAGS", "").split()
+    subprocess.run(["cc", *flags, ROOT / "tests/programs/opencl_host.c", "-lOpenCL", "-o", program], check=True)
+
+
 def is_sanitized() -> bool:
     return "GRIDPROOF_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
