@@ -280,6 +280,40 @@ static void add_grid_widths(const Guesser *guesser, Alternatives *extras)
     }
 }
 
+static void add_orders(const Guesser *guesser, Alternatives *extras, InputNumbers params)
+{
+    const Inputs *declared = &guesser->subject->declared;
+    uint32_t paired = params.count < MOST_PAIRED ? params.count : MOST_PAIRED;
+    for (uint32_t i = 0; i < paired * paired; i++)
+        add_relation(guesser, extras,
+                     term_le(guesser->terms, inputs_get(declared, params.items[i % paired]),
+                             inputs_get(declared, params.items[i / paired])),
+                     nullptr);
+}
+
+static void add_small_bounds(const Guesser *guesser, Alternatives *extras, InputNumbers params)
+{
+    Arena *arena = guesser->terms->arena;
+    for (Wide bound = SMALL_BOUND; bound >= (may_be_about_flag(guesser->doubt) ? 1 : 2); bound /= 4)
+        VEC_EACH (param, params)
+            VEC_PUSH(arena, *extras,
+                     of_one(arena, (Condition){.kind = CONDITION_AT_MOST, .index = *param, .value = bound}));
+}
+
+/* Among many params, the tries run out before the turn of those that an index out of bounds is made of. */
+static Alternatives index_conditions(const Guesser *guesser)
+{
+    Alternatives extras = {};
+    InputNumbers params = {};
+    VEC_EACH (param, guesser->params)
+        if (guesser->doubt->rule == RULE_BOUNDS && guesser->doubt->accesses[0] &&
+            term_mentions(guesser->doubt->accesses[0]->offset, inputs_get(&guesser->summary->inputs, *param)))
+            VEC_PUSH(guesser->terms->arena, params, *param);
+    add_orders(guesser, &extras, params);
+    add_small_bounds(guesser, &extras, params);
+    return extras;
+}
+
 /* The likeliest and least confining come first. */
 static Alternatives extra_conditions(Guesser *guesser)
 {
@@ -313,11 +347,7 @@ static Alternatives extra_conditions(Guesser *guesser)
         add_contents(guesser, &extras);
     for (uint32_t i = 0; i < paired && !relations_first; i++)
         add_relations(guesser, &extras, guesser->params.items[i]);
-    for (uint32_t i = 0; i < paired * paired; i++)
-        add_relation(guesser, &extras,
-                     term_le(guesser->terms, inputs_get(&guesser->subject->declared, guesser->params.items[i % paired]),
-                             inputs_get(&guesser->subject->declared, guesser->params.items[i / paired])),
-                     nullptr);
+    add_orders(guesser, &extras, guesser->params);
     for (uint32_t i = INPUT_FIRST_PARAM; i < inputs_count(guesser->summary->kernel); i++) {
         Term flag = inputs_get(&guesser->subject->declared, i);
         for (int is_set = 1; is_mentioned(guesser, i) && flag->range.lo == 0 && flag->range.hi == 1 && is_set >= 0;
@@ -327,11 +357,7 @@ static Alternatives extra_conditions(Guesser *guesser)
     }
     VEC_EACH (power, powers)
         VEC_PUSH(arena, extras, of_one(arena, *power));
-    for (Wide bound = SMALL_BOUND; bound >= (guesser->doubt->rule == RULE_ASSERTION ? 1 : 2); bound /= 4) {
-        VEC_EACH (param, guesser->params)
-            VEC_PUSH(arena, extras,
-                     of_one(arena, (Condition){.kind = CONDITION_AT_MOST, .index = *param, .value = bound}));
-    }
+    add_small_bounds(guesser, &extras, guesser->params);
     for (uint32_t d = 0; d < 3; d++)
         if (is_mentioned(guesser, INPUT_NUM_GROUPS + d))
             VEC_PUSH(arena, extras,
@@ -385,6 +411,7 @@ Conditions search_families(Guesser *guesser)
     const Family families[] = {
         {base, multiples, none, none, FEW_TRIES, false},
         {base, extra_conditions(guesser), shapes, chains, MOST_TRIES, false},
+        {base, index_conditions(guesser), none, none, FEW_TRIES, false},
         {base, none, columns, chains, FEW_TRIES, false},
         {scattered, flat_grids(guesser), shapes, chains, FEW_TRIES, true},
     };

@@ -72,6 +72,12 @@ static Term if_possible(Guesser *guesser, Term wish)
     return ask(guesser, guesser->lively, wish, nullptr) == ANSWER_IMPOSSIBLE ? guesser->terms->truth : wish;
 }
 
+bool may_be_about_flag(const Doubt *doubt)
+{
+    return doubt->rule == RULE_ASSERTION || (doubt->rule == RULE_BOUNDS && doubt->accesses[0] &&
+                                             !(doubt->accesses[0]->offset->traits & (TRAITS_VARYING | TRAIT_DATA)));
+}
+
 static void find_liveliness(Guesser *guesser, bool flattens)
 {
     Terms *terms = guesser->terms;
@@ -81,8 +87,7 @@ static void find_liveliness(Guesser *guesser, bool flattens)
     summary_context(summary, guard, nullptr, 0, &guesser->lively);
     guesser->ample = if_possible(guesser, launch_is_ample(guesser->subject, summary, !flattens));
     Term roomy = guesser->ample;
-    /* An assertion may well say that a param is 0 or 1. */
-    for (uint32_t i = 0; i < guesser->params.count && guesser->doubt->rule != RULE_ASSERTION; i++)
+    for (uint32_t i = 0; i < guesser->params.count && !may_be_about_flag(guesser->doubt); i++)
         roomy =
             term_and(terms, roomy, term_lt(terms, terms->one, inputs_get(&summary->inputs, guesser->params.items[i])));
     guesser->ample = if_possible(guesser, roomy) == roomy ? roomy : guesser->ample;

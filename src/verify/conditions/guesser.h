@@ -3,15 +3,17 @@
 
 #include "verify/conditions/condition.h"
 
+typedef VEC(uint32_t) InputNumbers;
+
 typedef struct {
     Case *subject;
     const Summary *summary;
     const Doubt *doubt;
     Terms *terms;
     Applications mentioned;
-    VEC(uint32_t) params; /* the numbers of the free integer params that the doubt mentions */
-    TermList lively;      /* a thread gets to the doubt */
-    Term ample, busy;     /* it does so in a launch worth having; a thread past the first does */
+    InputNumbers params; /* the numbers of the free integer params that the doubt mentions */
+    TermList lively;     /* a thread gets to the doubt */
+    Term ample, busy;    /* it does so in a launch worth having; a thread past the first does */
     VEC(Model *) models;
     uint32_t tries;
 } Guesser;
@@ -26,6 +28,8 @@ typedef struct {
 
 /* guess.c */
 bool suffices(Guesser *guesser, Conditions set);
+/* Whether the doubt may well be met by a param of 0 or 1: an assertion, or an element that the arguments choose. */
+bool may_be_about_flag(const Doubt *doubt);
 /* Minimised, or none. */
 Conditions first_sufficient(Guesser *guesser, const Family *family);
 
