@@ -86,7 +86,8 @@ static Run run_within(const Replay *replay, const Input *input, uint64_t allowan
 
 static Run run_for_addresses(const Replay *replay, const Input *input)
 {
-    return run_with(replay->subject, input, RULE_BIT(replay->doubt->rule),
+    return run_with(replay->subject, input,
+                    replay->summary->problem->semantics.rules & ~(RULE_BIT(RULE_RACE) | RULE_BIT(RULE_UNINIT)),
                     (RunOptions){.budget = replay->allowance, .patience = 1, .only_addresses = true});
 }
 
@@ -107,7 +108,7 @@ static Run run_by_shortest_way(const Replay *replay, Input *input)
 {
     const Summary *summary = replay->summary;
     bool can_be_alone = !summary->meetings.count && !summary->problem->semantics.lockstep,
-         needs_values = replay->doubt->rule == RULE_RACE;
+         needs_values = replay->doubt->rule == RULE_RACE || summary->problem->contents.count;
     if (hands_off(replay->subject, summary) || (!can_be_alone && needs_values))
         return run_within(replay, input, replay->allowance);
     if (!input->alone.count) {
@@ -146,8 +147,8 @@ bool doubt_is_exact(Terms *terms, const Doubt *doubt)
 /* Memory that the model does not fix decides whether values differ, and which way tests of floats go. */
 Sighting replay_model(Case *subject, const Obligations *obligations, const Doubt *doubt, Model *model, Aim aim)
 {
-    const Summary *summary = obligations->summary;
     static const Fill FILLS[] = {FILL_COUNTING, FILL_SMALL, FILL_ZERO, FILL_RANDOM};
+    const Summary *summary = obligations->summary;
     Input input = input_from_model(subject, summary, model);
     start_counters(subject, summary, model, launch_product(input.launch.num_groups) > MOST_WAITED_FOR, &input);
     bool is_real = doubt_is_exact(summary->terms, doubt), records = aim != AIM_COLLISION;

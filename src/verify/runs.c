@@ -34,7 +34,7 @@ static uint64_t mix_all(uint64_t key, const uint64_t *numbers, uint32_t count)
     return key;
 }
 
-/* Of all but the contents of memory. Two inputs with one key would cost a finding at worst. */
+/* Of all but the contents of memory. No proof rests on inputs with one key being equal. */
 static uint64_t shape_key(const Kernel *kernel, const Input *input, const RunOptions *options)
 {
     uint64_t key = mix_all(options->semantics.rules,
