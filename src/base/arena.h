@@ -37,9 +37,9 @@ void *vec_grown(Arena *arena, void *items, uint32_t count, uint32_t *capacity, s
 /* The value is computed first, so it may itself push to the vector. */
 #define VEC_PUSH(arena, vec, ...)                                                                                      \
     do {                                                                                                               \
-        typeof(*(vec).items) pushed_ = __VA_ARGS__;                                                                \
+        typeof(*(vec).items) pushed_ = __VA_ARGS__;                                                                    \
         if ((vec).count == (vec).capacity)                                                                             \
-            (vec).items = (typeof((vec).items))vec_grown(arena, (void *)(vec).items, (vec).count, &(vec).capacity, \
+            (vec).items = (typeof((vec).items))vec_grown(arena, (void *)(vec).items, (vec).count, &(vec).capacity,     \
                                                              sizeof(pushed_));                                         \
         (vec).items[(vec).count++] = pushed_;                                                                          \
     } while (0)

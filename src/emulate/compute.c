@@ -37,9 +37,9 @@ ALWAYS_INLINE void blend_tags(Tag *restrict to, const Tag *restrict from, Mask m
                        *cs = register_pack(operation->c, pack);                                          \
         uint64_t *to = operation->result->bits + (size_t)pack * PACK, results[PACK];                     \
         uint64_t *into = (lanes->packs[pack] | operation->spare) == FULL_MASK ? to : results;            \
-        _Pragma("GCC ivdep") for (unsigned i = 0; i < PACK; i++)                                         \
+        INDEPENDENT_ITERATIONS for (unsigned i = 0; i < PACK; i++)                                       \
         {                                                                                                \
-            [[maybe_unused]] uint64_t a = as[i], b = bs[i], c = cs[i];                            \
+            [[maybe_unused]] uint64_t a = as[i], b = bs[i], c = cs[i];                                   \
             into[i] = (expression);                                                                      \
         }                                                                                                \
         if (into != to)                                                                                  \
@@ -103,9 +103,9 @@ SIMD_CLONES static bool map_comparison(const Operation *operation, const Lanes *
     {                                                                            \
         unsigned outcomes = operation->inst->sub;                                \
         switch (operation->inst->op) {                                           \
-        case OP_FADD: MAP(bits(ONE_NAN(value(a) + value(b))));                    \
+        case OP_FADD: MAP(bits(ONE_NAN(value(a) + value(b))));                   \
         case OP_FSUB: MAP(bits(value(a) - value(b)));                            \
-        case OP_FMUL: MAP(bits(ONE_NAN(value(a) * value(b))));                    \
+        case OP_FMUL: MAP(bits(ONE_NAN(value(a) * value(b))));                   \
         case OP_FDIV: MAP(bits(value(a) / value(b)));                            \
         case OP_FNEG: MAP(bits(-value(a)));                                      \
         case OP_FCMP: MAP(COMPARED(value(a), value(b)));                         \

@@ -9,6 +9,11 @@
 #else
 #define SIMD_CLONES
 #endif
+#ifdef __clang__
+#define INDEPENDENT_ITERATIONS
+#else
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
 #define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 /* Work is done a pack of lanes at a time. */

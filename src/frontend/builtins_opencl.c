@@ -239,10 +239,10 @@ static Values image_dimensions(const Call *call)
 #define C11_ORDER(order, scope) "c11_order(given(" #order ", 5)), opencl_scope(given(" #scope ", 2))"
 #define C11_ATOMIC(name, op) \
     {"atomic_" name " atomic_" name "_explicit", "atomic(" #op ", " C11_ORDER(c, d) ", a, b)", nullptr, nullptr}
-#define COLLECTIVE(prefix, scope, name, op)                                                         \
+#define COLLECTIVE(prefix, scope, name, op)                                                               \
     {prefix "_reduce_" name, "collect(" #scope ", REDUCE, " #op ", a)", nullptr, nullptr},                \
         {prefix "_scan_inclusive_" name, "collect(" #scope ", INCLUSIVE, " #op ", a)", nullptr, nullptr}, \
-    {                                                                                               \
+    {                                                                                                     \
         prefix "_scan_exclusive_" name, "collect(" #scope ", EXCLUSIVE, " #op ", a)", nullptr, nullptr    \
     }
 #define COLLECTIVES(prefix, scope)                                                                                  \
