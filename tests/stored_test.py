@@ -7,16 +7,24 @@ from support import ROOT, FolderTest
 LAUNCH = ("--blockDim=64", "--gridDim=2")
 
 
-class FirstRelease(FolderTest):
+class StoredTest(FolderTest):
+    def restore(self, release: str) -> None:
+        shutil.copytree(ROOT / "tests/stored" / release, self.folder, dirs_exist_ok=True)
+
+    def assert_replays(self, report: str, text: str) -> None:
+        run = self.gridproof("replay", report)
+        self.assertEqual(run.status, 6, run.err)
+        self.assertIn(text, run.out)
+
+
+class FirstRelease(StoredTest):
     def setUp(self) -> None:
         super().setUp()
-        shutil.copytree(ROOT / "tests/stored/0.1.0", self.folder, dirs_exist_ok=True)
+        self.restore("0.1.0")
 
     def test_witnesses_replay(self) -> None:
         for report, element in [("rows.json", "view.data["), ("chosen.json", "out[0]"), ("mirror.json", "to[")]:
-            run = self.gridproof("replay", report)
-            self.assertEqual(run.status, 6, run.err)
-            self.assertIn(element, run.out)
+            self.assert_replays(report, element)
 
     def test_an_accepted_condition_holds(self) -> None:
         self.assertEqual(self.gridproof("--kernel=rows", *LAUNCH, "kernels.cu").status, 0)
@@ -26,26 +34,16 @@ class FirstRelease(FolderTest):
         self.assertEqual(self.gridproof("--project=none", "--baseline=baseline.json", *LAUNCH, "kernels.cu").status, 0)
 
 
-class SecondRelease(FolderTest):
+class LaterReleases(StoredTest):
     def test_witnesses_replay_though_more_of_the_host_code_is_read(self) -> None:
-        shutil.copytree(ROOT / "tests/stored/0.1.1", self.folder, dirs_exist_ok=True)
-        for report, element in [("sizes.json", "out["), ("strides.json", "keys[")]:
-            run = self.gridproof("replay", report)
-            self.assertEqual(run.status, 6, run.err)
-            self.assertIn(element, run.out)
+        self.restore("0.1.1")
+        self.assert_replays("sizes.json", "out[")
+        self.assert_replays("strides.json", "keys[")
 
-
-class ThirdRelease(FolderTest):
     def test_a_witness_of_threads_that_run_alone_replays(self) -> None:
-        shutil.copytree(ROOT / "tests/stored/0.1.2", self.folder, dirs_exist_ok=True)
-        run = self.gridproof("replay", "long.json")
-        self.assertEqual(run.status, 6, run.err)
-        self.assertIn("data race", run.out)
+        self.restore("0.1.2")
+        self.assert_replays("long.json", "data race")
 
-
-class FifthRelease(FolderTest):
     def test_a_witness_of_groups_that_take_turns_replays(self) -> None:
-        shutil.copytree(ROOT / "tests/stored/0.1.4", self.folder, dirs_exist_ok=True)
-        run = self.gridproof("replay", "turns.json")
-        self.assertEqual(run.status, 6, run.err)
-        self.assertIn("data race", run.out)
+        self.restore("0.1.4")
+        self.assert_replays("turns.json", "data race")

@@ -40,7 +40,7 @@ void *vec_grown(Arena *arena, void *items, uint32_t count, uint32_t *capacity, s
         typeof(*(vec).items) pushed_ = __VA_ARGS__;                                                                    \
         if ((vec).count == (vec).capacity)                                                                             \
             (vec).items = (typeof((vec).items))vec_grown(arena, (void *)(vec).items, (vec).count, &(vec).capacity,     \
-                                                             sizeof(pushed_));                                         \
+                                                         sizeof(pushed_));                                             \
         (vec).items[(vec).count++] = pushed_;                                                                          \
     } while (0)
 

@@ -35,6 +35,12 @@ static inline uint32_t line_of(const Kernel *kernel, ValueId inst)
     return kernel->locs.items[kernel->insts.items[inst].loc].line;
 }
 
+/* Those that a doubt can be about. Reads of uninitialised memory have a search of their own. */
+static inline unsigned suspected_rules(const Case *subject)
+{
+    return subject->subject.problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+}
+
 constexpr uint64_t RUN_BUDGET = 100'000'000;
 
 /* The summaries whose size limits a proof needs. */

@@ -17,6 +17,7 @@ typedef struct {
     const Doubt *doubt;
     Model *model;
     Aim aim;
+    bool hands_off;
     Encounters awaited;
     uint64_t allowance;
 } Replay;
@@ -42,25 +43,27 @@ static Thread thread_in(Model *model, const Summary *summary, const Twin *twin)
     return thread;
 }
 
-static void choose_groups(Case *subject, const Summary *summary, const Doubt *doubt, Model *model, Input *input,
-                          size_t attempt)
+static void choose_groups(const Replay *replay, Input *input, size_t attempt)
 {
+    const Summary *summary = replay->summary;
+    Arena *arena = replay->subject->arena;
     bool reversed = attempt % 2;
-    Thread own = thread_in(model, summary, nullptr), other = thread_in(model, summary, doubt->other);
+    Thread own = thread_in(replay->model, summary, nullptr),
+           other = thread_in(replay->model, summary, replay->doubt->other);
     VEC_EACH (meeting, summary->meetings)
         if (meeting->scope == SCOPE_DEVICE)
             return;
-    uint64_t total = attempt && hands_off(subject, summary) ? launch_product(input->launch.num_groups) : 0;
+    uint64_t total = attempt && replay->hands_off ? launch_product(input->launch.num_groups) : 0;
     input->groups = (typeof(input->groups)){};
     for (uint64_t i = 0; total <= MOST_WAITED_FOR && i < total; i++) {
         Thread third = launch_group(&input->launch, i);
         if (!thread_is_in_group(&own, third.group) && !thread_is_in_group(&other, third.group))
-            VEC_PUSH(subject->arena, input->groups, third);
+            VEC_PUSH(arena, input->groups, third);
     }
-    VEC_PUSH(subject->arena, input->groups, reversed ? other : own);
+    VEC_PUSH(arena, input->groups, reversed ? other : own);
     if (!thread_is_in_group(&own, other.group))
-        VEC_PUSH(subject->arena, input->groups, reversed ? own : other);
-    input->take_turns = input->groups.count > 1 && !hands_off(subject, summary);
+        VEC_PUSH(arena, input->groups, reversed ? own : other);
+    input->take_turns = input->groups.count > 1 && !replay->hands_off;
 }
 
 /* Models that do not say what values are written have done their part once their threads have met. None unless all the
@@ -78,7 +81,7 @@ static Encounters awaited_meetings(const Obligations *obligations)
 
 static Run run_within(const Replay *replay, const Input *input, uint64_t allowance)
 {
-    return run_with(replay->subject, input, replay->summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT),
+    return run_with(replay->subject, input, suspected_rules(replay->subject),
                     (RunOptions){.budget = allowance,
                                  .patience = replay->aim == AIM_COLLISION ? 1 : RUN_PATIENCE,
                                  .awaited = replay->awaited});
@@ -86,8 +89,7 @@ static Run run_within(const Replay *replay, const Input *input, uint64_t allowan
 
 static Run run_for_addresses(const Replay *replay, const Input *input)
 {
-    return run_with(replay->subject, input,
-                    replay->summary->problem->semantics.rules & ~(RULE_BIT(RULE_RACE) | RULE_BIT(RULE_UNINIT)),
+    return run_with(replay->subject, input, suspected_rules(replay->subject) & ~RULE_BIT(RULE_RACE),
                     (RunOptions){.budget = replay->allowance, .patience = 1, .only_addresses = true});
 }
 
@@ -109,7 +111,7 @@ static Run run_by_shortest_way(const Replay *replay, Input *input)
     const Summary *summary = replay->summary;
     bool can_be_alone = !summary->meetings.count && !summary->problem->semantics.lockstep,
          needs_values = replay->doubt->rule == RULE_RACE || summary->problem->contents.count;
-    if (hands_off(replay->subject, summary) || (!can_be_alone && needs_values))
+    if (replay->hands_off || (!can_be_alone && needs_values))
         return run_within(replay, input, replay->allowance);
     if (!input->alone.count) {
         Run whole = run_within(replay, input, WHOLE_ALLOWANCE);
@@ -152,15 +154,21 @@ Sighting replay_model(Case *subject, const Obligations *obligations, const Doubt
     Input input = input_from_model(subject, summary, model);
     start_counters(subject, summary, model, launch_product(input.launch.num_groups) > MOST_WAITED_FOR, &input);
     bool is_real = doubt_is_exact(summary->terms, doubt), records = aim != AIM_COLLISION;
-    Replay replay = {
-        subject, summary, doubt, model, aim, awaited_meetings(obligations), allowance_for(subject, is_real)};
+    Replay replay = {subject,
+                     summary,
+                     doubt,
+                     model,
+                     aim,
+                     hands_off(subject, summary),
+                     awaited_meetings(obligations),
+                     allowance_for(subject, is_real)};
     const ObjectId *contested = doubt->accesses[1] ? &doubt->accesses[1]->object : nullptr;
     for (size_t i = 0; i < (aim == AIM_ONE_RUN ? 1 : COUNT_OF(FILLS)); i++) {
         if (records && has_seemed_harmless(subject, doubt))
             return SIGHTING_NONE;
         input.fill = FILLS[i];
         input.seed = i;
-        choose_groups(subject, summary, doubt, model, &input, i);
+        choose_groups(&replay, &input, i);
         Run run = run_by_shortest_way(&replay, &input);
         if (records ? record_faults(subject, &input, &run) : run_collides(&run, contested))
             return SIGHTING_FAULT;
@@ -179,7 +187,7 @@ Sighting replay_model(Case *subject, const Obligations *obligations, const Doubt
     /* The model's contents may suit only values that it made up. Its scalars are still worth a run. */
     input.patches.count = 0;
     input.fill = FILL_COUNTING;
-    choose_groups(subject, summary, doubt, model, &input, 0);
+    choose_groups(&replay, &input, 0);
     Run run = run_by_shortest_way(&replay, &input);
     return record_faults(subject, &input, &run) ? SIGHTING_FAULT : SIGHTING_NONE;
 }

@@ -121,7 +121,7 @@ static bool sample_input(Case *subject, const Summary *summary, uint32_t number,
 /* Runs the first `listed` samples, and then `drawn` of those that come from a seed. */
 static bool search(Case *subject, const Summary *summary, uint32_t listed, uint32_t drawn, uint64_t budget)
 {
-    unsigned rules = summary->problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    unsigned rules = suspected_rules(subject);
     const Deciders *deciders = subject->subject.deciders;
     int64_t most_work = deciders->work + (int64_t)(listed + drawn) * SAMPLE_WORK;
     Input input;
@@ -182,7 +182,7 @@ static unsigned parties_missed(const Run *run, const Fault *fault)
 static bool passes_on_other_fills(Case *subject, Input input, const Fault *fault, unsigned missed)
 {
     enum { MOST_FILLS = 8 };
-    unsigned rules = subject->subject.problem->semantics.rules & ~RULE_BIT(RULE_UNINIT);
+    unsigned rules = suspected_rules(subject);
     subject->run_budget = SEARCH_BUDGET;
     for (input.seed = 0; input.seed < MOST_FILLS; input.seed++) {
         input.fill = input.seed < FILL_MIXED ? (Fill)input.seed : FILL_MIXED;
